@@ -1,0 +1,1 @@
+"""Shapewright's computation. Nothing here imports Streamlit."""

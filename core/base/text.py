@@ -1,0 +1,20 @@
+"""Users' text kept as text wherever markup would be read."""
+
+import html
+import re
+
+
+def markdown_text(text: object) -> str:
+    """For Streamlit labels, captions and messages, which all render Markdown."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
+
+
+def plot_text(text: object) -> str:
+    """For Plotly titles, legends and hovers, which render some HTML and `%{...}` templates."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def cell_text(text: object) -> str:
+    """For CSV cells, which a spreadsheet would run if they began like a formula."""
+    text = str(text)
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

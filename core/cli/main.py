@@ -1,0 +1,38 @@
+"""The `shapewright` command. A sub-command is the `command` of the module that bears its name."""
+
+import importlib
+import sys
+
+import click
+
+from ..base.errors import ShapewrightError
+
+COMMANDS = ("app", "inspect", "train", "detect", "evaluate", "modes", "classify", "sweep", "export", "fetch")
+
+
+class _Lazy(click.Group):
+    """Imports only the command that runs, so that none pays for another's libraries."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f".{cmd_name}", __package__).command if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_Lazy)
+def shapewright() -> None:
+    """Learn an object's shape from boxed photos and find it, outlined, in new ones."""
+
+
+def main() -> None:
+    try:
+        shapewright.main(prog_name="shapewright", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except (ShapewrightError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        click.echo(f"Error: {' '.join(message.splitlines())}", err=True)
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)

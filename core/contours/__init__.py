@@ -1,0 +1,1 @@
+"""Edges, contour segments and pairs of adjacent segments (PAS)."""

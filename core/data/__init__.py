@@ -1,0 +1,1 @@
+"""Photos, annotations and detections."""

@@ -1,0 +1,1 @@
+"""PCA and kernel PCA models of how a shape varies."""

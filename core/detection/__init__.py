@@ -1,0 +1,1 @@
+"""Finding and outlining objects in a photo."""

@@ -1,0 +1,1 @@
+"""Results turned into Plotly figures, one file a subject."""

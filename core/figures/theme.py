@@ -1,0 +1,48 @@
+"""One look for every figure. Colours are Okabe and Ito's, chosen to show on light and dark pages alike."""
+
+import plotly.graph_objects as go
+
+PCA = "#2B8CD6"
+KPCA = "#E8710A"
+TRUTH = "#00B386"
+DETECTION = "#F03C96"
+GUESS = "#F0C800"
+NEUTRAL = "#8A8F98"
+GRID = "rgba(138, 143, 152, 0.25)"
+# For classes, groups and source photos.
+SERIES = ("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#0072B2", "#D55E00", "#B8A900", "#8C6BD8", "#8A8F98", "#A6761D")
+SCALE = "Viridis"
+
+
+def series_colour(index: int) -> str:
+    return SERIES[index % len(SERIES)]
+
+
+def new_figure(height: int = 380, **layout: object) -> go.Figure:
+    """An empty figure with a clear background; the page gives it its text colour."""
+    figure = go.Figure(
+        layout={
+            "template": "none",
+            "height": height,
+            "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+            "font": {"size": 14},
+            "colorway": SERIES,
+            "paper_bgcolor": "rgba(0,0,0,0)",
+            "plot_bgcolor": "rgba(0,0,0,0)",
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+            "xaxis": {"gridcolor": GRID, "zeroline": False, "automargin": True},
+            "yaxis": {"gridcolor": GRID, "zeroline": False, "automargin": True},
+        }
+    )
+    return figure.update_layout(layout) if layout else figure
+
+
+def new_canvas(box: tuple[float, float, float, float], height: int = 380, **layout: object) -> go.Figure:
+    """A figure for photos and shapes: shows `box` with equal scales, y down and no axes."""
+    x0, y0, x1, y1 = box
+    return new_figure(
+        height,
+        xaxis={"visible": False, "range": [x0, x1], "constrain": "domain"},
+        yaxis={"visible": False, "range": [y1, y0], "scaleanchor": "x", "constrain": "domain"},
+        **layout,
+    )

@@ -1,0 +1,1 @@
+"""Boxes, polylines, Procrustes alignment and thin-plate splines."""

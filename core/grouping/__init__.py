@@ -1,0 +1,1 @@
+"""E2LSH hashing and the groups made from its buckets."""

@@ -1,0 +1,1 @@
+"""A shape learnt from boxed photos."""

@@ -1,0 +1,1 @@
+"""Non-rigid matching of a shape to points."""

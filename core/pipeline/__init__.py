@@ -1,0 +1,1 @@
+"""The settings, the order of the stages and the model file."""

@@ -1,0 +1,1 @@
+"""Projects, runs, the stage cache and jobs."""
