@@ -1,0 +1,79 @@
+"""One Gaussian kernel a descriptor, as wide as its data are spread."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.parallel import thread_map
+
+_BLOCK = 1024
+_FULL_PRECISION_BYTES = 600 << 20  # larger kernel matrices are held in half precision
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussian:
+    """`exp(-|x - y|^2 / spread)` against stored rows."""
+
+    vectors: Array
+    mean: Array  # subtracted first, so that a large offset costs no precision
+    scale: float  # 1 / sqrt(spread)
+    squares: Array  # the squared length of each standardised row
+
+    def standardised(self, vectors: Array) -> Array:
+        centred = (vectors - self.mean).astype(np.float32, copy=False)
+        centred *= np.float32(self.scale)
+        return centred
+
+    def against(self, vectors: Array) -> Array:
+        """The (n, rows) kernel of new vectors."""
+        points = self.standardised(vectors)
+        starts = range(0, len(self.vectors), _BLOCK)
+        products = [self.vectors[start : start + _BLOCK].astype(np.float32, copy=False) @ points.T for start in starts]
+        return _exponential(np.concatenate(products).T, np.einsum("ij,ij->i", points, points), self.squares)
+
+    def fill(self, out: Array) -> None:
+        """Write the kernel among the stored rows, a block at a time."""
+        for top in range(0, len(out), _BLOCK):
+            rows = slice(top, top + _BLOCK)
+            first = self.vectors[rows].astype(np.float32, copy=False)
+            for left in range(0, top + 1, _BLOCK):
+                columns = slice(left, left + _BLOCK)
+                second = first if left == top else self.vectors[columns].astype(np.float32, copy=False)
+                out[rows, columns] = block = _exponential(first @ second.T, self.squares[rows], self.squares[columns])
+                if left != top:
+                    out[columns, rows] = block.T
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, vectors=self.vectors[rows], squares=self.squares[rows])
+
+
+def fit_gaussian(vectors: Array, width: float) -> Gaussian:
+    """Half-precision vectors stay so; all others are stored in single precision."""
+    blocks = [slice(start, start + _BLOCK) for start in range(0, len(vectors), _BLOCK)]
+    mean = vectors.mean(0, dtype=float).astype(np.result_type(vectors, np.float32))
+    # The mean squared distance between rows is twice their variance.
+    spread = 2 * width * sum(float(np.vdot(part, part)) for part in (vectors[b] - mean for b in blocks)) / len(vectors)
+    stored = np.empty(vectors.shape, np.float16 if vectors.dtype == np.float16 else np.float32)
+    gaussian = Gaussian(stored, mean, spread**-0.5 if spread > 1e-30 else 0.0, np.empty(len(vectors), np.float32))
+    for block in blocks:
+        stored[block] = gaussian.standardised(vectors[block])
+        points = stored[block].astype(np.float32, copy=False)
+        gaussian.squares[block] = np.einsum("ij,ij->i", points, points)
+    return gaussian
+
+
+def training_kernels(gaussians: list[Gaussian]) -> Array:
+    """The (M, n, n) base kernels."""
+    shape = len(gaussians), len(gaussians[0].vectors), len(gaussians[0].vectors)
+    base = np.empty(shape, np.float32 if 4 * np.prod(shape) <= _FULL_PRECISION_BYTES else np.float16)
+    thread_map(lambda index: gaussians[index].fill(base[index]), range(len(base)))
+    return base
+
+
+def _exponential(products: Array, row_squares: Array, column_squares: Array) -> Array:
+    products *= 2
+    products -= row_squares[:, None]
+    products -= column_squares
+    return np.exp(products.clip(-60, 0, out=products), out=products)

@@ -1,0 +1,137 @@
+"""One SVM a class, each with its own kernel weights, trained on given base kernels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.parallel import thread_map
+from ..base.progress import Progress, quiet
+from .combining import combine, geometric_mean, with_hadamard
+from .svm import KernelRows, Solution, solve_svm
+from .weights import Recipe, WeightProblem, learn_weights
+
+_NEAR_MARGIN = 1.15  # rows inside this margin under equal weights are those that the weights are learnt on
+_MAX_WEIGHT_ROWS = 1200
+_BLOCK = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Machine:
+    """One class against the rest."""
+
+    betas: Array  # (groups, kernels)
+    support: Array
+    coefficients: Array
+    bias: float
+    objectives: Array  # by iteration
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    base: Array  # (M, n, n)
+    classes: Array  # of each row, from 0
+    groups: Array
+    balance: float  # 0 counts each row alike, 1 each side alike
+
+    @cached_property
+    def targets(self) -> list[int]:
+        """The classes that get a machine: two classes need only one."""
+        return list(range(self.classes.max() + 1)) if self.classes.max() > 1 else [1]
+
+    def sides(self, target: int, cost: float, used: Array) -> tuple[Array, Array]:
+        """The sign and the cost of each row."""
+        signs = np.where(self.classes == target, 1.0, -1.0)
+        share = np.mean(signs[used] > 0)
+        return signs, used * cost * (2 * np.maximum(np.where(signs > 0, share, 1 - share), 1e-9)) ** -self.balance
+
+
+def train_machines(
+    task: Task, recipe: Recipe, used: Array, progress: Progress = quiet, like: tuple[Machine, ...] = ()
+) -> tuple[tuple[Machine, ...], Array]:
+    """Train on the `used` rows, and give the (n, machines) margins of all. `like` lends its weights unchanged."""
+    groups = task.groups if recipe.grouped else np.zeros_like(task.groups)
+    equal = np.full((groups.max() + 1, len(task.base)), len(task.base) ** -0.5)
+    if recipe.kernel >= 0:
+        equal = np.eye(len(task.base))[[recipe.kernel]]
+    shared = None if like and recipe.steps else _equal_kernel(task.base, recipe)
+
+    def train(target: int) -> tuple[Machine, Array]:
+        signs, costs = task.sides(target, recipe.cost, used)
+        model = like[task.targets.index(target)] if like else None
+        betas, history = model.betas if model else equal, []
+        rows = _weighted_rows(task.base, betas[groups], recipe) if shared is None else shared.__getitem__
+        solution = solve_svm(rows, signs, costs, model.support if model else None)
+        if recipe.steps and not model and len(task.base) > 1:
+            betas, history, solution = _reweigh(task.base, signs, costs, groups, recipe, betas, solution)
+        objectives = np.array(history or [np.log(max(solution.objective, 1e-12))])
+        return Machine(betas, solution.support, solution.coefficients, solution.bias, objectives), solution.margins
+
+    machines, margins = zip(*thread_map(train, task.targets, progress, "Learning kernel weights"), strict=True)
+    return machines, np.column_stack(margins)
+
+
+def machine_kernel(base: Array, recipe: Recipe, left: Array, right: Array) -> Array:
+    """The combined kernel from (M, a, b) base kernels and the betas of their rows and columns."""
+    return geometric_mean(base) if recipe.product else combine(base, left, right, recipe.hadamard)
+
+
+def _reweigh(
+    base: Array, signs: Array, costs: Array, groups: Array, recipe: Recipe, betas: Array, solution: Solution
+) -> tuple[Array, list[float], Solution]:
+    """Learn the weights on the rows near the margin, then solve on all; again if that brought in other rows."""
+    shares = np.bincount(groups[costs > 0], minlength=len(betas)) / np.count_nonzero(costs)
+    near = np.zeros(len(signs), bool)
+    history: list[float] = []
+    for _ in range(2):
+        near |= (costs > 0) & (signs * solution.margins < _NEAR_MARGIN)
+        rows = _thinned(np.flatnonzero(near), signs)
+        if len(np.unique(signs[rows])) < 2:
+            break
+        part = np.stack([kernel.take(rows, axis=0).take(rows, axis=1) for kernel in base], dtype=np.float32)
+        problem = WeightProblem(part, signs[rows], costs[rows], groups[rows], shares, recipe)
+        betas, values, local = learn_weights(problem, betas, np.flatnonzero(np.isin(rows, solution.support)))
+        history += values
+        if len(values) == 1 and len(history) == 1:
+            break
+        start = rows[local.support] if len(rows) == near.sum() else solution.support
+        solution = solve_svm(_weighted_rows(base, betas[groups], recipe), signs, costs, start)
+        if len(rows) < near.sum() or solution.objective < 1.02 * local.objective:
+            break
+    return betas, history, solution
+
+
+def _thinned(rows: Array, signs: Array) -> Array:
+    """An even sample of each side, where there are more rows than a few weights need."""
+    if len(rows) <= _MAX_WEIGHT_ROWS:
+        return rows
+    sides = rows[signs[rows] > 0], rows[signs[rows] < 0]
+    return np.concatenate([side[:: 2 * len(side) // _MAX_WEIGHT_ROWS + 1] for side in sides])
+
+
+def _equal_kernel(base: Array, recipe: Recipe) -> Array:
+    """The kernel that every class starts from."""
+    if recipe.kernel >= 0:
+        return base[recipe.kernel].astype(np.float32, copy=False)
+    kernel = np.empty(base.shape[1:], np.float32)
+    for start in range(0, len(kernel), _BLOCK):
+        part = base[:, start : start + _BLOCK]
+        mean = geometric_mean(part) if recipe.product else part.mean(0, dtype=np.float32)
+        kernel[start : start + _BLOCK] = with_hadamard(mean, recipe.hadamard)
+    return kernel
+
+
+def _weighted_rows(base: Array, betas: Array, recipe: Recipe) -> KernelRows:
+    """Rows of the combined kernel, each made when first asked for: most are never needed."""
+    made: dict[int, Array] = {}
+
+    def kernel_rows(rows: Array) -> Array:
+        new = [row for row in rows.tolist() if row not in made]
+        for start in range(0, len(new), _BLOCK):
+            block = new[start : start + _BLOCK]
+            part = base.take(block, axis=1).astype(np.float32, copy=False)
+            made.update(zip(block, combine(part, betas[block], betas, recipe.hadamard), strict=True))
+        return np.array([made[row] for row in rows.tolist()])
+
+    return kernel_rows

@@ -1,0 +1,84 @@
+"""Kernel weights for one class against the rest: SVM solves alternate with projected gradient steps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Array
+from .combining import linear_part, objective_gradient, with_hadamard
+from .svm import Solution, solve_svm
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One member of the family of methods."""
+
+    cost: float
+    kernel: int = -1  # use only this base kernel
+    product: bool = False
+    steps: int = 0  # of weight learning; with none the weights stay equal
+    shrinkage: float = 0.0  # pulls the shared weights towards equal ones
+    group_shrinkage: float = 0.0  # pulls each group's weights towards the shared ones
+    grouped: bool = False
+    hadamard: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class WeightProblem:
+    """Minimise the log of the SVM's optimal value, plus the shrinkage penalties, over the (G, M) betas."""
+
+    base: Array  # (M, n, n)
+    signs: Array
+    costs: Array
+    groups: Array
+    shares: Array  # of all training rows in each group
+    recipe: Recipe
+
+    def evaluate(self, betas: Array, start: Array | None = None) -> tuple[float, Array, Solution]:
+        """The objective, its gradient and the SVM behind them."""
+        own, recipe = betas[self.groups], self.recipe
+        linear = linear_part(self.base, own, own)
+        solution = solve_svm(with_hadamard(linear, recipe.hadamard).__getitem__, self.signs, self.costs, start)
+        coefficients = np.zeros(len(own))
+        coefficients[solution.support] = solution.coefficients
+        gradient = np.zeros_like(betas)
+        np.add.at(gradient, self.groups, objective_gradient(self.base, own, linear, recipe.hadamard, coefficients))
+        shared = self.shares @ betas
+        drift, spread = shared - betas.shape[1] ** -0.5, betas - shared
+        penalty = recipe.shrinkage * drift @ drift + recipe.group_shrinkage * self.shares @ (spread**2).sum(1)
+        pull = self.shares[:, None] * (recipe.shrinkage * drift + recipe.group_shrinkage * spread)
+        return float(np.log(solution.objective) + penalty / 2), gradient / solution.objective + pull, solution
+
+
+def learn_weights(problem: WeightProblem, betas: Array, start: Array) -> tuple[Array, list[float], Solution]:
+    """The betas, the objective at the start and after each accepted step, and the last SVM."""
+    value, gradient, solution = problem.evaluate(betas, start)
+    history, scale = [value], np.maximum(problem.shares, 1e-9)[:, None]
+    rate = 1 / (0.5 + max(problem.recipe.shrinkage, problem.recipe.group_shrinkage))
+    slope = _along_sphere(gradient, betas)
+    for _ in range(problem.recipe.steps):
+        trial = _project(betas - rate * slope / scale)
+        move = trial - betas
+        if -(slope * move).sum() < 3e-4:
+            break
+        trial_value, gradient, trial_solution = problem.evaluate(trial, solution.support)
+        if trial_value >= value:
+            rate /= 3
+            continue
+        trial_slope = _along_sphere(gradient, trial)
+        # Barzilai and Borwein's step: the inverse of the curvature just seen.
+        curvature = (move * (trial_slope - slope)).sum() / (scale * move**2).sum()
+        rate = 1 / max(curvature, 0.25 / rate)
+        betas, value, slope, solution = trial, trial_value, trial_slope, trial_solution
+        history.append(value)
+    return betas, history, solution
+
+
+def _along_sphere(gradient: Array, betas: Array) -> Array:
+    return gradient - betas * (gradient * betas).sum(1, keepdims=True)
+
+
+def _project(betas: Array) -> Array:
+    """Onto non-negative rows of unit length. A weight of exactly 0 would have no gradient to come back by."""
+    betas = np.maximum(betas, 1e-3)
+    return betas / np.linalg.norm(betas, axis=1, keepdims=True)
