@@ -1,0 +1,42 @@
+"""The boxed photos that come with the product."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from ..base.errors import ShapewrightError
+from ..data.dataset import Dataset
+from .load import load_dataset
+
+SAMPLE_DATA = Path(__file__).resolve().parents[2] / "sample_data"
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    description: str
+
+
+SAMPLES = {
+    "scenes": Sample(
+        "Swans, teapots and geckos",
+        "Synthetic scenes with exact outlines. The swans raise their necks, and the geckos bend from nose to tail.",
+    ),
+    "coins": Sample(
+        "Greek coins",
+        "A real photograph of 24 coins from Pompeii, cut in two: one half trains and the other tests. "
+        "The boxes are model-labelled.",
+    ),
+}
+
+
+@cache
+def load_sample(name: str = "scenes") -> Dataset:
+    """The training photos and then the test photos, each with its `split` set."""
+    if name not in SAMPLES:
+        raise ShapewrightError(f"There is no sample called {name!r}. Choose from: {', '.join(SAMPLES)}.")
+    parts = {split: load_dataset(SAMPLE_DATA / name / f"{split}.json") for split in ("train", "test")}
+    return Dataset(
+        tuple(replace(photo, split=split) for split, part in parts.items() for photo in part.photos),
+        tuple(problem for part in parts.values() for problem in part.problems),
+    )

@@ -1,0 +1,51 @@
+"""Fixtures that tests of every area share."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from core.data.dataset import Dataset
+from core.formats.samples import SAMPLE_DATA, load_sample
+
+ROOT = Path(__file__).parents[1]
+
+# The same examples on every run, and no verdict that depends on the machine's speed.
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def sample_folder():
+    """Holds train.json, test.json and their photos."""
+    return SAMPLE_DATA / "scenes"
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return load_sample("scenes")
+
+
+@pytest.fixture(scope="session")
+def sample_train(sample):
+    return Dataset(tuple(photo for photo in sample.photos if photo.split == "train"))
+
+
+@pytest.fixture(scope="session")
+def sample_test(sample):
+    return Dataset(tuple(photo for photo in sample.photos if photo.split == "test"))
+
+
+@pytest.fixture(scope="session")
+def run_cli():
+    """Runs `shapewright ARGS` in a process of its own, and fails the test unless it exits with `status`."""
+
+    def run(*args, status=0):
+        command = [sys.executable, "-m", "core", *map(str, args)]
+        result = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", timeout=600)
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run
