@@ -1,0 +1,84 @@
+"""Text, JSON, XML and YAML files parsed. Errors give the cause and the line; the caller knows the file's name."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..base.errors import ShapewrightError
+from ..data.limits import MAX_LABEL_FILE_BYTES
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+# What walking a parsed document raises when a field is missing or of the wrong kind.
+DAMAGE = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+
+
+class Unreadable(ShapewrightError):
+    """A fault in a file, or in one record of it."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause if line is None else f"Line {line}: {cause}")
+        self.cause, self.line = cause, line
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_LABEL_FILE_BYTES:
+            raise Unreadable(f"The file is over the limit of {MAX_LABEL_FILE_BYTES >> 20} MB. Split it up.")
+        return path.read_bytes()
+    except OSError as error:
+        raise Unreadable(f"The file cannot be read: {error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise _not_utf8(error) from error
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_bytes(path), strict=False)
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"The JSON is damaged at column {error.colno}: {error.msg}.", error.lineno) from error
+    except UnicodeDecodeError as error:
+        raise _not_utf8(error) from error
+    except (RecursionError, ValueError) as error:
+        raise Unreadable("The JSON is nested too deeply, or holds an endless number.") from error
+
+
+def read_xml(path: Path) -> "Element":
+    """The root, with tags in lower case and without namespaces. Entities are refused."""
+    from defusedxml import DefusedXmlException, ElementTree
+
+    try:
+        root = ElementTree.fromstring(read_bytes(path).lstrip())
+    except ElementTree.ParseError as error:
+        raise Unreadable(f"The XML is damaged: {str(error).rpartition(': line')[0]}.", error.position[0]) from error
+    except DefusedXmlException as error:
+        raise Unreadable("The XML declares entities, which are not read. Remove its DOCTYPE.") from error
+    except (LookupError, ValueError) as error:
+        raise Unreadable("The XML declares an encoding that is not read. Save it as UTF-8.") from error
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2].lower()
+    return root
+
+
+def read_yaml(path: Path) -> Any:
+    """Every scalar stays text, so that a class named `no` or `010` keeps its name."""
+    import yaml
+
+    try:
+        return yaml.load(read_bytes(path), yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise Unreadable(f"The YAML is damaged: {error.problem}.", line) from error
+    except (yaml.YAMLError, *DAMAGE) as error:
+        raise Unreadable("The YAML is damaged or is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def _not_utf8(error: UnicodeDecodeError) -> Unreadable:
+    line = error.object.count(b"\n", 0, error.start) + 1
+    return Unreadable("The text is not UTF-8. Save the file as UTF-8 (in Excel, as CSV UTF-8).", line)
