@@ -17,14 +17,15 @@ DAYLIGHT = (
     ("#6fa9cf", "#eef0dc", "#21482f", "#94b84f", "#14504f"),
     ("#5d94c9", "#f3e6cf", "#5a3a1c", "#e09a35", "#1c4560"),
 )
-PAINTS = ("#e9d9b8", "#b9d2cb", "#e6bfa5", "#bccbe0", "#efe6d6", "#cdd3b0")
+PAINTS = ("#f0d9a4", "#aed6cd", "#f0bfa0", "#b5cdea", "#f2e2c8", "#cfdba8")
 WOODS = (("#8a5a32", "#c89458"), ("#5d3b24", "#97673d"), ("#a98557", "#dcbf8e"))
 
 
 def texture(photo: Array, rng: np.random.Generator, zoom: float) -> Array:
     """A grey photo spread over the picture, with zero mean and unit deviation."""
     x, y = rng.uniform(0, 200, 2).astype(np.float32)
-    grey = cv2.remap(photo.astype(np.float32), X / zoom + x, Y / zoom + y, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
+    tiled = np.pad(photo.astype(np.float32), (0, 1400), "symmetric")
+    grey = cv2.remap(tiled, X / zoom + x, Y / zoom + y, cv2.INTER_CUBIC)
     return (grey - grey.mean()) / grey.std()
 
 
@@ -52,7 +53,8 @@ def lake(layer: Layer, rng: np.random.Generator, shore: int) -> None:
     layer.cover(mix(shade, sun, 0.55 + 0.12 * texture(data.grass(), rng, 0.6)), below(shore - 9 + 1.5 * leaves[0]))
     near = np.clip((Y - shore) / (HEIGHT - shore), 0, 1)
     waves = ripples(rng, shore)
-    mirrored = cv2.remap(layer.colour, X + 5 * waves, np.abs(2 * shore - Y + waves * (4 + 22 * near)), cv2.INTER_LINEAR)
+    across, down = np.clip(X + 5 * waves, 0, WIDTH - 1), np.abs(2 * shore - Y + waves * (4 + 22 * near))
+    mirrored = cv2.remap(layer.colour, across, down, cv2.INTER_LINEAR)
     water = mix(blur(mirrored, 2), deep, 0.22 + 0.95 * near**0.8)
     layer.cover(mix(water, mix(zenith, horizon, 0.45), 0.14 + 0.085 * waves), below(shore))
     layer.colour = blur(layer.colour, 1.1)
@@ -69,7 +71,7 @@ def wall(layer: Layer, rng: np.random.Generator, kind: str) -> None:
     paint = rgb(PAINTS[rng.integers(len(PAINTS))])
     colour = paint * (1 + 0.022 * noise(rng, 200, 200, 6) + 0.012 * texture(data.gravel(), rng, 0.7))[..., None]
     if kind == "brick":
-        colour = colour * (1 - 0.075 * blur(texture(data.brick().T, rng, 2.6), 1))[..., None]
+        colour = colour * (1 - 0.075 * blur(texture(data.brick().T, rng, 2.0), 0.7))[..., None]
     elif kind == "tiles":
         side = int(rng.integers(90, 130))
         tones = rng.normal(1, 0.035, (12, 12))[(Y // side).astype(int), (X // side).astype(int)]
@@ -77,8 +79,15 @@ def wall(layer: Layer, rng: np.random.Generator, kind: str) -> None:
     elif kind == "stripes":
         colour = mix(colour, "#fbf6ea", 0.45 * blur(1.0 * (X % 96 < 40), 1.5))
     layer.cover(colour, below(-1))
-    # Sunlight falls through leaves.
-    layer.darken(0.16 * blur(np.clip(1.5 * noise(rng, 150, 120, 2) + (X - 600) / 400, 0, 1), 9))
+    _window_light(layer, rng)
+
+
+def _window_light(layer: Layer, rng: np.random.Generator) -> None:
+    """Low sun through the panes of a window, slanting across the wall."""
+    across = (X - 0.25 * Y - rng.uniform(-100, 350)) / rng.uniform(170, 230)
+    down = (Y - 0.3 * X + rng.uniform(60, 220)) / rng.uniform(200, 250)
+    panes = (np.abs(across - 1.5) < 1.5) & (np.abs(down - 1.5) < 1.5) & (across % 1 > 0.12) & (down % 1 > 0.1)
+    layer.colour *= mix(np.float32([0.87, 0.87, 0.9]), np.float32([1.04, 1.01, 0.95]), blur(1.0 * panes, 9))
 
 
 def plate(layer: Layer, rng: np.random.Generator, centre: tuple[float, float]) -> None:

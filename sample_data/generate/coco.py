@@ -19,7 +19,7 @@ def trace(label: str, coverage: Array, scale: float = 1) -> Annotation:
     found = sorted(found, key=cv2.contourArea, reverse=True)
     large = [ring for ring in found if cv2.contourArea(ring) > 0.02 * cv2.contourArea(found[0])]
     rings = tuple((cv2.approxPolyDP(ring, 0.9, True)[:, 0] + 0.5) * scale for ring in large)
-    x, y, width, height = np.array(cv2.boundingRect(found[0])) * scale
+    x, y, width, height = np.array(cv2.boundingRect(found[0]), float) * scale
     return Annotation(label, (x, y, x + width, y + height), rings)
 
 

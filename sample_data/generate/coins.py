@@ -10,14 +10,15 @@ from core.data.dataset import Photo
 
 from .coco import SAMPLE_DATA, trace, write_coco
 
-CUT = 161  # the row of pixels between the second and third rows of coins
+CUT = 150  # the row of pixels between the second and third rows of coins
 
 
 def regions(grey: Array) -> Array:
     """A number for each coin's pixels, by a watershed on the gradient between surely dark and surely bright."""
     markers = np.select([grey < 30, grey > 150], [1, 2])
     coins = ndimage.binary_fill_holes(segmentation.watershed(filters.sobel(grey), markers) == 2)
-    return ndimage.label(ndimage.binary_opening(coins, morphology.disk(6)))[0]
+    coins = ndimage.binary_opening(coins, morphology.disk(6))
+    return ndimage.label(morphology.convex_hull_object(coins))[0]  # dark relief bites into some rims
 
 
 def main() -> None:

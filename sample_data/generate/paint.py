@@ -112,13 +112,17 @@ class Pen:
         shadow: float = 0,
         grain: Array | None = None,
         depth: float = 1,
+        shade: float = 0.42,
     ) -> None:
-        """The union of the rings as one rounded body, with `marks` painted on it and a shadow on what lies under."""
+        """The union of the rings as one rounded body, with `marks` painted on it.
+
+        It casts a shadow `shadow` pixels long and `shade` dark. A `depth` under 1 flattens it.
+        """
         if not (window := self._window(rings, 4 * shadow)):
             return
         mask = self._mask(rings, window)
         if shadow:
-            self.layer.darken(0.42 * blur(shifted(mask, (0.6 * shadow, shadow)), shadow), window)
+            self.layer.darken(shade * blur(shifted(mask, (0.6 * shadow, shadow)), shadow), window)
         albedo = rgb(colour)
         for mark, paint in marks:
             albedo = mix(albedo, paint, blur(self._mask(mark, window), 0.7))

@@ -74,7 +74,7 @@ def table(stage: Stage, cast: Counter[str]) -> None:
     edge = rng.uniform(490, 520) if cast["gecko"] else rng.uniform(400, 470)
     backdrops.wall(stage.layer, rng, rng.choice(["brick", "tiles", "stripes", "plaster"]))
     for x, size in spots(rng, cast["gecko"], (320, 380)):
-        stage.subject("gecko", (x, rng.uniform(165, 185)), size, clinging)
+        stage.subject("gecko", (x, rng.uniform(180, 195)), size, clinging)
     for x in rng.permutation([170, 480, 790])[:2]:
         if stage.is_clear((x, 140), 145):
             backdrops.plate(stage.layer, rng, (x, rng.uniform(110, 150)))

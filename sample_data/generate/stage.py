@@ -67,9 +67,9 @@ class Stage:
 
 def afloat(stage: Stage, own: Layer, level: float) -> None:
     waves = ripples(stage.rng, 100)
-    across, down = X + 6 * waves, (level - 1.25 * (Y - level - 6) + 5 * waves).astype(np.float32)
+    across, down = X + 6 * waves, (level - 1.25 * (Y - level - 10) + 5 * waves).astype(np.float32)
     colour, alpha = (blur(cv2.remap(plane, across, down, cv2.INTER_LINEAR), 2) for plane in (own.colour, own.alpha))
-    fade = (0.4 * np.exp(-np.abs(Y - level) / 120) * (level - 20 < Y) * (1 + 0.25 * waves)).astype(np.float32)
+    fade = (0.55 * np.exp(-np.abs(Y - level) / 130) * (level - 20 < Y) * (1 + 0.25 * waves)).astype(np.float32)
     stage.layer.colour += (0.85 * colour - stage.layer.colour * alpha[..., None]) * fade[..., None]
     stage.layer.darken(0.5 * blur(shifted(own.alpha * (level - 14 < Y), (0, 6)), 4))
 

@@ -9,7 +9,7 @@ from .paint import Marks, Pen, mix, noise
 
 NECK_TUCKED = np.array([(24, -9), (27, -21), (22, -35), (14, -49), (14, -62), (22.5, -68), (30, -63.5)]) / 100
 NECK_RAISED = np.array([(24, -9), (29, -23), (30, -39), (28, -56), (29, -71), (35, -79), (43, -78)]) / 100
-PLUMAGE = ("#ffffff", "#fffaf0", "#f7f9ff", "#ffffff", "#fff6e8", "#45434b")
+PLUMAGE = ("#ffffff", "#fffaf0", "#f7f9ff", "#ffffff", "#fff6e8", "#fffdf8", "#ffffff", "#4b4850")
 GLAZES = (
     ("#1f5fae", "#f4f1e8"),
     ("#c8372d", "#fbeedd"),
@@ -44,7 +44,7 @@ def swan(pen: Pen, rng: np.random.Generator, pose: float) -> None:
     body = np.concatenate([spline(belly), spline(back)]) / 100
     throat = tube(neck, [0.11, 0.074, 0.053, 0.043, 0.039, 0.042, 0.043])
     head = on_head(oval((0.005, 0), (0.066, 0.045)))
-    pen.solid([body, throat, head], white, grain=0.014 * noise(rng, 9, 4, 2))
+    pen.solid([body, throat, head], white, grain=0.008 * noise(rng, 9, 4, 2))
     _wing(pen, rng, white)
     beak = on_head(tube([(0.05, 0.006), (0.105, 0.014), (0.16, 0.027)], [0.028, 0.019, 0.013, 0.008]))
     pen.solid([beak, on_head(oval((0.158, 0.026), 0.009))], "#f2691d", gloss=0.4)
@@ -53,14 +53,14 @@ def swan(pen: Pen, rng: np.random.Generator, pose: float) -> None:
 
 
 def _wing(pen: Pen, rng: np.random.Generator, white: str) -> None:
-    """Three rows of feathers, the longest beneath."""
-    lift = rng.uniform(-3, 5)
-    for length, width, count, shift in ((0.46, 0.046, 7, 0.0), (0.31, 0.042, 6, 0.055), (0.19, 0.04, 5, 0.125)):
+    """Rows of feathers that sweep back and up from the shoulder, the longest beneath."""
+    lift = rng.uniform(-2, 4)
+    for length, width, count, shift in ((0.5, 0.056, 6, 0.0), (0.36, 0.052, 5, 0.06), (0.23, 0.048, 4, 0.13)):
         for share in np.linspace(1, 0, count):
-            base = (0.02 + shift + 0.025 * np.sin(3 * share), -0.085 - (0.17 - 0.45 * shift) * share)
-            degrees = 187 + 11 * share + lift * share + 90 * shift * share + rng.normal(0, 1.2)
-            feather = blade(base, degrees, length * (0.84 + 0.16 * np.sin(2.4 * share)), width, 0.1 - 0.32 * share)
-            pen.solid([feather], white, shadow=1.6, depth=0.42)
+            base = (0.045 + shift + 0.02 * np.sin(3 * share), -0.08 - (0.14 - 0.35 * shift) * share)
+            degrees = 192 + (6 + lift + 70 * shift) * share + rng.normal(0, 0.8)
+            feather = blade(base, degrees, length * (1 - 0.2 * share**2), width, 0.1 - 0.36 * share)
+            pen.solid([feather], white, shadow=3, depth=0.3, shade=0.16)
 
 
 def teapot(pen: Pen, rng: np.random.Generator, pose: float) -> None:
@@ -108,9 +108,9 @@ def gecko(pen: Pen, rng: np.random.Generator, pose: float) -> None:
     """From above. The pose bends the back and swings the tail through an arc, which no straight mode can follow."""
     skin, spots = SKINS[rng.integers(len(SKINS))]
     along = np.linspace(0, 1, 101)  # snout to the tip of the tail
-    turns = 180 + pose * (62 * (along - 0.33) + 125 * np.clip((along - 0.5) / 0.5, 0, 1) ** 1.7)
+    turns = 180 + pose * (75 * (along - 0.33) + 165 * np.clip((along - 0.5) / 0.5, 0, 1) ** 1.35)
     spine = np.cumsum(heading(turns), axis=0) * 0.0112
-    spine -= spine[42]
+    spine -= spine[47]
     sideways = normals(spine)
 
     def at(index: int, ring: Array, side: int = 1) -> Array:
