@@ -1,0 +1,5 @@
+"""Shapewright's web app: `streamlit run app.py`."""
+
+from pages.ui import navigation
+
+navigation.run()

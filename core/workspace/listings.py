@@ -1,0 +1,65 @@
+"""Data sets turned into stored records and back."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from ..base.errors import ShapewrightError
+from ..data.dataset import Annotation, Dataset, Photo
+from .records import Listing, StoredObject, StoredPhoto
+
+PHOTO_FILE = r"[0-9a-f]{32}(\.[a-z0-9]{1,5})?"
+
+
+def to_listing(dataset: Dataset) -> Listing:
+    return Listing(tuple(map(to_stored, dataset.photos)), dataset.problems)
+
+
+def from_listing(listing: Listing, where: Path | Mapping[str, str]) -> Dataset:
+    """`where` is the folder of the photos' files, or the path of each."""
+    return Dataset(tuple(from_stored(photo, where) for photo in listing.photos), listing.problems)
+
+
+def sources(dataset: Dataset) -> dict[str, str]:
+    """Where each photo's file is now, for a process that is handed only the listing."""
+    return {file_of(photo): str(photo.source.absolute()) for photo in dataset.photos}
+
+
+def file_of(photo: Photo) -> str:
+    """The name under which a photo's bytes are kept."""
+    try:
+        name = photo.content_digest + photo.source.suffix.lower()
+    except OSError as error:
+        raise ShapewrightError(f"Cannot read {photo.file_name}: {error.strerror}.") from error
+    return name if re.fullmatch(PHOTO_FILE, name) else photo.content_digest
+
+
+def to_stored(photo: Photo) -> StoredPhoto:
+    objects = tuple(
+        StoredObject(
+            item.label,
+            tuple(map(float, item.box)),
+            tuple(tuple(np.asarray(ring, float).ravel().tolist()) for ring in item.polygons),
+            bool(item.ignore),
+        )
+        for item in photo.objects
+    )
+    return StoredPhoto(photo.file_name, file_of(photo), photo.width, photo.height, objects, photo.labelled, photo.split)
+
+
+def from_stored(stored: StoredPhoto, where: Path | Mapping[str, str]) -> Photo:
+    if not re.fullmatch(PHOTO_FILE, stored.file):
+        raise ShapewrightError("A data set is damaged: it names a photo outside its project.")
+    source = where / stored.file if isinstance(where, Path) else Path(where[stored.file])
+    objects = tuple(map(_annotation, stored.objects))
+    photo = Photo(stored.file_name, source, stored.width, stored.height, objects, stored.labelled, stored.split)
+    vars(photo)["content_digest"] = stored.file[:32]  # known already, so the file need not be read for it
+    return photo
+
+
+def _annotation(stored: StoredObject) -> Annotation:
+    x0, y0, x1, y1 = stored.box
+    rings = tuple(np.reshape(ring, (-1, 2)) for ring in stored.polygons)
+    return Annotation(stored.label, (x0, y0, x1, y1), rings, stored.ignore)

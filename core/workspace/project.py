@@ -1,0 +1,211 @@
+"""One project: a folder of data sets, runs and models.
+
+A record is written last, after every file that it names, and by one rename. So a kill or a full disk at any moment
+leaves at worst some files that nothing names, which emptying the bin removes.
+"""
+
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock
+
+from ..base.digest import digest
+from ..base.errors import ShapewrightError
+from ..base.progress import Progress, quiet
+from ..base.storage import replacing
+from ..data.dataset import Dataset, Photo
+from . import listings, records
+from .records import Conflict, DataEntry, Entry, Listing, ProjectEntry, Run
+
+E = TypeVar("E", bound=Entry)
+
+ID = r"[0-9a-f]{10,32}"
+MAX_NAME = 120
+MAX_EDITS = 200  # beyond which they are folded into a new listing
+_FOLDERS: dict[type, str] = {DataEntry: "data", Run: "runs"}
+
+
+@contextmanager
+def holding(path: Path) -> Iterator[None]:
+    """A lock among threads and processes. The system frees it if its holder is killed."""
+    try:
+        lock = FileLock(path).acquire(poll_interval=0.01)
+    except OSError as error:
+        raise ShapewrightError(f"Cannot write in {path.parent}: {error.strerror}.") from error
+    with lock:
+        yield
+
+
+def checked_name(name: str) -> str:
+    if not name.strip():
+        raise ShapewrightError("Give it a name.")
+    return " ".join(name.split())[:MAX_NAME]
+
+
+def checked_id(text: str) -> str:
+    """Ids come from links and imported files, and become paths."""
+    if not re.fullmatch(ID, text):
+        raise ShapewrightError(f"{text[:40]!r} is not the id of anything in this workspace.")
+    return text
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def entry(self) -> ProjectEntry:
+        return self.get(ProjectEntry, self.id)
+
+    def path(self, kind: type[Entry], id: str) -> Path:
+        return self.folder / (f"{_FOLDERS[kind]}/{checked_id(id)}.zip" if kind in _FOLDERS else "project.zip")
+
+    def get(self, kind: type[E], id: str) -> E:
+        return records.read(kind, self.path(kind, id))
+
+    def entries(self, kind: type[E], *, deleted: bool = False) -> list[E]:
+        """The data sets or the runs, oldest first. One damaged file hides only itself."""
+        found = []
+        for path in (self.folder / _FOLDERS[kind]).glob("*.zip"):
+            with suppress(ShapewrightError):
+                found.append(records.read(kind, path))
+        return sorted((entry for entry in found if entry.deleted == deleted), key=lambda entry: entry.created)
+
+    def change(self, seen: E, **changes: Any) -> E:
+        """Rename, annotate, delete or restore, unless someone changed the same field after `seen` was read."""
+        if "name" in changes:
+            changes["name"] = checked_name(changes["name"])
+        with holding(self.folder / ".edit.lock"):
+            now = self.get(type(seen), seen.id)
+            for name, value in changes.items():
+                if getattr(now, name) not in (getattr(seen, name), value):
+                    raise Conflict(f"Someone else has just changed the {name} of “{seen.name}”. Yours was not saved.")
+            now = replace(now, **changes)
+            records.write(now, self.path(type(now), now.id))
+        return now
+
+    def add_dataset(self, dataset: Dataset, name: str, progress: Progress = quiet) -> DataEntry:
+        """Copy the photos in. Adding the same photos and boxes again gives the data set that is already there."""
+        name = checked_name(name)
+        with self.adding():
+            key = self._store(dataset, progress)
+            entries = self.entries(DataEntry)
+            if same := [entry for entry in entries if entry.listing == key and not entry.edits]:
+                return same[0]
+            entry = DataEntry(name=unused_name(name, entries), listing=key, photo_count=len(dataset.photos))
+            records.write(entry, self.path(DataEntry, entry.id))
+        return entry
+
+    def dataset(self, entry: DataEntry) -> Dataset:
+        """The same object for as long as the data set is unchanged."""
+        return _dataset(self, entry.listing, tuple(entry.edits.items()))
+
+    def update_dataset(self, id: str, change: Callable[[Dataset], Dataset]) -> DataEntry:
+        """Apply `change` to the latest version, under the lock, so that two editors' changes both count."""
+        with holding(self.folder / ".edit.lock"):
+            entry = self.get(DataEntry, id)
+            if entry.deleted:
+                raise Conflict(f"Someone has put “{entry.name}” in the bin. Restore it on the Projects page.")
+            old = self.dataset(entry)
+            new = change(old)
+            moved = {str(i): b for i, (a, b) in enumerate(zip(old.photos, new.photos, strict=False)) if a is not b}
+            alike = len(new.photos) == len(old.photos) and new.problems == old.problems
+            if alike and len(moved) + len(entry.edits) <= MAX_EDITS:
+                self._copy_in(list(moved.values()), quiet)
+                edits = {place: listings.to_stored(photo) for place, photo in moved.items()}
+                updated = replace(entry, edits=entry.edits | edits)
+            else:
+                updated = replace(entry, listing=self._store(new, quiet), photo_count=len(new.photos), edits={})
+            if len(new.photos) < len(old.photos):
+                earlier = replace(entry, id=records.new_id(), name=f"{entry.name}, with all photos", deleted=True)
+                records.write(earlier, self.path(DataEntry, earlier.id))
+            records.write(updated, self.path(DataEntry, id))
+        return updated
+
+    def add_run(self, run: Run, model_file: bytes) -> None:
+        with self.adding():
+            if not self.listing_path(run.data.listing).exists():
+                raise ShapewrightError(f"The data set “{run.data.name}” was removed for good while this run trained.")
+            with replacing(self.model_path(run.id)) as file:
+                file.write(model_file)
+            records.write(run, self.path(Run, run.id))
+
+    def model_path(self, run_id: str) -> Path:
+        return self.folder / "models" / f"{checked_id(run_id)}.model"
+
+    def listing_path(self, key: str) -> Path:
+        return self.folder / "listings" / f"{checked_id(key)}.zip"
+
+    def files(self, *, with_bin: bool) -> set[Path]:
+        """Every file that a record needs. Raises if one of the records is damaged."""
+        needed, versions = {self.path(ProjectEntry, self.id)}, []
+        for kind, name in _FOLDERS.items():
+            for path in (self.folder / name).glob("*.zip"):
+                entry: DataEntry | Run = records.read(kind, path)
+                if with_bin or not entry.deleted:
+                    needed |= {path, self.model_path(entry.id)} if isinstance(entry, Run) else {path}
+                    versions.append(entry.data if isinstance(entry, Run) else entry)
+        for key in {data.listing for data in versions}:
+            needed |= {self.listing_path(key), *(photo.source for photo in _listed(self, key).photos)}
+        edited = {photo for data in versions for photo in data.edits.values()}
+        return needed | {listings.from_stored(photo, self.folder / "photos").source for photo in edited}
+
+    def empty_bin(self, seen: Iterable[Entry]) -> None:
+        """Remove for good those of `seen` that are still in the bin, then every file that nothing needs."""
+        with self.adding(), holding(self.folder / ".edit.lock"):
+            for entry in seen:
+                path = self.path(type(entry), entry.id)
+                if path.exists() and self.get(type(entry), entry.id).deleted:
+                    path.unlink()
+            for path in set(self.folder.glob("*/*")) - self.files(with_bin=True):
+                path.unlink()
+
+    def adding(self) -> Any:
+        """Held while files exist that no record names yet. Apart from the edit lock, so a long copy stalls no edit."""
+        if not self.path(ProjectEntry, self.id).exists():
+            raise ShapewrightError("The project was removed for good.")
+        return holding(self.folder / ".add.lock")
+
+    def _store(self, dataset: Dataset, progress: Progress) -> str:
+        self._copy_in(dataset.photos, progress)
+        listing = listings.to_listing(dataset)
+        key = digest(listing)
+        if not self.listing_path(key).exists():
+            records.write(listing, self.listing_path(key))
+        return key
+
+    def _copy_in(self, photos: Sequence[Photo], progress: Progress) -> None:
+        for place, photo in enumerate(photos):
+            progress("Copying photos", place / len(photos))
+            if not (target := self.folder / "photos" / listings.file_of(photo)).exists():
+                with replacing(target) as file, photo.source.open("rb") as source:
+                    shutil.copyfileobj(source, file)
+
+
+def unused_name(name: str, taken: Iterable[Entry]) -> str:
+    names = {entry.name for entry in taken}
+    return next(n for n in (name, *(f"{name} ({i + 2})" for i in range(len(names)))) if n not in names)
+
+
+@lru_cache(maxsize=8)
+def _listed(project: Project, key: str) -> Dataset:
+    return listings.from_listing(records.load(Listing, project.listing_path(key)), project.folder / "photos")
+
+
+@lru_cache(maxsize=32)
+def _dataset(project: Project, key: str, edits: tuple[Any, ...]) -> Dataset:
+    listed = _listed(project, key)
+    photos = list(listed.photos)
+    for place, stored in edits:
+        photos[int(place)] = listings.from_stored(stored, project.folder / "photos")
+    return Dataset(tuple(photos), listed.problems)

@@ -1,0 +1,114 @@
+"""What a workspace stores, one small file a record. Field names are part of the stored format."""
+
+import secrets
+import time
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..base import storage
+from ..base.errors import ShapewrightError
+from ..data.dataset import Problem
+
+VERSION = 1
+# For each kind of record, the steps from one version to the next. Old files are brought up to date as they are read.
+MIGRATIONS: dict[str, dict[int, storage.Migration]] = {}
+
+R = TypeVar("R")
+
+
+class Conflict(ShapewrightError):
+    """Someone else changed the same thing first."""
+
+
+def new_id() -> str:
+    return secrets.token_hex(5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """Anything that has a name and can go in the bin."""
+
+    name: str
+    id: str = field(default_factory=new_id)
+    created: float = field(default_factory=time.time)
+    deleted: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProjectEntry(Entry):
+    notes: str = ""
+
+
+@dataclass(frozen=True)
+class StoredObject:
+    label: str
+    box: tuple[float, ...]  # x0, y0, x1, y1
+    polygons: tuple[tuple[float, ...], ...]  # x, y, x, y, ...
+    ignore: bool
+
+
+@dataclass(frozen=True)
+class StoredPhoto:
+    file_name: str
+    file: str  # the digest of its bytes, and a suffix
+    width: int
+    height: int
+    objects: tuple[StoredObject, ...]
+    labelled: bool
+    split: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The photos of a data set as it was added. Never changed, and named by its digest."""
+
+    photos: tuple[StoredPhoto, ...]
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataEntry(Entry):
+    listing: str
+    photo_count: int
+    # Each photo edited since, by its place in the listing. An edit so costs little in a data set of any size.
+    edits: dict[str, StoredPhoto] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Entry):
+    data: DataEntry  # as it was then
+    settings: dict[str, Any]  # all of them, since a later release may have other defaults
+    seed: int
+    versions: dict[str, str]
+    metrics: dict[str, Any]  # as `evaluate --json` prints them; empty if no photo was held out
+    scored_on: str  # "validation", "test" or ""
+    train_seconds: float  # what this run cost, given the stages that it could reuse
+    detect_seconds: float  # a photo
+    author: str = ""
+    sweep: str = ""
+    varied: tuple[str, ...] = ()  # the settings that its sweep varied
+
+
+def write(record: object, path: Path) -> None:
+    storage.save(record, path, kind=type(record).__name__, version=VERSION)
+
+
+def read(kind: type[R], path: Path) -> R:
+    """Costs one `stat` when the file has not changed, so pages may call it on every redraw."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise ShapewrightError(f"Cannot read {path}: {error.strerror}.") from error
+    return _read(kind, path, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size))  # type: ignore[arg-type]
+
+
+def load(kind: type[R], source: Any) -> R:
+    name = kind.__name__
+    return storage.load(kind, source, kind=name, version=VERSION, migrations=MIGRATIONS.get(name, {}))
+
+
+@lru_cache(maxsize=8192)
+def _read(kind: type[R], path: Path, _stamp: object) -> R:
+    return load(kind, path)

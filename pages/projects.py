@@ -1,0 +1,6 @@
+"""Projects: data sets, runs, models and jobs."""
+
+from pages.ui import page
+
+page.start("Projects")
+page.finish()

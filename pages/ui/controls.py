@@ -1,0 +1,145 @@
+"""Widgets whose values are kept in the link, and so across pages and reloads."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.base.errors import ShapewrightError
+from core.base.settings import SettingsBase, Spec, Value
+from core.base.text import markdown_text
+
+from . import link
+
+S = TypeVar("S", bound=SettingsBase)
+T = TypeVar("T")
+N = TypeVar("N", int, float)
+
+
+def presenting() -> bool:
+    return link.get("present") == "true"
+
+
+def current(defaults: S, prefix: str) -> S:
+    """The settings as the link has them, without drawing anything."""
+    specs, base = defaults.specs(), defaults.values()
+    given = [key for key in specs if _dotted(prefix, key) in link.values()]
+    return defaults.updated({key: _read(_dotted(prefix, key), specs[key], base[key]) for key in given})
+
+
+def settings_panel(defaults: S, prefix: str, only: Collection[str] | None = None) -> S:
+    """A widget for each setting, or for `only` some, with the advanced ones folded and a reset."""
+    base = defaults.values()
+    specs = {key: spec for key, spec in defaults.specs().items() if only is None or key in only}
+    for key, spec in specs.items():
+        if not spec.advanced:
+            _setting(_dotted(prefix, key), spec, base[key])
+    folded = [key for key, spec in specs.items() if spec.advanced]
+    if folded and not presenting():
+        with advanced():
+            for key in folded:
+                _setting(_dotted(prefix, key), specs[key], base[key])
+    if specs:
+        reset_button(*(_dotted(prefix, key) for key in specs))
+    return current(defaults, prefix)
+
+
+def slider(label: str, key: str, default: N, low: N, high: N, *, help: str, step: N | None = None) -> N:
+    return _setting(key, Spec(default, label, help, low, high, step), default)
+
+
+def toggle(label: str, key: str, default: bool = False, *, help: str) -> bool:
+    return _setting(key, Spec(default, label, help), default)
+
+
+def choice(
+    label: str,
+    key: str,
+    options: Sequence[T],
+    *,
+    help: str,
+    default: T | None = None,
+    format: Callable[[T], str] = str,
+    buttons: bool | None = None,
+) -> T:
+    """One of `options`: a row of buttons if they are few and short, else a list. `format` gives plain text."""
+    by_text = {str(option): option for option in options}
+    first = str(options[0] if default is None else default)
+    text = link.get(key) if link.get(key) in by_text else first
+    names = {text: format(option) for text, option in by_text.items()}
+    if buttons is None:
+        buttons = 1 < len(names) <= 4 and sum(len(name) + 5 for name in names.values()) <= 34
+    shared = {"help": help, **_kept(key, text, first)}
+    if buttons:
+        st.segmented_control(label, list(names), format_func=lambda t: markdown_text(names[t]), required=True, **shared)
+    else:
+        st.selectbox(label, list(names), format_func=names.__getitem__, **shared)
+    return by_text[text]
+
+
+def advanced(label: str = "Advanced") -> DeltaGenerator:
+    """A fold for controls that few people need. The presenter view hides it."""
+    if not presenting():
+        return st.expander(label, icon=":material/tune:")
+    st.session_state.unseen = st.session_state.get("unseen", 0) + 1
+    return st.container(key=f"unseen-{st.session_state.unseen}")
+
+
+def reset_button(*prefixes: str) -> None:
+    """Puts the controls with these keys, or keys under them, back to their defaults."""
+    moved = [key for prefix in prefixes for key in link.under(prefix)]
+    st.button(
+        "Reset", key=f"reset:{prefixes[0]}", icon=":material/restart_alt:", type="tertiary", disabled=not moved,
+        help="Put these controls back to their defaults.", on_click=lambda: [link.put(key, "") for key in moved],
+    )  # fmt: skip
+
+
+def _setting(key: str, spec: Spec, default: Value) -> Any:
+    value = _read(key, spec, default)
+    if spec.choices:
+        return choice(spec.label, key, spec.choices, help=spec.help, default=str(default), format=_choice_name)
+    if isinstance(default, bool):
+        st.toggle(spec.label, help=spec.help, **_kept(key, value, default))
+        return value
+    assert spec.low is not None and spec.high is not None
+    kind: Any = type(default)
+    if spec.low < spec.high:
+        st.slider(
+            spec.label, kind(spec.low), kind(spec.high), step=kind(spec.step) if spec.step else None,
+            format="%g" if kind is float else None, help=f"{spec.help} Default: {default:g}.",
+            **_kept(key, value, default),
+        )  # fmt: skip
+    return value
+
+
+def _choice_name(text: str) -> str:
+    return text.upper() if text in ("pca", "kpca", "rbf", "e2lsh") else text.replace("_", " ").capitalize()
+
+
+def _read(key: str, spec: Spec, default: Value) -> Value:
+    """A value that an old or mistyped link puts out of range is dropped, with a word to the user."""
+    try:
+        return spec.parse(key, link.get(key)) if key in link.values() else default
+    except ShapewrightError:
+        link.put(key, "")
+        st.toast(f"{markdown_text(spec.label)} must be {markdown_text(spec.allowed)}, so it is back at its default.")
+        return default
+
+
+def _kept(key: str, value: object, default: object) -> dict[str, Any]:
+    """The arguments that tie a widget to the link."""
+    widget = f"control:{key}"
+    # Setting an equal value would send the browser back to it in the middle of a drag.
+    if widget not in st.session_state or st.session_state[widget] != value:
+        st.session_state[widget] = value
+
+    def keep() -> None:
+        link.put(key, st.session_state[widget], default)
+        link.publish()
+
+    return {"key": widget, "on_change": keep}
+
+
+def _dotted(prefix: str, key: str) -> str:
+    return f"{prefix}.{key}" if prefix else key

@@ -1,0 +1,59 @@
+"""The pages, in the order in which each leads to the next."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from . import access, link, server, style
+from .controls import presenting
+
+FOLDER = Path(__file__).resolve().parents[1]
+_ICON = (FOLDER / "ui" / "icon.svg").read_text(encoding="utf-8")
+
+
+class About(NamedTuple):
+    title: str
+    lead: str
+
+
+PAGES = {
+    "Home": About("Shapewright", "Box a few photos of a thing. Watch its shape being learnt. Find it in new photos."),
+    "Tour": About("A tour of the method", "Both papers in ten minutes, one picture at a time."),
+    "Data": About("Photos and boxes", "Pick a sample or bring your own photos. A box round each object is enough."),
+    "Stages": About("Learning the shape", "From edges to one clean outline, stage by stage."),
+    "Modes": About("How the shape bends", "The main ways in which it varies, by PCA and by kernel PCA."),
+    "Clusters": About("Kinds and viewpoints", "Random hashes sort the photos into groups that look alike."),
+    "Kernels": About("Weighing the evidence", "A classifier learns how far to trust each way of comparing photos."),
+    "Detect": About("Finding the object", "The learnt shape is sought in new photos and fitted to their edges."),
+    "Explore": About("Trying settings", "Sweep some settings, weigh accuracy against time, and adopt the best run."),
+    "Projects": About("Projects", "Data sets, runs and models that last, and the jobs that make them."),
+}
+
+
+def path(name: str) -> Path:
+    return FOLDER / f"{name.lower()}.py"
+
+
+def names() -> list[str]:
+    return [name for name in PAGES if path(name).exists()]
+
+
+def register(shown: bool = False) -> Any:
+    """Tell Streamlit the pages, and get the one that was asked for."""
+    st.session_state.navigating = True
+    pages = [st.Page(path(name), title=name, default=not place) for place, name in enumerate(names())]
+    return st.navigation(pages, position="top" if shown else "hidden")
+
+
+def run() -> None:
+    link.values()
+    st.set_page_config(page_icon=_ICON, layout="wide")
+    style.apply(presenting())
+    page = register(shown=access.role() is not None)
+    access.remember()
+    access.require()
+    server.warm_up()
+    st.logo(_ICON, size="large")
+    st.session_state.unseen = 0
+    page.run()

@@ -1,0 +1,61 @@
+"""The top and the foot of every page, and how a page waits and complains."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from core.base.errors import ShapewrightError
+from core.base.text import markdown_text
+
+from . import access, navigation, sidebar, state
+from . import link as address
+from .waiting import progress as progress
+
+
+def start(name: str, *, heading: bool = True) -> None:
+    """The first call of every page."""
+    if "navigating" not in st.session_state:
+        # A cold server answers a deep link without running app.py. Naming the pages makes the rerun go through it.
+        address.values()
+        navigation.register()
+        st.rerun()
+    access.require()
+    st.session_state.page = name
+    about = navigation.PAGES[name]
+    st.set_page_config(page_title="Shapewright" if name == "Home" else f"{name} · Shapewright")
+    if heading:
+        st.title(about.title, anchor=False)
+        st.container(key="lead").markdown(about.lead)
+    with advice(stop=True):
+        state.follow_link()
+        sidebar.draw()
+    address.publish(name)
+
+
+def finish() -> None:
+    """The last call of every page."""
+    names = navigation.names()
+    following = names[(names.index(st.session_state.page) + 1) % len(names)]
+    st.space("small")
+    with st.container(key="next", horizontal=True, horizontal_alignment="right"):
+        link(following, f"Next: {navigation.PAGES[following].title}")
+    address.publish()
+
+
+def link(name: str, label: str, icon: str | None = ":material/arrow_forward:") -> None:
+    """A link to another page that keeps the data and settings."""
+    if name in navigation.names():
+        st.page_link(navigation.path(name), label=label, icon=icon, icon_position="right")
+
+
+@contextmanager
+def advice(*, stop: bool = False) -> Iterator[None]:
+    """Shows a fault that the user can mend in place of the rest of the block, or with `stop`, of the page."""
+    try:
+        yield
+    except ShapewrightError as error:
+        st.warning(markdown_text(error), icon=":material/lightbulb:")
+        if stop:
+            finish()
+            st.stop()

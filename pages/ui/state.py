@@ -1,0 +1,196 @@
+"""What a session is looking at: its project, data, run, settings and model."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from core.base.cache import MemoryCache
+from core.base.digest import digest
+from core.base.errors import ShapewrightError
+from core.base.text import markdown_text
+from core.data.dataset import Dataset
+from core.formats.samples import SAMPLES, load_sample
+from core.workspace import splits
+from core.workspace.listings import to_listing
+from core.workspace.project import Project
+from core.workspace.records import DataEntry, Run
+from core.workspace.store import FIRST_PROJECT
+
+from . import access, controls, link, server, waiting
+from .controls import presenting as presenting
+from .server import cache as cache
+from .uploads import save_uploads as save_uploads
+
+if TYPE_CHECKING:
+    from core.pipeline.model import Model
+    from core.pipeline.settings import Settings
+
+_FIRST_SAMPLE = next(iter(SAMPLES))
+_PRIVATE = "private"
+
+
+def can_edit() -> bool:
+    return access.role() == "editor"
+
+
+def can_change_data() -> bool:
+    return can_edit() or chosen() == _PRIVATE
+
+
+def memory() -> MemoryCache:
+    return cache().memory
+
+
+def project() -> Project | None:
+    """The linked project, or else the oldest. A new workspace has none."""
+    if link.get("project"):
+        return server.workspace().project(link.get("project"))
+    return next(iter(server.workspace().projects()), None)
+
+
+def writable_project() -> Project:
+    """The one way from a page to changing a project, so the role is checked here whatever the page has drawn."""
+    require_editor()
+    opened = project() or server.workspace().named(FIRST_PROJECT)
+    link.put("project", opened.id)
+    return opened
+
+
+def require_editor() -> None:
+    if not can_edit():
+        raise ShapewrightError("Viewers cannot change what is stored. Ask for the editor's key.")
+
+
+def open_project(opened: Project) -> None:
+    """On its newest data set."""
+    link.put("project", opened.id)
+    choose(next((entry.id for entry in reversed(opened.entries(DataEntry))), _FIRST_SAMPLE))
+
+
+def choices() -> dict[str, str]:
+    """The key and name of each data set on offer."""
+    names = {key: f"{sample.title} (sample)" for key, sample in SAMPLES.items()}
+    if opened := project():
+        names |= {entry.id: entry.name for entry in opened.entries(DataEntry)}
+    if _PRIVATE in st.session_state:
+        names[_PRIVATE] = f"{st.session_state[_PRIVATE][1]} (only you)"
+    return names if chosen() in names else names | {chosen(): dataset_name()}
+
+
+def chosen() -> str:
+    return link.get("data", _FIRST_SAMPLE)
+
+
+def choose(key: str) -> None:
+    if key not in SAMPLES and key != _PRIVATE and (opened := project()):
+        link.put("project", opened.id)
+    link.put("data", key, _FIRST_SAMPLE)
+    link.put("run", "")
+
+
+def dataset() -> Dataset:
+    if stored := _stored():
+        return stored[0].dataset(stored[1])
+    return st.session_state[_PRIVATE][0] if chosen() == _PRIVATE else load_sample(chosen())
+
+
+def training() -> Dataset:
+    """The data set without its validation and test photos."""
+    return splits.training(dataset())
+
+
+def dataset_name() -> str:
+    if stored := _stored():
+        return stored[1].name
+    return st.session_state[_PRIVATE][1] if chosen() == _PRIVATE else SAMPLES[chosen()].title
+
+
+def dataset_key() -> str:
+    """Changes whenever the photos or their boxes do."""
+    stored = _stored()
+    return digest(stored[1].listing, stored[1].edits) if stored else _content_key(dataset())
+
+
+def set_dataset(data: Dataset, name: str) -> None:
+    """An editor's data goes into the project. A viewer's stays in the session."""
+    if can_edit():
+        with waiting.progress() as progress:
+            choose(writable_project().add_dataset(data, name, progress).id)
+    else:
+        st.session_state[_PRIVATE] = data, name
+        choose(_PRIVATE)
+
+
+def update_dataset(change: Callable[[Dataset], Dataset]) -> None:
+    """Store `change` of the latest version of the data set, which a colleague may have edited since it was drawn."""
+    if chosen() == _PRIVATE:
+        st.session_state[_PRIVATE] = change(dataset()), dataset_name()
+    else:
+        choose(writable_project().update_dataset(stored_entry().id, change).id)
+
+
+def stored_entry() -> DataEntry:
+    """The data set as the project holds it. A sample is copied in first."""
+    stored = _stored()
+    return stored[1] if stored else writable_project().add_dataset(dataset(), dataset_name())
+
+
+def settings() -> "Settings":
+    from core.pipeline.settings import Settings
+
+    return controls.current(Settings(), "")
+
+
+def seed() -> int:
+    text = link.get("seed")
+    return int(text) if text.isdecimal() and len(text) < 19 else 0
+
+
+def run() -> Run | None:
+    opened = project() if link.get("run") else None
+    return opened.get(Run, link.get("run")) if opened else None
+
+
+def model() -> "Model":
+    from core.pipeline.train import train
+
+    with waiting.progress() as progress:
+        return train(training(), settings(), seed=seed(), progress=progress, cache=cache())
+
+
+def follow_link() -> None:
+    """Drop from the link whatever is not here, and say so."""
+    for keys, check in ((("project", "run", "data"), _check_project), (("run",), run), (("data",), _check_data)):
+        try:
+            check()
+        except ShapewrightError:
+            st.warning(f"The {markdown_text(keys[0])} in this link is not on this server, or no longer.")
+            for key in keys:
+                link.put(key, "")
+
+
+def _check_project() -> None:
+    if link.get("project") and (opened := project()) and opened.entry.deleted:
+        raise ShapewrightError("The project is in the bin.")
+
+
+def _check_data() -> None:
+    if chosen() == _PRIVATE and _PRIVATE not in st.session_state:
+        raise ShapewrightError("An upload lasts only as long as its session.")
+    if chosen() not in (*SAMPLES, _PRIVATE) and not _stored():
+        raise ShapewrightError("There is no project.")
+
+
+def _stored() -> tuple[Project, DataEntry] | None:
+    opened = None if chosen() in (*SAMPLES, _PRIVATE) else project()
+    if opened is None:
+        return None
+    adopted = run()
+    return opened, adopted.data if adopted else opened.get(DataEntry, chosen())
+
+
+@lru_cache(maxsize=32)
+def _content_key(data: Dataset) -> str:
+    return digest(to_listing(data), {})

@@ -1,0 +1,30 @@
+"""What the theme in .streamlit/config.toml cannot say."""
+
+import streamlit as st
+
+_ALWAYS = """
+[data-testid="stMainBlockContainer"] { padding: 4.2rem 2.5rem 3rem; max-width: 105rem; }
+[data-testid="stMainBlockContainer"] h1 { padding: 0.4rem 0 0; letter-spacing: -0.02em; }
+[data-testid="stCaptionContainer"] { opacity: 0.8; }
+[data-testid="stSidebarHeader"] { margin-bottom: 0; }
+[data-testid="stSidebarUserContent"] { padding-top: 0.5rem; }
+[data-testid="stLogoSpacer"], [data-testid="stHeaderActionElements"] a { display: none; }
+.st-key-lead p { font-size: 1.12rem; opacity: 0.85; }
+.st-key-next a { background: rgba(124, 112, 242, 0.14); padding: 0.45rem 1rem; }
+.st-key-next p { font-weight: 600; white-space: normal; }
+[data-testid="stLayoutWrapper"]:has(> [class*="st-key-unseen"]), [class*="st-key-unseen"] { display: none; }
+@media (max-width: 640px) {
+  [data-testid="stMainBlockContainer"] { padding: 3.8rem 1rem 2rem; }
+  [data-testid="stMainBlockContainer"] h1 { font-size: 1.7rem; }
+}
+"""
+_PRESENTER = """
+@media (min-width: 641px) {
+  html { font-size: 21px !important; }
+  [data-testid="stTopNavLink"] span, [data-testid="stTopNavLink"] p { font-size: 16px; }
+}
+"""
+
+
+def apply(presenting: bool) -> None:
+    st.html(f"<style>{_ALWAYS}{_PRESENTER if presenting else ''}</style>")

@@ -1,0 +1,30 @@
+"""A progress bar for work done in the page."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from core.base.progress import Progress
+from core.base.text import markdown_text
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """A bar that appears only if the work is slow, and goes when it is done."""
+    place, thread, due = st.empty(), threading.current_thread(), time.monotonic() + 0.3
+
+    def show(step: str, done: float) -> None:
+        nonlocal due
+        if threading.current_thread() is thread and time.monotonic() > due:
+            due = time.monotonic() + 0.1
+            place.progress(min(max(done, 0.0), 1.0), markdown_text(step))
+
+    try:
+        yield show
+    except Exception:
+        place.empty()
+        raise
+    place.empty()

@@ -1,0 +1,57 @@
+"""A real server on loopback and a real Chromium."""
+
+import os
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks.serving import running_app
+from tests.browser.tab import Tab
+
+expect.set_options(timeout=90_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no Chromium on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    """One server for all tests that need no fresh one. It has `.url` and `.workspace`."""
+    with running_app(tmp_path_factory.mktemp("workspace")) as app:
+        yield app
+
+
+@pytest.fixture
+def start_server(browser, tmp_path):
+    """Starts a cold server: `start_server("--share", workspace=folder)`."""
+    with ExitStack() as stack:
+        yield lambda *flags, workspace=tmp_path / "workspace", **how: stack.enter_context(
+            running_app(workspace, *flags, **how)
+        )
+
+
+@pytest.fixture
+def visit(browser, request):
+    """`visit("modes?x=1")` opens a page as a new visitor and returns its `Tab` once it is drawn.
+
+    The test fails if any tab shows an exception at the end, or asked for anything from another host.
+    """
+    tabs = []
+
+    def open_tab(path="", *, on=None, width=1280, height=900, dark=False):
+        tabs.append(Tab(browser, (on or request.getfixturevalue("server")).url, width, height, dark))
+        return tabs[-1].open(path)
+
+    yield open_tab
+    faults = [fault for tab in tabs for fault in tab.faults()]
+    for tab in tabs:
+        tab.page.context.close()
+    assert not faults

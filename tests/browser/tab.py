@@ -1,0 +1,67 @@
+"""One visitor's browser tab."""
+
+from playwright.sync_api import expect
+
+_DRAWN = """() => {
+    const app = document.querySelector('[data-testid="stApp"]');
+    const busy = !app || app.dataset.testScriptState != 'notRunning' || !document.querySelector('h1, h2, .st-key-next')
+        || document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]');
+    window.drawnSince = busy ? undefined : window.drawnSince ?? performance.now();
+    return performance.now() - window.drawnSince > 400;
+}"""
+
+
+class Tab:
+    """`page` is Playwright's, and its methods can be called on the tab itself."""
+
+    def __init__(self, browser, url, width=1280, height=900, dark=False):
+        context = browser.new_context(
+            viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light", base_url=url
+        )
+        context.set_default_timeout(90_000)
+        self.outside = []
+        context.route(lambda address: not address.startswith((url, "blob:", "data:")), self._refuse)
+        self.page = context.new_page()
+
+    def __getattr__(self, name):
+        return getattr(self.page, name)
+
+    def open(self, path):
+        self.page.goto(f"/{path}")
+        return self.settle()
+
+    def settle(self):
+        """Wait until the page has been drawn and has stayed so for a moment."""
+        self.page.evaluate("window.drawnSince = undefined")
+        self.page.wait_for_function(_DRAWN, polling=50)
+        return self
+
+    def go(self, name):
+        """Switch page by the top bar."""
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=name, visible=True).first.click()
+        expect(self.page).to_have_title("Shapewright" if name == "Home" else f"{name} · Shapewright")
+        return self.settle()
+
+    def press(self, label):
+        """Click the button with this text."""
+        self.page.locator("button").filter(has=self.page.get_by_text(label, exact=True), visible=True).first.click()
+        return self.settle()
+
+    def pick(self, label, option):
+        """Choose from a select box."""
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).first.click()
+        return self.settle()
+
+    def nudge(self, label, steps=1):
+        """Move a slider."""
+        for _ in range(abs(steps)):
+            self.page.get_by_role("slider", name=label).first.press("ArrowRight" if steps > 0 else "ArrowLeft")
+        return self.settle()
+
+    def faults(self):
+        return self.outside + self.page.get_by_test_id("stException").all_inner_texts()
+
+    def _refuse(self, route):
+        self.outside.append(f"Outside request: {route.request.url}")
+        route.abort()
