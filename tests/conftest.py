@@ -17,6 +17,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, suppress_he
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_workspace(tmp_path_factory):
+    """Keeps every test, and every process that it starts, out of the user's own workspace."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SHAPEWRIGHT_WORKSPACE", str(tmp_path_factory.mktemp("workspace")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def sample_folder():
     """Holds train.json, test.json and their photos."""
