@@ -87,7 +87,9 @@ def _window_light(layer: Layer, rng: np.random.Generator) -> None:
     across = (X - 0.25 * Y - rng.uniform(-100, 350)) / rng.uniform(170, 230)
     down = (Y - 0.3 * X + rng.uniform(60, 220)) / rng.uniform(200, 250)
     panes = (np.abs(across - 1.5) < 1.5) & (np.abs(down - 1.5) < 1.5) & (across % 1 > 0.12) & (down % 1 > 0.1)
-    layer.colour *= mix(np.float32([0.87, 0.87, 0.9]), np.float32([1.04, 1.01, 0.95]), blur(1.0 * panes, 9))
+    layer.colour *= mix(
+        np.array([0.87, 0.87, 0.9], np.float32), np.array([1.04, 1.01, 0.95], np.float32), blur(1.0 * panes, 9)
+    )
 
 
 def plate(layer: Layer, rng: np.random.Generator, centre: tuple[float, float]) -> None:

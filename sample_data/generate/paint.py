@@ -38,7 +38,7 @@ def blur(image: Array, sigma: float) -> Array:
 
 def noise(rng: np.random.Generator, cell_x: float, cell_y: float, octaves: int = 3) -> Array:
     """Cloudy noise over the whole picture, of about unit deviation."""
-    total = np.zeros((HEIGHT, WIDTH), np.float32)
+    total: Array = np.zeros((HEIGHT, WIDTH), np.float32)
     for octave in range(octaves):
         shape = int(HEIGHT * 2**octave / cell_y) + 2, int(WIDTH * 2**octave / cell_x) + 2
         coarse = rng.standard_normal(shape, np.float32)
@@ -81,7 +81,7 @@ class Layer:
         self.alpha[window] += (1 - self.alpha[window]) * alpha
 
     def darken(self, amount: Array, window: Window = np.s_[:, :]) -> None:
-        self.colour[window] *= 1 - amount[..., None] * np.float32([1, 0.96, 0.86])
+        self.colour[window] *= 1 - amount[..., None] * np.array([1, 0.96, 0.86], np.float32)
 
     def add(self, other: "Layer", softness: float = 0) -> None:
         alpha = blur(other.alpha, softness)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from core.base.arrays import Array
+
 from .curves import blade, heading, oval, place, rectangle, spline, tube, turned
 from .paint import Pen, mix, noise
 from .subjects import GLAZES
@@ -48,7 +50,7 @@ def vase(pen: Pen, rng: np.random.Generator) -> None:
     for degrees in np.linspace(-122, -58, 5) + rng.normal(0, 4, 5):
         bloom = heading(degrees) * rng.uniform(1.0, 1.6) + (0, -1.3)
         middle = (0.35 * bloom[0], (bloom[1] - 1.3) / 2)
-        pen.flat([tube([(0, -1.2), middle, bloom], [0.016, 0.012])], "#47702f")
+        pen.flat([tube(np.array([(0, -1.2), middle, bloom]), [0.016, 0.012])], "#47702f")
         pen.solid([blade(middle, degrees + rng.choice([-45, 45]), 0.5, 0.07, 0.2)], "#54893a")
         pen.solid([blade(bloom, turn, 0.32, 0.05) for turn in range(0, 360, 30)], petal, depth=0.6, shadow=1.5)
         pen.solid([oval(bloom, 0.08)], "#d9901a")
@@ -62,7 +64,7 @@ def stone(pen: Pen, rng: np.random.Generator) -> None:
     pen.solid([ring - (0, 0.25)], colour, gloss=0.15, grain=0.05 * noise(rng, 14, 12))
 
 
-def leaf(pen: Pen, base: tuple[float, float], degrees: float, length: float, colour: np.ndarray) -> None:
+def leaf(pen: Pen, base: tuple[float, float], degrees: float, length: float, colour: Array) -> None:
     ribs = [[(0, 0), (0.95, 0)]] + [[(x, 0), (x + 0.2, 0.22 * side)] for x in (0.12, 0.3, 0.48) for side in (-1, 1)]
     veins = [place(tube(rib, [0.006, 0.001]), base, degrees, length) for rib in ribs]
     marks = [(veins, mix(colour, "#f0f0b0", 0.3))]

@@ -1,7 +1,7 @@
 """Draws the synthetic sample `scenes`. Run `python -m sample_data.generate.scenes` from the top of the checkout."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +29,7 @@ TEST = (
     "wall gecko gecko, jetty swan swan teapot, table teapot, garden gecko gecko, lake swan, table teapot gecko, "
     "wall gecko, jetty swan teapot, table, lake"
 )
+PLANS = {"train": TRAIN, "test": TEST}
 
 
 def spots(rng: np.random.Generator, count: int, sizes: tuple[float, float]) -> list[tuple[float, float]]:
@@ -128,7 +129,8 @@ def _geckos(stage: Stage, count: int) -> None:
 SETTINGS = {draw.__name__: draw for draw in (lake, jetty, table, wall, garden)}
 
 
-def draw_split(folder: Path, split: str, plan: Sequence[str], seed: Sequence[int]) -> Iterator[Photo]:
+def draw_split(folder: Path, split: str) -> Iterator[Photo]:
+    plan, seed = PLANS[split].split(", "), (SEED, list(PLANS).index(split))
     rng = np.random.default_rng(seed)
     words = Counter(" ".join(plan).split())
     poses = {label: iter(rng.permutation(np.linspace(-1, 1, words[label]))) for label in SUBJECTS}
@@ -144,8 +146,8 @@ def draw_split(folder: Path, split: str, plan: Sequence[str], seed: Sequence[int
 
 def main() -> None:
     folder = SAMPLE_DATA / "scenes"
-    for index, (split, plan) in enumerate({"train": TRAIN, "test": TEST}.items()):
-        photos = list(draw_split(folder, split, plan.split(", "), (SEED, index)))
+    for split in PLANS:
+        photos = list(draw_split(folder, split))
         write_coco(folder / f"{split}.json", photos, "Synthetic scenes with exact outlines")
 
 
