@@ -42,7 +42,12 @@ def names() -> list[str]:
 def register(shown: bool = False) -> Any:
     """Tell Streamlit the pages, and get the one that was asked for."""
     st.session_state.navigating = True
-    pages = [st.Page(path(name), title=name, default=not place) for place, name in enumerate(names())]
+    first, *rest = names()
+    pages = [
+        st.Page(path(first), title=first, url_path="start", default=True),
+        *(st.Page(path(name), title=name) for name in rest),
+        st.Page(path(first), title=first, visibility="hidden"),  # the default page answers only to the bare address
+    ]
     return st.navigation(pages, position="top" if shown else "hidden")
 
 

@@ -71,7 +71,7 @@ def open_project(opened: Project) -> None:
 
 def choices() -> dict[str, str]:
     """The key and name of each data set on offer."""
-    names = {key: f"{sample.title} (sample)" for key, sample in SAMPLES.items()}
+    names = {key: sample.title for key, sample in SAMPLES.items()}
     if opened := project():
         names |= {entry.id: entry.name for entry in opened.entries(DataEntry)}
     if _PRIVATE in st.session_state:
@@ -134,7 +134,7 @@ def update_dataset(change: Callable[[Dataset], Dataset]) -> None:
 def stored_entry() -> DataEntry:
     """The data set as the project holds it. A sample is copied in first."""
     stored = _stored()
-    return stored[1] if stored else writable_project().add_dataset(dataset(), dataset_name())
+    return stored[1] if stored else writable_project().add_dataset(dataset(), f"Copy of {dataset_name()}")
 
 
 def settings() -> "Settings":
