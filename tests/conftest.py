@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from core.data.dataset import Dataset
 from core.formats.samples import SAMPLE_DATA, load_sample
+from tests.installation import installed, repository  # noqa: F401
 
 ROOT = Path(__file__).parents[1]
 
