@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # What walking a parsed document raises when a field is missing or of the wrong kind.
 DAMAGE = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+_LINE = " line"  # no real attribute has such a name
 
 
 class Unreadable(ShapewrightError):
@@ -51,19 +52,29 @@ def read_json(path: Path) -> Any:
 
 def read_xml(path: Path) -> "Element":
     """The root, with tags in lower case and without namespaces. Entities are refused."""
+    from xml.etree.ElementTree import TreeBuilder
+
     from defusedxml import DefusedXmlException, ElementTree
 
+    class Builder(TreeBuilder):
+        def start(self, tag: Any, attributes: dict[Any, Any]) -> "Element":
+            attributes[_LINE] = str(parser.parser.CurrentLineNumber)
+            return super().start(tag.rpartition("}")[2].lower(), attributes)
+
+    parser = ElementTree.XMLParser(target=Builder())
     try:
-        root = ElementTree.fromstring(read_bytes(path).lstrip())
+        parser.feed(read_bytes(path).lstrip())
+        return parser.close()
     except ElementTree.ParseError as error:
         raise Unreadable(f"The XML is damaged: {str(error).rpartition(': line')[0]}.", error.position[0]) from error
     except DefusedXmlException as error:
         raise Unreadable("The XML declares entities, which are not read. Remove its DOCTYPE.") from error
     except (LookupError, ValueError) as error:
         raise Unreadable("The XML declares an encoding that is not read. Save it as UTF-8.") from error
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2].lower()
-    return root
+
+
+def line_of(element: "Element") -> int:
+    return int(element.attrib[_LINE])
 
 
 def read_yaml(path: Path) -> Any:

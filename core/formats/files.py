@@ -24,7 +24,7 @@ _RAW_SUFFIXES = frozenset({".dng", ".nef", ".cr2", ".arw"})  # TIFF inside, but 
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.gz|tar\.bz2|tar\.xz)$", re.I)
 _CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|~\$.*|@eaDir", re.I | re.S)
 # Edge maps and masks that ETHZ and VOC keep among their photos.
-_BY_PRODUCT = re.compile(r"_edges\.tiff?$|_outlines\.pgm$|(^|/)Segmentation(Class|Object)/", re.I)
+_BY_PRODUCT = re.compile(r"_edges\.tiff?$|_outlines\.pgm$|\.mask\.\d+\.png$|(^|/)Segmentation(Class|Object)/", re.I)
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,11 @@ class File:
         except OSError:
             return b""
 
+    def is_by_product(self) -> bool:
+        return not self.named and bool(_BY_PRODUCT.search(self.name))
+
     def is_photo(self) -> bool:
-        if (not self.named and _BY_PRODUCT.search(self.name)) or self.suffix in _RAW_SUFFIXES:
+        if self.is_by_product() or self.suffix in _RAW_SUFFIXES:
             return False
         return self.suffix in PHOTO_SUFFIXES or bool(_PHOTO_START.match(self.start()))
 

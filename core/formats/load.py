@@ -1,19 +1,187 @@
-"""Any mix of folders, zips, photos and annotation files, read as one data set."""
+"""Any mix of folders, zips, photos and label files, read as one data set."""
 
-import json
+import filecmp
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from ..data.dataset import Annotation, Dataset, Photo
+from ..base.errors import ShapewrightError
+from ..base.progress import Progress, quiet, within
+from ..data.dataset import Dataset, Photo, Problem
+from ..data.images import Header
+from . import beside
+from .documents import DAMAGE, Unreadable, read_json
+from .files import File, Listing, list_files
+from .labels.class_lists import ClassLists, is_class_list
+from .labels.labelme import embedded_photo
+from .labels.lines import read_lines
+from .labels.recognise import read_labels
+from .labels.records import Reading, Sheet
+from .locate import Claim, PhotoIndex, bare, folded, name_parts, settle
+from .photos import read_headers
+from .placing import place
+from .splits import split_in, split_of
 
 
-def load_dataset(*sources: str | Path) -> Dataset:
-    photos = []
-    for source in map(Path, sources):
-        coco = json.loads(source.read_text(encoding="utf-8"))
-        names = {row["id"]: row["name"] for row in coco["categories"]}
-        for image in coco["images"]:
-            rows = [(a["category_id"], *a["bbox"]) for a in coco["annotations"] if a["image_id"] == image["id"]]
-            objects = tuple(Annotation(names[c], (x, y, x + w, y + h)) for c, x, y, w, h in rows)
-            name = image["file_name"]
-            photos.append(Photo(name, source.parent / name, image["width"], image["height"], objects))
-    return Dataset(tuple(photos))
+class NoPhotos(ShapewrightError):
+    """Nothing to load. `has_labels` says that sound labels came without their photos."""
+
+    def __init__(self, problems: Sequence[Problem], has_labels: bool) -> None:
+        self.problems, self.has_labels = tuple(problems), has_labels
+        if not problems:
+            super().__init__("No photos were found. Give a folder, a zip or files of photos, with their labels.")
+            return
+        first = next((problem for problem in problems if problem.message.endswith(" is missing.")), problems[0])
+        more = f" There are {len(problems)} problems in all." if len(problems) > 1 else ""
+        advice = " Give the photos together with their labels." if has_labels else ""
+        super().__init__(f"No photos could be loaded. {describe(first)}{more}{advice}")
+
+
+def describe(problem: Problem) -> str:
+    return f"{problem.file}{f', line {problem.line}' if problem.line else ''}: {problem.message}"
+
+
+def load_dataset(
+    *sources: str | Path, base: Dataset | None = None, scratch: Path | None = None, progress: Progress = quiet
+) -> Dataset:
+    """Every photo in `sources` with its labels; whatever could not be read is in `problems`.
+
+    A label file named by itself brings just the photos that it lists. A folder or an archive reaches nothing outside
+    itself. The result starts with the photos of `base`, to which the labels may also belong. Archives unpack into
+    `scratch`, or else into a folder that is removed when Python exits.
+    """
+    listing = list_files(sources, scratch)
+    problems = listing.problems
+    photos: dict[Path, File] = {}
+    others = []
+    for file in listing.files:
+        if file.is_photo():
+            photos[file.path] = file
+        elif not file.is_by_product():
+            others.append(file)
+    known = _known(base, photos) if base else {}
+    readings = _read_all(others, problems, within(progress, 0, 0.5))
+    claims = _claims(readings, photos, listing)
+
+    wanted = sorted((photos.values() | claims.keys()) - known.keys(), key=lambda file: (file.place, file.base))
+    headers = read_headers([*wanted, *(known.keys() & claims.keys())], problems, within(progress, 0.5, 0.9))
+    listed = _listed_splits(others)
+    loaded = [
+        _photo(file, headers[file], claims.get(file, []), known.get(file), listed) if file in headers else known[file]
+        for file in (*known, *wanted)
+        if file in headers or file in known
+    ]
+    problems += [problem for reading in readings for problem in reading.problems]
+    problems = sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line or 0))
+    if not loaded:
+        raise NoPhotos(problems, not wanted and any(sheet.marks for item in readings for sheet in item.sheets))
+    files = [file for file in wanted if file in headers]
+    return Dataset(_named_apart(loaded, len(known), files), tuple(problems))
+
+
+def _known(base: Dataset, photos: dict[Path, File]) -> dict[File, Photo]:
+    """The photos loaded before, added to `photos` unless they have come again."""
+    arrivals = defaultdict(list)
+    for file in photos.values():
+        arrivals[folded(bare(file.base))].append(file)
+    known = {}
+    for photo in base.photos:
+        *folders, name = name_parts(photo.file_name) or [""]
+        twins = (file for file in arrivals[folded(bare(name))] if file not in known)
+        twin = next((file for file in twins if filecmp.cmp(file.path, photo.source, shallow=False)), None)
+        file = twin or File("/".join([*folders, name]), photo.source, tuple(folders))
+        # Copies may share one stored file, so the path alone would not tell them apart.
+        photos[file.path if twin else file.path / str(len(known))] = file
+        known[file] = photo
+    return known
+
+
+def _read_all(files: list[File], problems: list[Problem], progress: Progress) -> list[Reading]:
+    lists = [file for file in files if is_class_list(file)]
+    lists = lists or list(beside.nearby_class_lists(file for file in files if file.named and file.suffix == ".txt"))
+    classes = ClassLists(lists, problems)
+    readings = []
+    for count, file in enumerate(files, 1):
+        if not is_class_list(file):
+            readings.append(read_labels(file, classes))
+        if count % 500 == 0:
+            progress("Reading labels", count / len(files))
+    return readings
+
+
+def _claims(readings: list[Reading], photos: dict[Path, File], listing: Listing) -> dict[File, list[Claim]]:
+    def claim_all(pool: dict[Path, File]) -> list[Claim]:
+        index = PhotoIndex(pool.values())
+        return [index.claim(reading, sheet) for reading in readings for sheet in reading.sheets]
+
+    pool = {file.path: file for reading in readings if reading.file.named for file in beside.named_photos(reading)}
+    claims = claim_all(pool := pool | photos)
+    if searching := {claim.reading.file for claim in claims if claim.reading.file.named and not claim.photos}:
+        claims = claim_all({file.path: file for file in beside.nearby_photos(searching)} | pool)
+    if inside := [index for index, claim in enumerate(claims) if claim.sheet.embedded and not claim.photos]:
+        folder = listing.new_folder()
+        for index in inside:
+            claims[index] = _with_embedded_photo(claims[index], folder / str(index))
+    return settle(claims)
+
+
+def _with_embedded_photo(claim: Claim, path: Path) -> Claim:
+    file = claim.reading.file
+    try:
+        path.write_bytes(embedded_photo(read_json(file.path)))  # read again, so that all are never in memory at once
+    except (Unreadable, *DAMAGE):
+        return claim
+    name = file.name.removesuffix(file.base) + (name_parts(claim.sheet.title) or [file.stem])[-1]
+    return replace(claim, photos=[File(name, path, file.place)], name=claim.sheet.title)
+
+
+def _listed_splits(files: list[File]) -> dict[str, set[str]]:
+    """From Darknet's and VOC's `train.txt` and `val.txt`, which list photos by name."""
+    listed = defaultdict(set)
+    for file in files:
+        if file.suffix == ".txt" and (split := split_of([file.stem])):
+            try:
+                lines = read_lines(file.path)
+            except Unreadable:
+                continue
+            for _, line in lines:
+                listed[folded(bare((name_parts(line) or [""])[-1]))].add(split)
+    return listed
+
+
+def _photo(file: File, header: Header, claims: list[Claim], known: Photo | None, listed: dict[str, set[str]]) -> Photo:
+    objects = place(claims, header, known.objects if known else ())
+    labelled = bool(objects) or (
+        any(claim.sheet.labelled for claim in claims) and not any(claim.sheet.damaged for claim in claims)
+    )
+    said = {_split_said(claim.reading.file, claim.sheet) for claim in claims} | listed.get(folded(file.stem), set())
+    said -= {""}
+    split = split_of(file.name.split("/")[:-1]) or (said.pop() if len(said) == 1 else "")
+    if known:
+        return replace(known, objects=objects, labelled=labelled or known.labelled, split=known.split or split)
+    name = next((claim.name for claim in claims if claim.name), file.name)
+    return Photo(name, file.path, header.width, header.height, objects, labelled, split)
+
+
+def _split_said(file: File, sheet: Sheet) -> str:
+    return sheet.split or ("" if sheet.stem else split_in(file.stem)) or split_of(file.name.split("/")[:-1])
+
+
+def _named_apart(photos: list[Photo], kept: int, files: list[File]) -> tuple[Photo, ...]:
+    """Results refer to photos by name, so namesakes after the first `kept` gain their folders or a number."""
+    counts = Counter(photo.file_name for photo in photos)
+    paths = Counter(file.name for file in files)
+    taken = set(counts)
+    for index, file in enumerate(files, kept):
+        if counts[photos[index].file_name] > 1:
+            path = (
+                file.name if paths[file.name] == 1 else "/".join([*file.place[-file.name.count("/") - 1 :], file.base])
+            )
+            name, number = path, 1
+            while name in taken and (counts[name] != 1 or name != photos[index].file_name):
+                number += 1
+                name = f"{number}/{path}"
+            taken.add(name)
+            photos[index] = replace(photos[index], file_name=name)
+    return tuple(photos)

@@ -1,0 +1,140 @@
+"""CSV with one box on a row: TensorFlow's, Roboflow's, Open Images', RetinaNet's and their like."""
+
+import json
+from collections.abc import Sequence
+
+from ...data.dataset import Photo
+from ...data.found import Found
+from ..documents import Unreadable
+from ..files import PHOTO_SUFFIXES, split_suffix
+from ..splits import split_of
+from ..tables import Row, column_key, csv_text, decimal_mark, parse_number, read_rows
+from . import via
+from .records import UNNAMED, Mark, Reading, Sheet, declared_size, flag, number, points, ring
+
+# Headings as `column_key` gives them, likeliest first.
+_HEADINGS = {
+    "photo": "filename imagename imagefilename imagefile imagepath filepath image file path photo imageid img frame",
+    "label": "class classname label labelname category categoryname name classid categoryid",
+    "ignore": "ignore difficult iscrowd isgroupof",
+    "split": "split set subset",
+    "polygons": "polygons",
+    "photo_width": "imagewidth imgwidth width",
+    "photo_height": "imageheight imgheight height",
+}
+_WIDTH, _HEIGHT = "bboxwidth boxwidth bboxw w width", "bboxheight boxheight bboxh h height"
+_LAYOUTS = {
+    "corners": ("xmin x1 minx left xtl", "ymin y1 miny top ytl", "xmax x2 maxx right xbr", "ymax y2 maxy bottom ybr"),
+    "corners from 0": ("x0", "y0", "x1", "y1"),
+    "centre": ("xcenter xcentre centerx centrex cx xc", "ycenter ycentre centery centrey cy yc", _WIDTH, _HEIGHT),
+    "corner": ("bboxx xmin x left x1 x0", "bboxy ymin y top y1 y0", _WIDTH, _HEIGHT),
+}
+FOR_SHAPES = "Landmarks load on the Modes page, or with `modes`."
+_TITLE_ROWS = 30
+_FRACTION = 1.5  # if no coordinate in a table is larger, they are fractions of the photo's size
+
+
+def read(reading: Reading) -> None:
+    rows = read_rows(reading.file.path)
+    for index, header in enumerate(rows[:_TITLE_ROWS]):
+        keys = [column_key(cell) for cell in header.cells]
+        body = [row for row in rows[index + 1 :] if row.cells != header.cells]  # joined files repeat their header
+        if "regionshapeattributes" in keys:
+            return via.read_table(reading, {key: column for column, key in enumerate(keys)}, body)
+        for layout, headings in _LAYOUTS.items():
+            box = [_column(keys, names) for names in headings]
+            if None not in box:
+                return _read_body(reading, body, header, keys, layout, box)
+    if rows and _is_retinanet(rows[0]):
+        header = Row(0, ["filename", "xmin", "ymin", "xmax", "ymax", "class"])
+        return _read_body(reading, rows, header, header.cells, "corners", [1, 2, 3, 4])
+    raise Unreadable(
+        f"No row names the columns of a box, such as filename, class, xmin, ymin, xmax, ymax. {FOR_SHAPES}"
+    )
+
+
+def _column(keys: list[str], names: str) -> int | None:
+    return next((keys.index(name) for name in names.split() if name in keys), None)
+
+
+def _is_retinanet(row: Row) -> bool:
+    """Its rows are `photo, x0, y0, x1, y1, class`, with no header."""
+    is_photo = split_suffix(row[0])[1].lower() in PHOTO_SUFFIXES
+    return (
+        is_photo and len(row.cells) == 6 and all(cell[:1].isdigit() for cell in row.cells[1:5]) and row[5][:1].isalpha()
+    )
+
+
+def _read_body(
+    reading: Reading, rows: list[Row], header: Row, keys: list[str], layout: str, box: list[int | None]
+) -> None:
+    others = ["" if column in box else key for column, key in enumerate(keys)]
+    columns = {role: _column(others, names) for role, names in _HEADINGS.items()}
+    if columns["photo"] is None:
+        raise Unreadable("No column names the photo. Head it `filename`.", header.line)
+    for column in (*box, columns["photo"], columns["label"]):
+        if column is not None and keys.count(keys[column]) > 1:
+            raise Unreadable(f"Two columns are headed {header[column]!r}. Remove or rename one.", header.line)
+
+    sheets: dict[str, Sheet] = {}
+    mark = decimal_mark(row[column] for row in rows for column in box)
+    for row in rows:
+        name = row[columns["photo"]]
+        if not name:
+            reading.report("The row is left out. It names no photo.", row.line)
+            continue
+        if name not in sheets:
+            size = _size(row[columns["photo_width"]], row[columns["photo_height"]])
+            sheets[name] = reading.sheet(name, size=size, split=split_of([row[columns["split"]]]), line=row.line)
+        with reading.attempt("The row", sheets[name], row.line):
+            if any(row.cells[len(header.cells) :]):
+                raise Unreadable("It has more cells than the header. Put quotes round values that hold a comma.")
+            if any(row[column] for column in box):  # a row with no box marks a background photo
+                values = [number(row[column], mark) for column in box]
+                sheets[name].marks.append(_mark(row, columns, _corners(layout, *values)))
+            elif row[columns["label"]] or len(row.cells) < len(header.cells):
+                raise Unreadable("It has no box.")
+
+    reach = max((abs(value) for sheet in sheets.values() for item in sheet.marks for value in item.box), default=0)
+    for sheet in sheets.values():
+        sheet.relative = reach <= _FRACTION
+
+
+def _size(width: str, height: str) -> tuple[float, float] | None:
+    """Sizes are whole, so a separator before three digits marks thousands."""
+    try:
+        return declared_size(*(parse_number(cell, "." if "," in cell else ",") for cell in (width, height)))
+    except Unreadable:
+        return None
+
+
+def _corners(layout: str, x: float, y: float, a: float, b: float) -> tuple[float, ...]:
+    if layout == "centre":
+        return x - a / 2, y - b / 2, x + a / 2, y + b / 2
+    return (x, y, x + a, y + b) if layout == "corner" else (x, y, a, b)
+
+
+def _mark(row: Row, columns: dict[str, int | None], box: tuple[float, ...]) -> Mark:
+    rings = tuple(found for values in json.loads(row[columns["polygons"]] or "[]") for found in ring(points(values)))
+    if columns["label"] is not None and not row[columns["label"]]:
+        raise Unreadable("It has no class.")
+    return Mark(row[columns["label"]] or UNNAMED, box, rings, flag(row[columns["ignore"]]), row.line)
+
+
+def write(photos: Sequence[Photo]) -> str:
+    """TensorFlow's eight columns, then ours."""
+    rows: list[list[object]] = [
+        ["filename", "width", "height", "class", "xmin", "ymin", "xmax", "ymax", "ignore", "split", "score", "polygons"]
+    ]
+    for photo in photos:
+        start = [photo.file_name, photo.width, photo.height]
+        if not photo.objects:
+            rows.append([*start, *[""] * 6, photo.split, "", ""])
+        for item in photo.objects:
+            box = [round(float(value), 2) for value in item.box]
+            score = item.score if isinstance(item, Found) else ""
+            rings = (
+                json.dumps([polygon.round(2).ravel().tolist() for polygon in item.polygons]) if item.polygons else ""
+            )
+            rows.append([*start, item.label, *box, int(item.ignore), photo.split, score, rings])
+    return csv_text(rows)

@@ -1,0 +1,32 @@
+"""Caltech-101's `annotation_0001.mat`: a box and an outline for `image_0001.jpg`, in a folder named for the class."""
+
+import io
+import warnings
+
+import numpy as np
+
+from ..documents import Unreadable, read_bytes
+from .records import Mark, Reading, number, points, ring
+
+# The classes whose folder of annotations is not named like their folder of photos.
+_RENAMED = {"Airplanes_Side_2": "airplanes", "Faces_2": "Faces", "Faces_3": "Faces_easy", "Motorbikes_16": "Motorbikes"}
+
+
+def read(reading: Reading) -> None:
+    from scipy.io import loadmat
+
+    file, content = reading.file, read_bytes(reading.file.path)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            variables = loadmat(io.BytesIO(content), variable_names=("box_coord", "obj_contour"))
+    except Exception as error:  # SciPy raises a dozen kinds for a damaged file
+        raise Unreadable("The MATLAB file is damaged, or newer than version 7.") from error
+    if "box_coord" not in variables:
+        raise Unreadable("The MATLAB file has no box_coord, so it is no Caltech annotation.")
+    label = _RENAMED.get(file.place[-1], file.place[-1])
+    sheet = reading.sheet(stem=file.stem.replace("annotation", "image", 1), folder=label)
+    with reading.attempt("The object", sheet):
+        top, bottom, left, right = map(number, variables["box_coord"].ravel().tolist())
+        contour = variables.get("obj_contour", np.empty(0))
+        outline = ring(points(contour.T.tolist()) + (left, top)) if contour.size else ()
+        sheet.marks.append(Mark(label, (left, top, right, bottom), outline))

@@ -1,0 +1,81 @@
+"""The files that name YOLO's class numbers: `data.yaml`, `obj.names`, `classes.txt`."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...data.dataset import Problem
+from ..documents import DAMAGE, Unreadable, read_yaml
+from ..files import File
+from .lines import read_lines
+from .records import text
+
+_LIST = re.compile(r".*\.(names|labels)|_?(classes|labels|names|class_?(names|list)|predefined_classes)\.txt", re.I)
+
+
+@dataclass(frozen=True)
+class ClassList:
+    file: File
+    names: dict[int, str]
+    keypoints: bool = False  # rows go on after the box with keypoints, not with a polygon
+
+
+def is_class_list(file: File) -> bool:
+    return file.suffix in (".yaml", ".yml") or bool(_LIST.fullmatch(file.base))
+
+
+class ClassLists:
+    """Gives each label file the list that lies nearest to it."""
+
+    def __init__(self, files: Sequence[File], problems: list[Problem]) -> None:
+        self._problems = problems
+        self._nearest: dict[tuple[str, ...], ClassList | None] = {}
+        self._lists: list[ClassList] = []
+        self._unnamed: set[object] = set()
+        for file in files:
+            try:
+                self._lists += filter(None, [_read(file)])
+            except Unreadable as error:
+                problems.append(Problem(file.name, error.cause, error.line))
+
+    def nearest(self, file: File) -> ClassList | None:
+        if file.place not in self._nearest:
+            self._nearest[file.place] = self._choose(file.place)
+        return self._nearest[file.place]
+
+    def report_unnamed(self, file: File, line: int, index: int) -> None:
+        """Once for a missing list, and once for each number that a list lacks."""
+        found = self.nearest(file)
+        key = found and (found.file, index)
+        if key not in self._unnamed and (found or index > 0):
+            self._unnamed.add(key)
+            lack = f"{found.file.name} has no name for class {index}" if found else "No file names the classes"
+            advice = "" if found else " Add data.yaml, obj.names or classes.txt."
+            self._problems.append(Problem(file.name, f"{lack}, so the number stands as the name.{advice}", line))
+
+    def _choose(self, place: tuple[str, ...]) -> ClassList | None:
+        def nearness(found: ClassList) -> tuple[int, int, bool]:
+            shared = len(os.path.commonprefix([found.file.place, place]))
+            return shared, shared - len(found.file.place), found.file.stem.lower() in ("data", "dataset", "obj")
+
+        ranked = sorted(self._lists, key=nearness, reverse=True)
+        for other in ranked[1:]:
+            if nearness(other) == nearness(ranked[0]) and other.names != ranked[0].names:
+                message = f"It names the classes differently from {ranked[0].file.name}, which is used. Remove one."
+                self._problems.append(Problem(other.file.name, message))
+        return ranked[0] if ranked else None
+
+
+def _read(file: File) -> ClassList | None:
+    if file.suffix not in (".yaml", ".yml"):
+        return ClassList(file, dict(enumerate(line for _, line in read_lines(file.path))))
+    document = read_yaml(file.path)
+    if not isinstance(document, dict) or "names" not in document:
+        return None
+    names = document["names"]
+    try:
+        pairs = names.items() if isinstance(names, dict) else enumerate([names] if isinstance(names, str) else names)
+        return ClassList(file, {int(index): text(name) for index, name in pairs}, "kpt_shape" in document)
+    except DAMAGE as error:
+        raise Unreadable("Its `names` is neither a list of names nor numbers with names.") from error

@@ -1,0 +1,19 @@
+"""Text files with one object on a line."""
+
+import re
+from pathlib import Path
+
+from ..documents import read_text
+
+
+def read_lines(path: Path) -> list[tuple[int, str]]:
+    """The lines that are neither blank nor comments, stripped, with their numbers."""
+    lines = enumerate(map(str.strip, re.split("\r\n?|\n", read_text(path))), 1)
+    return [(number, line) for number, line in lines if line.strip("\x1a\0") and not line.startswith("#")]
+
+
+def fields_of(line: str) -> list[str]:
+    """Cut at spaces or semicolons if it has them, since a comma may then be a decimal mark."""
+    line = line.partition(" #")[0].strip(" ,;")
+    fields = re.split(r",?[\s;]+", line)
+    return fields if len(fields) > 1 else line.split(",")

@@ -1,0 +1,85 @@
+"""Each label file handed to its reader, by what it holds."""
+
+from typing import Any
+
+from ..documents import DAMAGE, Unreadable, read_json, read_xml
+from ..files import File
+from ..tables import column_key
+from . import box_table, caltech, coco, cvat, ethz, label_studio, labelme, via, voc, yolo
+from .class_lists import ClassLists
+from .records import Reading
+
+_FORMATS = "COCO, VOC, YOLO, LabelMe, CVAT, VIA, Label Studio, CSV, ETHZ or Caltech"
+# Files of these kinds may look like labels from their first bytes, and never are.
+_OTHER_SUFFIXES = frozenset(
+    {".md", ".html", ".htm", ".svg", ".ipynb", ".py", ".ini", ".cfg", ".toml", ".xmp", ".log", ".js", ".rtf", ".data"}
+)
+_SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
+
+
+def read_labels(file: File, classes: ClassLists) -> Reading:
+    """A file that has nothing to do with labels, such as a licence, gives an empty reading."""
+    reading = Reading(file)
+    try:
+        _read(reading, classes)
+    except Unreadable as error:
+        reading.report(error.cause, error.line)
+    except DAMAGE:
+        reading.report("The file is damaged: a part that its format needs is missing or of the wrong kind.")
+        for sheet in reading.sheets:
+            sheet.damaged = True
+    return reading
+
+
+def _read(reading: Reading, classes: ClassLists) -> None:
+    file = reading.file
+    start = file.start().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    first_line = start.partition(b"\n")[0].decode("ascii", "ignore")
+    if file.suffix in _SPREADSHEETS:
+        raise Unreadable("A spreadsheet is not read. Save it as CSV UTF-8.")
+    if file.suffix in (".tps", ".pts"):
+        raise Unreadable(f"The file holds landmarks, not boxes. {box_table.FOR_SHAPES}")
+    if file.suffix in _OTHER_SUFFIXES and not file.named:
+        return
+    if start.startswith(b"MATLAB") or file.suffix == ".mat":
+        caltech.read(reading)
+    elif file.suffix == ".groundtruth":
+        ethz.read(reading)
+    elif file.suffix in (".csv", ".tsv") and not start.startswith((b"{", b"[{")):
+        box_table.read(reading)
+    elif start.startswith(b"<") or (file.suffix == ".xml" and not start.startswith((b"{", b"["))):
+        _read_xml(reading)
+    elif start.startswith(b"{") or b"".join(start.split()).startswith(b"[{") or file.suffix == ".json":
+        _read_json(reading, read_json(file.path))
+    elif any(word in column_key(first_line) for word in ("xmin", "filename", "imageid")):
+        box_table.read(reading)
+    elif file.suffix == ".txt":
+        yolo.read(reading, classes)
+    elif file.named:
+        raise Unreadable(f"The file is neither a photo nor labels in a format that is read: {_FORMATS}.")
+
+
+def _read_xml(reading: Reading) -> None:
+    root = read_xml(reading.file.path)
+    if root.tag == "annotation":
+        voc.read(reading, root)
+    elif root.tag == "annotations":
+        cvat.read(reading, root)
+    else:
+        raise Unreadable("The XML is neither Pascal VOC nor CVAT.")
+
+
+def _read_json(reading: Reading, document: Any) -> None:
+    keys = document.keys() if isinstance(document, dict) else ()
+    if "images" in keys:
+        coco.read(reading, document)
+    elif "shapes" in keys:
+        labelme.read(reading, document)
+    elif entries := via.photos_in(document):
+        via.read(reading, entries)
+    elif tasks := label_studio.tasks_in(document):
+        label_studio.read(reading, tasks)
+    elif "annotations" in keys:
+        raise Unreadable("The JSON looks like COCO, but has no `images`.")
+    elif reading.file.base != "notes.json":  # which Label Studio adds to its YOLO export
+        raise Unreadable("The JSON is not labels in the format of COCO, LabelMe, VIA or Label Studio.")

@@ -1,0 +1,159 @@
+"""The photo that a label file means. Names are looked up among the files given, never opened as paths."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from .files import PHOTO_SUFFIXES, File, split_suffix
+from .labels.records import Reading, Sheet
+from .splits import split_of
+
+PHOTO_FOLDERS = ("images", "jpegimages", "img", "imgs", "photos")
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """A sheet and the photos that it could mean. All is well if there is just one."""
+
+    reading: Reading
+    sheet: Sheet
+    photos: Sequence[File] = ()
+    name: str = ""  # the name in the file that led to them
+    exact: bool = False  # the photo lies just where the name points
+    closeness: int = 0  # how many of its folders bear out the match
+
+
+def name_parts(name: str) -> list[str]:
+    """The folders and the base of a name from any system, or of a web address."""
+    if name.startswith(("http://", "https://")):
+        name = name.partition("?")[0]
+    return [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
+
+
+def folded(name: str) -> str:
+    """The same for spellings that some file system or web server would take as the same."""
+    return unicodedata.normalize("NFC", unquote(name)).casefold()
+
+
+def bare(base: str) -> str:
+    """Without a photo's suffix; other dots belong to the name."""
+    stem, suffix = split_suffix(base)
+    return stem if suffix.lower() in PHOTO_SUFFIXES else base
+
+
+class PhotoIndex:
+    def __init__(self, photos: Iterable[File]) -> None:
+        self._by_stem: dict[str, list[File]] = defaultdict(list)
+        self._by_folder: dict[str, dict[object, set[File]]] = {}
+        for photo in photos:
+            for stem in {bare(photo.base), photo.stem}:
+                self._by_stem[folded(stem)].append(photo)
+
+    def claim(self, reading: Reading, sheet: Sheet) -> Claim:
+        """A file that belongs to one photo goes first by its own name, since renaming leaves the name inside stale."""
+        claims = [self._look_up(reading, sheet, name) for name in sheet.names]
+        if sheet.stem:
+            stem = folded(bare(sheet.stem))
+            agreeing = [claim for claim in claims if claim.photos and folded(claim.photos[0].stem) == stem]
+            own = self._look_up(reading, sheet, sheet.stem)
+            own = Claim(reading, sheet, own.photos, "", own.exact, own.closeness)
+            beside = [claim for claim in agreeing if claim.photos == own.photos]
+            claims = [*beside, own, *claims] if own.exact and len(own.photos) == 1 else [*agreeing, own, *claims]
+        found = [claim for claim in claims if claim.photos]
+        return next((claim for claim in found if len(claim.photos) == 1), found[0] if found else Claim(reading, sheet))
+
+    def _look_up(self, reading: Reading, sheet: Sheet, name: str) -> Claim:
+        *folders, base = name_parts(name) or [""]
+        if folded(bare(base)) not in self._by_stem:  # perhaps the slashes are escaped too
+            *folders, base = name_parts(unquote(name)) or [""]
+        stem = folded(bare(base))
+        if stem not in self._by_stem:
+            return Claim(reading, sheet)
+        groups = self._groups(stem)
+        target = list(reading.file.place)
+        for folder in folders:
+            target[-1:] = [] if folder == ".." else [*target[-1:], folder]
+
+        photos, closeness = groups.get(tuple(target)), 0
+        exact = photos is not None
+        photos = photos or groups[None]
+        if not exact:
+            words = re.split(r"[\W_]+", reading.file.stem) if not sheet.stem else []
+            hints = [sheet.folder, *reversed(folders), *words, *reversed(reading.file.place), *PHOTO_FOLDERS]
+            for hint in hints:
+                if narrowed := photos & groups.get(folded(hint), set()):
+                    photos, closeness = narrowed, closeness + 1
+        if len(photos) > 1:
+            photos = (
+                {photo for photo in photos if photo.base == base}
+                or {photo for photo in photos if folded(photo.base) == folded(base)}
+                or {photo for photo in photos if photo.stem == base}
+                or photos
+            )
+        # `val/1.jpg` is not `train/1.jpg`, even when it is the only photo of that name.
+        wanted = "" if exact else split_of(folders[-2:] or reading.file.name.split("/")[:-1])
+        kept = [photo for photo in photos if not wanted or split_of(photo.name.split("/")[:-1]) in ("", wanted)]
+        return Claim(reading, sheet, sorted(kept, key=lambda photo: photo.name), name, exact, closeness)
+
+    def _groups(self, stem: str) -> dict[object, set[File]]:
+        """The photos of one name: all of them, those in each place, and those under each name of a folder."""
+        if stem not in self._by_folder:
+            groups: dict[object, set[File]] = defaultdict(set)
+            for photo in self._by_stem[stem]:
+                for key in (None, photo.place, *map(folded, photo.place)):
+                    groups[key].add(photo)
+            self._by_folder[stem] = dict(groups)
+        return self._by_folder[stem]
+
+
+def settle(claims: Sequence[Claim]) -> dict[File, list[Claim]]:
+    """Each photo's claims. Those that find no photo, or several, or another's photo, are reported."""
+    by_photo: dict[File, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        if len(claim.photos) == 1:
+            by_photo[claim.photos[0]].append(claim)
+        elif claim.photos:
+            choice = " or ".join(photo.name for photo in claim.photos[:3])
+            claim.reading.report(
+                f"{claim.sheet.title} could be {choice}, so its labels are left out.", claim.sheet.line
+            )
+        else:
+            _report_missing(claim)
+    at_home = {claim.reading for claim in claims if claim.exact}
+    for photo, rivals in by_photo.items():
+        if len(rivals) > 1:
+            by_photo[photo] = _rightful(rivals, at_home)
+    return by_photo
+
+
+def _rightful(rivals: list[Claim], at_home: set[Reading]) -> list[Claim]:
+    """Where one base name is used in two folders and one of the photos is missing, the other must not get its labels."""
+
+    def kind(claim: Claim) -> object:
+        return claim.reading.file.suffix if claim.sheet.stem else claim.reading
+
+    def strength(claim: Claim) -> tuple[bool, int]:
+        return claim.exact, claim.closeness
+
+    best: dict[object, tuple[bool, int]] = {}
+    for claim in rivals:
+        best[kind(claim)] = max(strength(claim), best.get(kind(claim), (False, 0)))
+    owned = any(claim.exact for claim in rivals)
+    kept = []
+    for claim in rivals:
+        if strength(claim) < best[kind(claim)] or (owned and not claim.exact and claim.reading in at_home):
+            _report_missing(claim)
+        else:
+            kept.append(claim)
+    return kept
+
+
+def _report_missing(claim: Claim) -> None:
+    reading, sheet = claim.reading, claim.sheet
+    if reading.tentative and not reading.file.named:
+        reading.problems.clear()
+    else:
+        reading.report(f"The photo {sheet.title or 'that it labels'} is missing.", sheet.line)
