@@ -3,14 +3,16 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from ..base.arrays import Array
 from ..geometry.procrustes import align, as_complex, as_points, shares
 from .components import KernelComponents, LinearComponents
-from .kernels import squared_distances
+from .kernels import median_distance, squared_distances
 from .preimages import Preimage, make_preimage
+from .settings import PREIMAGES
 
 _TINY = 1e-300
 
@@ -27,6 +29,7 @@ class ShapeModel(ABC):
     kept: int  # how many modes `constrain` uses
     limit: float  # see `ModeSettings.limit`
     components: LinearComponents | KernelComponents
+    space: ClassVar[str]  # where its variances are measured
 
     @property
     def count(self) -> int:
@@ -105,6 +108,7 @@ class ShapeModel(ABC):
 @dataclass(frozen=True, eq=False)
 class LinearModel(ShapeModel):
     components: LinearComponents
+    space = "shape space"
 
     def bytes_needed(self, count: int) -> int:
         return self.components.centre.nbytes + self.components.axes[:count].nbytes
@@ -140,6 +144,18 @@ class LinearModel(ShapeModel):
 class KernelModel(ShapeModel):
     components: KernelComponents
     preimage: str
+    space = "feature space"
+
+    @cached_property
+    def relative_sigma(self) -> float | None:
+        """A Gaussian kernel's width in median distances between shapes."""
+        kernel = self.components.kernel
+        return kernel.sigma / median_distance(self.components.anchors) if kernel.name == "gaussian" else None
+
+    @property
+    def summary(self) -> str:
+        width = f", sigma {self.relative_sigma:.3g} times the median distance" if self.relative_sigma else ""
+        return f"{self.components.kernel.name.capitalize()} kernel{width}, pre-image by {PREIMAGES[self.preimage]}"
 
     def bytes_needed(self, count: int) -> int:
         parts = self.components

@@ -10,7 +10,7 @@ from ..base.progress import Progress, quiet
 from ..geometry.procrustes import align_all
 from .components import fit_kernel, fit_linear, sample_anchors
 from .kernels import spaced, squared_distances
-from .models import KernelModel, LinearModel, as_rows
+from .models import KernelModel, LinearModel, ShapeModel, as_rows
 from .settings import ModeSettings
 from .tuning import choose
 
@@ -21,6 +21,9 @@ _DEFAULTS = ModeSettings()
 class Modes:
     pca: LinearModel
     kpca: KernelModel
+
+    def by_name(self) -> dict[str, ShapeModel]:
+        return {"PCA": self.pca, "KPCA": self.kpca}
 
 
 def fit_modes(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..base.settings import SettingsBase, setting
 
 KERNELS = ("gaussian", "polynomial", "linear")
-PREIMAGES = ("ridge", "fixed-point", "distances")
+PREIMAGES = {"ridge": "ridge regression", "fixed-point": "fixed point", "distances": "distance constraints"}
 
 
 @dataclass(frozen=True)

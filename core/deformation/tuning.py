@@ -29,7 +29,7 @@ def choose(rows: Array, height: float, settings: ModeSettings, rng: np.random.Ge
         kernels = [Kernel("gaussian", PAPER_SIGMA * height)]
     else:
         kernels = [Kernel("gaussian", sigma * unit) for sigma in ((settings.sigma,) if settings.sigma else SIGMAS)]
-    methods = PREIMAGES if settings.preimage == "auto" else (settings.preimage,)
+    methods = tuple(PREIMAGES) if settings.preimage == "auto" else (settings.preimage,)
     if len(rows) < _MIN_SHAPES or len(kernels) * len(methods) == 1 or settings.kernel == "linear":
         return kernels[0], methods[0]
     sample = rows[rng.permutation(len(rows))[:_MAX_SHAPES]]

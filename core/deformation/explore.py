@@ -1,0 +1,92 @@
+"""Questions put to a fitted model: what a mode does, which shapes lie where, how damage is mended."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..geometry.procrustes import align, distance
+from .kernels import spaced
+from .models import KernelModel, ShapeModel, as_rows
+from .modes import Modes
+
+_MAP_SIDE = 56
+_MAP_MARGIN = 0.12
+_OUTLIER = 3  # interquartile ranges beyond the upper quartile: Tukey's "far out"
+
+
+def mode_scores(model: ShapeModel, amounts: Array) -> Array:
+    """Scores for (..., k) amounts of the first modes: 0 is the mean; -1 and 1 are the training shapes' extremes.
+
+    Standard deviations would not do, as kernel scores are bounded and far from normal.
+    """
+    known = model.example_scores[:, : amounts.shape[-1]]
+    return amounts * np.where(amounts < 0, -known.min(axis=0), known.max(axis=0))
+
+
+def along_mode(model: ShapeModel, mode: int, amounts: Array) -> Array:
+    """The shapes at these amounts of one mode, with the modes before it at their mean and those after it unused."""
+    return mixed(model, amounts[:, None] * (np.arange(mode + 1) == mode))
+
+
+def mixed(model: ShapeModel, amounts: Array) -> Array:
+    """The shapes with these (..., k) amounts of the first modes."""
+    return model.shapes(mode_scores(model, amounts[..., : model.count]))
+
+
+@dataclass(frozen=True, eq=False)
+class SpaceMap:
+    """How plausible the shape is at each place on the plane of two modes."""
+
+    modes: tuple[int, int]
+    x: Array
+    y: Array
+    plausibility: Array  # (len(y), len(x))
+
+
+def shape_at(model: ShapeModel, modes: tuple[int, int], places: Array) -> Array:
+    """The shapes whose scores on two modes are the (..., 2) `places`."""
+    scores = np.zeros((*places.shape[:-1], max(modes) + 1))
+    scores[..., modes] = places
+    return model.shapes(scores)
+
+
+def map_space(model: ShapeModel, modes: tuple[int, int]) -> SpaceMap:
+    known = model.example_scores[:, modes]
+    margin = _MAP_MARGIN * np.ptp(known, axis=0)
+    x, y = np.linspace(known.min(axis=0) - margin, known.max(axis=0) + margin, _MAP_SIDE).T
+    return SpaceMap(modes, x, y, model.plausibility(shape_at(model, modes, np.stack(np.meshgrid(x, y), axis=-1))))
+
+
+def outliers(model: ShapeModel, shapes: Array) -> list[int]:
+    """The numbers of the training shapes that lie unusually far from the mean, furthest first."""
+    apart = distance(shapes, model.mean)
+    low, high = np.percentile(apart, [25, 75])
+    return [int(n) for n in np.argsort(-apart) if apart[n] > high + _OUTLIER * max(high - low, 0.1 * high)]
+
+
+def kernel_matrix(model: KernelModel, most: int = 120) -> Array:
+    """Between training shapes in the order of their first scores, so that like shapes are neighbours."""
+    rows = as_rows(spaced(model.examples[np.argsort(model.example_scores[:, 0])], most))
+    return model.components.kernel(rows, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Repair:
+    truth: Array
+    damaged: Array  # hidden points are NaN
+    restored: dict[str, Array]  # by model name
+    errors: dict[str, float]  # the distance from the truth, whose centroid size is 1
+
+
+def repair(
+    modes: Modes, shape: Array, *, noise: float, hidden: float, start: float, rng: np.random.Generator
+) -> Repair:
+    """Jitter the points by `noise` times the shape's radius, hide a share of them from `start` on, and restore it."""
+    truth = align(shape, modes.pca.mean)
+    count = len(truth)
+    damaged = truth + rng.normal(0, noise / np.sqrt(count), truth.shape)
+    damaged[(round(start * count) + np.arange(min(round(hidden * count), count - 3))) % count] = np.nan
+    seen = np.isfinite(damaged[:, 0]) * 1.0
+    restored = {name: model.constrain(damaged, seen, rounds=30) for name, model in modes.by_name().items()}
+    return Repair(truth, damaged, restored, {k: float(np.linalg.norm(v - truth)) for k, v in restored.items()})

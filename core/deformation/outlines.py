@@ -1,0 +1,126 @@
+"""Closed outlines brought to one winding, start point and spacing, so that their points correspond."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..geometry.polylines import arc_lengths, closed_up, points_at, resample, signed_area
+from ..geometry.procrustes import align_all, as_complex, as_points, distance, normalise
+from .kernels import spaced
+
+_DENSE = 256  # samples on which start points are compared
+_WINDOW = 0.06  # how far, as a share of the perimeter, a start point that was given may slide
+_MIRROR_GAIN = 0.9
+
+
+def match_outlines(
+    rings: Sequence[Array], count: int, *, ordered: bool, mirror: bool, reference: Array | None = None
+) -> tuple[Array, Array]:
+    """The rings as (n, count, 2) corresponding points where they lay, and which to mirror to face the rest.
+
+    `ordered` rings may already start at matching places. That is kept where it holds, as it tells a worm's
+    head from its tail. `reference` is a shape from an earlier call for these to correspond with.
+    """
+    rings = [ring if signed_area(ring - ring[0]) >= 0 else _reversed(ring) for ring in rings]
+    dense = as_complex(normalise(np.array([resample(ring, _DENSE, closed=True) for ring in rings])))
+    spectra = np.fft.fft(dense)
+    if reference is None:
+        target = _typical(dense) if ordered else _most_central(spectra)
+    else:
+        target = as_complex(normalise(resample(reference, _DENSE, closed=True)))
+    given = _given_starts(spectra, target, anywhere=reference is not None) if ordered else None
+    if given is None and ordered and reference is None:
+        target = _most_central(spectra)
+    for _ in range(6 if reference is None else 1):
+        starts, mirrored = _best_starts(spectra, target, given, mirror)
+        if reference is None:
+            target = _mean_at(spectra, starts, mirrored)
+    if reference is None:  # begin at the mean's far end, whichever shape the search began with
+        starts = starts + _peaks(np.abs(target)[None])[0]
+    steps = (starts[:, None] / _DENSE + np.arange(count) / count) * np.where(mirrored, -1, 1)[:, None] % 1
+    curves = map(closed_up, rings)
+    return np.array([points_at(c, s * arc_lengths(c)[-1]) for c, s in zip(curves, steps, strict=True)]), mirrored
+
+
+def renumber(shapes: Array, reference: Array | None = None) -> tuple[Array, Array]:
+    """Landmarks along an outline, with those that plainly start elsewhere or run backwards put in order.
+
+    Also gives which shapes changed.
+    """
+    z = as_complex(normalise(shapes))
+    target = _typical(z) if reference is None else as_complex(normalise(reference))
+    count = z.shape[1]
+    fits = np.concatenate([_fits(np.fft.fft(way), target) for way in (z, _reversed(z.T).T)], axis=1)
+    given, best = _distance(fits[:, 0]), _distance(fits.max(axis=1))
+    changed = (given > 0.15) & (best < given / 2)
+    backwards, start = np.divmod(np.where(changed, fits.argmax(axis=1), 0), count)
+    order = (start[:, None] + np.arange(count)) * (1 - 2 * backwards[:, None]) % count
+    return np.take_along_axis(shapes, order[..., None], axis=1), changed
+
+
+def _reversed(ring: Array) -> Array:
+    """The other way round, from the same start."""
+    return np.roll(ring[::-1], 1, axis=0)
+
+
+def _fits(spectra: Array, target: Array) -> Array:
+    """How well each ring, at its best rotation, matches `target` when begun at each of its points. 1 is exact."""
+    return np.abs(np.fft.ifft(spectra * np.fft.fft(target).conj()))
+
+
+def _distance(fit: Array) -> Array:
+    return np.sqrt(np.maximum(2 - 2 * fit, 0))
+
+
+def _typical(z: Array) -> Array:
+    """The shape nearest to the mean, with the points numbered as they are."""
+    return z[distance(*align_all(as_points(z))).argmin()]
+
+
+def _most_central(spectra: Array) -> Array:
+    """The ring that best matches the others, wherever they start."""
+    sample = spaced(spectra, 40)
+    rings = np.fft.ifft(sample)
+    return rings[np.argmax([_fits(sample, ring).max(axis=1).sum() for ring in rings])]
+
+
+def _given_starts(spectra: Array, target: Array, *, anywhere: bool) -> Array | None:
+    """Where to look for each start, or None if the given starts are evidently arbitrary.
+
+    With `anywhere`, the rings agree with each other but `target` may begin elsewhere.
+    """
+    fits = _fits(spectra, target)
+    shared = int(fits.sum(axis=0).argmax()) if anywhere else 0
+    near = _only_near(fits, np.full(len(fits), shared))
+    astray = _distance(fits.max(axis=1)) < _distance(near.max(axis=1)) / 2
+    return None if astray.mean() > 0.15 else np.where(astray, fits.argmax(axis=1), shared)
+
+
+def _only_near(fits: Array, starts: Array) -> Array:
+    apart = (np.arange(_DENSE) - starts[:, None] + _DENSE // 2) % _DENSE - _DENSE // 2
+    return np.where(np.abs(apart) <= _WINDOW * _DENSE, fits, 0)
+
+
+def _best_starts(spectra: Array, target: Array, given: Array | None, mirror: bool) -> tuple[Array, Array]:
+    fits = _fits(spectra, target)
+    allowed = fits if given is None else _only_near(fits, given)
+    starts, mirrored = _peaks(fits, allowed.argmax(axis=1)), np.zeros(len(fits), bool)
+    if mirror:  # a ring mirrored and run backwards has the conjugate spectrum
+        other = _fits(spectra.conj(), target)
+        mirrored = _distance(other.max(axis=1)) < _MIRROR_GAIN * _distance(allowed.max(axis=1))
+        starts = np.where(mirrored, _peaks(other), starts)
+    return starts, mirrored
+
+
+def _peaks(values: Array, at: Array | None = None) -> Array:
+    """The maximum of each cyclic row, placed between samples by a parabola."""
+    at = values.argmax(axis=1) if at is None else at
+    before, peak, after = (values[np.arange(len(values)), (at + step) % _DENSE] for step in (-1, 0, 1))
+    return at + np.clip((after - before) / np.maximum(2 * (2 * peak - before - after), 1e-12), -0.5, 0.5)
+
+
+def _mean_at(spectra: Array, starts: Array, mirrored: Array) -> Array:
+    facing = np.where(mirrored[:, None], spectra.conj(), spectra)
+    shifted = spaced(facing, 1000) * np.exp(2j * np.pi * np.fft.fftfreq(_DENSE) * spaced(starts, 1000)[:, None])
+    return as_complex(align_all(as_points(np.fft.ifft(shifted)))[1])

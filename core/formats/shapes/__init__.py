@@ -1,0 +1,1 @@
+"""Landmarks and outlines, one file a format."""

@@ -1,0 +1,17 @@
+"""The shapes that come with the product."""
+
+from functools import cache
+
+from ...data.shapes import ShapeSet
+from ..samples import SAMPLE_DATA, Sample
+from .load import load_shapes
+
+SHAPE_SAMPLES = {
+    "koi.tps": Sample("Koi", "120 synthetic koi seen from above, curling left and right."),
+    "leaves.csv": Sample("Leaves", "80 synthetic leaves that differ in breadth, taper, lobes and lean."),
+}
+
+
+@cache
+def load_shape_sample(name: str) -> ShapeSet:
+    return load_shapes(SAMPLE_DATA / "shapes" / name)
