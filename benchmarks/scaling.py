@@ -119,7 +119,7 @@ def run(data: Path) -> list[Table]:
 def _table(title: str, figures: dict[str, list[float]]) -> Table:
     rows: list[list[Cell]] = [[name, *row, row[1] / figures["Usual"][1]] for name, row in figures.items()]
     method = (
-        "The usual job is the bundled sample's swans: one class, 16 boxes in 32 training photos and 16 test photos, "
+        "The usual job is the bundled sample's swans: one class, 15 boxes in 32 training photos and 16 test photos, "
         "all 480 × 360. Each other row grows one thing with altered copies: photos (in training, photos without a "
         "swan), pixels, classes (the same boxes under ten names) or boxes (with the photos that hold them). "
         if title == "Training"
