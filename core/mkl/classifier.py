@@ -10,7 +10,7 @@ from ..base.errors import ShapewrightError
 from ..base.progress import Progress, quiet, within
 from .gaussians import Gaussian, fit_gaussian, training_kernels
 from .settings import MklSettings
-from .solver import KernelModel, cross_calibrate, fit_model
+from .solver import KernelModel, Solver
 from .validation import Calibration
 
 Features = Mapping[str, Array]  # (n, d) vectors by descriptor
@@ -77,11 +77,11 @@ def fit_classifier(
     sources = np.arange(len(classes)) if photos is None else np.asarray(photos)
     progress("Computing kernels", 0)
     gaussians = {name: fit_gaussian(np.asarray(rows), settings.kernel_width) for name, rows in features.items()}
-    base = training_kernels(list(gaussians.values()))
-    model = fit_model(base, classes, sources, settings, rng, within(progress, 0.1, 0.85))
+    solver = Solver(training_kernels(list(gaussians.values())), classes, sources, settings, rng)
+    model = solver.fit(within(progress, 0.1, 0.85))
     progress("Calibrating", 0.85)
-    calibration, held_out = cross_calibrate(model, base, classes, sources, settings, rng)
-    del base
+    calibration, held_out = solver.calibrate(model)
+    del solver  # and its kernel matrices, before the kept rows are copied
     pruned, rows = model.pruned()
     kernels = {name: gaussians.pop(name).take(rows) for name in features}
     progress("Calibrating", 1)

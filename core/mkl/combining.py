@@ -1,7 +1,7 @@
 """The combined kernel `(S + h S∘S) / (1 + h)`, where `S = sum_m beta_m[c(x)] beta_m[c(x')] K_m`.
 
-Each group's beta is non-negative and of unit length, so its squares are the convex weights of canonical MKL, and every
-item has similarity 1 to itself whatever its group. Sums and Hadamard products keep a kernel positive semidefinite.
+Each group's beta is non-negative and of unit length, so its squares are the convex weights of canonical MKL, and no
+group's kernel is larger than another's. Sums and Hadamard products keep a kernel positive semidefinite.
 """
 
 import numpy as np

@@ -66,15 +66,20 @@ def train_machines(
         if recipe.steps and not model and len(task.base) > 1:
             betas, history, solution = _reweigh(task.base, signs, costs, groups, recipe, betas, solution)
         objectives = np.array(history or [np.log(max(solution.objective, 1e-12))])
+        betas = np.broadcast_to(betas, (task.groups.max() + 1, len(task.base))).copy()
         return Machine(betas, solution.support, solution.coefficients, solution.bias, objectives), solution.margins
 
     machines, margins = zip(*thread_map(train, task.targets, progress, "Learning kernel weights"), strict=True)
     return machines, np.column_stack(margins)
 
 
-def machine_kernel(base: Array, recipe: Recipe, left: Array, right: Array) -> Array:
-    """The combined kernel from (M, a, b) base kernels and the betas of their rows and columns."""
-    return geometric_mean(base) if recipe.product else combine(base, left, right, recipe.hadamard)
+def held_out_margins(task: Task, recipe: Recipe, folds: Array, like: tuple[Machine, ...] = ()) -> Array:
+    """Rows that can never be held out get the margins of a fit that saw them."""
+    margins = np.empty((len(folds), len(task.targets)))
+    for fold in np.unique(folds):
+        used = (folds != fold) | (folds < 0)
+        margins[folds == fold] = train_machines(task, recipe, used, like=like)[1][folds == fold]
+    return margins
 
 
 def _reweigh(

@@ -20,22 +20,22 @@ class MklSettings(SettingsBase):
     method: str = setting("e2lsh-mkl", "Method", "How the base kernels are combined.", choices=tuple(METHODS))
     tune: bool = setting(
         True, "Tune by cross-validation",
-        "Also try stronger and weaker shrinkage on the training photos, and keep what predicts held-out ones best.",
+        "Also try weaker shrinkage, shared weights and no products. Keep what predicts held-out photos best.",
     )  # fmt: skip
     cost: float = setting(
         30.0, "Cost C", "The price of a training error. Lower values give a smoother boundary.",
         low=0.01, high=1000, step=1.0,
     )  # fmt: skip
     hadamard: float = setting(
-        0.5, "Hadamard weight λ", "How much E2LSH-MKL adds of the products of kernels. 0 keeps it linear in them.",
-        low=0, high=8, step=0.1,
+        0.25, "Hadamard weight λ", "How much E2LSH-MKL adds of the products of kernels. 0 keeps it linear in them.",
+        low=0, high=4, step=0.05,
     )  # fmt: skip
     shrinkage: float = setting(
-        1.0, "Shrinkage", "Pulls weights towards equal, and each group's towards those that all groups share.",
+        1.0, "Shrinkage", "Pulls the weights towards equal ones, which guards against learning them from too few photos.",
         low=0, high=20, step=0.05,
     )  # fmt: skip
     kernel_width: float = setting(
-        1.0, "Kernel width", "Each Gaussian falls to 1/e at this multiple of its descriptor's mean squared distance.",
+        3.0, "Kernel width", "Each Gaussian falls to 1/e at this multiple of its descriptor's mean squared distance.",
         low=0.1, high=10, step=0.1, advanced=True,
     )  # fmt: skip
     balance: float = setting(
@@ -48,3 +48,7 @@ class MklSettings(SettingsBase):
         advanced=True,
     )  # fmt: skip
     groups: GroupSettings = field(default_factory=GroupSettings)
+
+    @property
+    def grouped(self) -> bool:
+        return self.method in ("gs-mkl", "e2lsh-mkl")

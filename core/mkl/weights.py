@@ -17,15 +17,14 @@ class Recipe:
     kernel: int = -1  # use only this base kernel
     product: bool = False
     steps: int = 0  # of weight learning; with none the weights stay equal
-    shrinkage: float = 0.0  # pulls the shared weights towards equal ones
-    group_shrinkage: float = 0.0  # pulls each group's weights towards the shared ones
+    shrinkage: float = 0.0  # pulls the weights towards equal ones
     grouped: bool = False
     hadamard: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
 class WeightProblem:
-    """Minimise the log of the SVM's optimal value, plus the shrinkage penalties, over the (G, M) betas."""
+    """Minimise the log of the SVM's optimal value, plus the shrinkage penalty, over the (G, M) betas."""
 
     base: Array  # (M, n, n)
     signs: Array
@@ -43,18 +42,17 @@ class WeightProblem:
         coefficients[solution.support] = solution.coefficients
         gradient = np.zeros_like(betas)
         np.add.at(gradient, self.groups, objective_gradient(self.base, own, linear, recipe.hadamard, coefficients))
-        shared = self.shares @ betas
-        drift, spread = shared - betas.shape[1] ** -0.5, betas - shared
-        penalty = recipe.shrinkage * drift @ drift + recipe.group_shrinkage * self.shares @ (spread**2).sum(1)
-        pull = self.shares[:, None] * (recipe.shrinkage * drift + recipe.group_shrinkage * spread)
-        return float(np.log(solution.objective) + penalty / 2), gradient / solution.objective + pull, solution
+        drift = betas - betas.shape[1] ** -0.5
+        pull = recipe.shrinkage * self.shares[:, None] * drift
+        value = np.log(solution.objective) + (pull * drift).sum() / 2
+        return float(value), gradient / solution.objective + pull, solution
 
 
 def learn_weights(problem: WeightProblem, betas: Array, start: Array) -> tuple[Array, list[float], Solution]:
     """The betas, the objective at the start and after each accepted step, and the last SVM."""
     value, gradient, solution = problem.evaluate(betas, start)
     history, scale = [value], np.maximum(problem.shares, 1e-9)[:, None]
-    rate = 1 / (0.5 + max(problem.recipe.shrinkage, problem.recipe.group_shrinkage))
+    rate = 1 / (0.5 + problem.recipe.shrinkage)
     slope = _along_sphere(gradient, betas)
     for _ in range(problem.recipe.steps):
         trial = _project(betas - rate * slope / scale)
