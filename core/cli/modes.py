@@ -12,7 +12,7 @@ from ..base.errors import ShapewrightError
 from ..base.progress import Progress
 from ..base.storage import replacing
 from ..data.shapes import ShapeSet
-from ..deformation.export import export_files
+from ..deformation.export import FILES, export_file
 from ..deformation.modes import Modes
 from ..deformation.sample import Sample, SampleSettings, make_sample
 from ..deformation.scoreboard import Scoreboard, compare
@@ -68,9 +68,9 @@ def command(
     if len(problems) > _MOST_PROBLEMS:
         click.echo(f"Note: and {len(problems) - _MOST_PROBLEMS} more, which --json lists.", err=True)
     if out:
-        for name, text in export_files(modes, sample).items():
+        for name in FILES:
             with replacing(out / name) as file:
-                file.write(text.encode())
+                file.write(export_file(name, modes, sample).encode())
     if as_json:
         report = _report(sample, modes, board) | {"problems": [asdict(problem) for problem in problems]}
         click.echo(json.dumps(report, default=np.ndarray.tolist))

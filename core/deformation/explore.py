@@ -15,23 +15,13 @@ _MAP_MARGIN = 0.12
 _OUTLIER = 3  # interquartile ranges beyond the upper quartile: Tukey's "far out"
 
 
-def mode_scores(model: ShapeModel, amounts: Array) -> Array:
-    """Scores for (..., k) amounts of the first modes: 0 is the mean; -1 and 1 are the training shapes' extremes.
-
-    Standard deviations would not do, as kernel scores are bounded and far from normal.
-    """
-    known = model.example_scores[:, : amounts.shape[-1]]
-    return amounts * np.where(amounts < 0, -known.min(axis=0), known.max(axis=0))
-
-
 def along_mode(model: ShapeModel, mode: int, amounts: Array) -> Array:
-    """The shapes at these amounts of one mode, with the modes before it at their mean and those after it unused."""
-    return mixed(model, amounts[:, None] * (np.arange(mode + 1) == mode))
+    """The shapes at these amounts of one mode, with the modes before it as usual and those after it unused."""
+    return model.shapes(scores_along(model, mode, amounts))
 
 
-def mixed(model: ShapeModel, amounts: Array) -> Array:
-    """The shapes with these (..., k) amounts of the first modes."""
-    return model.shapes(mode_scores(model, amounts[..., : model.count]))
+def scores_along(model: ShapeModel, mode: int, amounts: Array) -> Array:
+    return model.scores_for(amounts[:, None] * (np.arange(mode + 1) == mode))
 
 
 @dataclass(frozen=True, eq=False)

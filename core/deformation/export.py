@@ -1,7 +1,5 @@
 """What the modes found, as files for other programs."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..data.shapes import Shape
@@ -15,30 +13,36 @@ from .modes import Modes
 from .sample import Sample
 
 _STEPS = np.linspace(-1, 1, 7)
+FILES = {
+    "scores.csv": "Every shape's scores on the modes of both models.",
+    "eigenvalues.csv": "Each mode's variance and its share, with the space that it is measured in.",
+    "mode-shapes.csv": "Seven shapes along each mode, a row a point.",
+    "mode-shapes.tps": "The same, for morphometrics programs.",
+    "mode-shapes.svg": "The same, as a sheet for drawing programs.",
+    "aligned-shapes.csv": "The shapes that were modelled, after Procrustes alignment.",
+    "aligned-shapes.tps": "The same, for morphometrics programs.",
+}
 
 
-def export_files(modes: Modes, sample: Sample) -> dict[str, str]:
-    """The text of each file, by its name."""
-    curves = sample.sources[0].curves if not sample.outlines else ()
-    strips = [
-        Shape(f"{name} mode {mode + 1} at {step:+.2f}", points, name, curves)
-        for name, model in modes.by_name().items()
-        for mode in range(model.count)
-        for step, points in zip(_STEPS, along_mode(model, mode, _STEPS), strict=True)
-    ]
-    aligned = [
-        replace(source, points=points, curves=curves, photo=None)
-        for source, points in zip(sample.sources, align(sample.points, modes.pca.mean), strict=True)
-    ]
-    return {
-        "scores.csv": _scores(modes, sample),
-        "eigenvalues.csv": _eigenvalues(modes),
-        "mode-shapes.csv": table_text(strips),
-        "mode-shapes.tps": tps_text(strips),
-        "mode-shapes.svg": svg_text(strips, sample.paths, len(_STEPS)),
-        "aligned-shapes.csv": table_text(aligned),
-        "aligned-shapes.tps": tps_text(aligned),
-    }
+def export_file(name: str, modes: Modes, sample: Sample) -> str:
+    """The text of one of `FILES`."""
+    subject, suffix = name.split(".")
+    if subject in ("scores", "eigenvalues"):
+        return _scores(modes, sample) if subject == "scores" else _eigenvalues(modes)
+    curves = (sample.points.shape[1],) if sample.outlines else sample.sources[0].curves
+    if subject == "mode-shapes":
+        shapes = [
+            Shape(f"{title} mode {mode + 1} at {step:+.2f}", points, title, curves)
+            for title, model in modes.by_name().items()
+            for mode in range(model.count)
+            for step, points in zip(_STEPS, along_mode(model, mode, _STEPS), strict=True)
+        ]
+    else:
+        aligned = zip(sample.sources, align(sample.points, modes.pca.mean), strict=True)
+        shapes = [Shape(source.name, points, source.label, curves) for source, points in aligned]
+    if suffix == "svg":
+        return svg_text(shapes, sample.paths, len(_STEPS))
+    return table_text(shapes) if suffix == "csv" else tps_text(shapes)
 
 
 def _scores(modes: Modes, sample: Sample) -> str:

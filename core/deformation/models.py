@@ -11,7 +11,7 @@ from ..base.arrays import Array
 from ..geometry.procrustes import align, as_complex, as_points, shares
 from .components import KernelComponents, LinearComponents
 from .kernels import median_distance, squared_distances
-from .preimages import Preimage, make_preimage
+from .preimages import RIDGE_WIDTHS, Preimage, fit_ridge, make_preimage
 from .settings import PREIMAGES
 
 _TINY = 1e-300
@@ -56,6 +56,17 @@ class ShapeModel(ABC):
             *scores.shape[:-1], *self.mean.shape
         )
 
+    def scores_for(self, amounts: Array) -> Array:
+        """Scores for (n, k) amounts of the first modes: 0 is usual, and -1 and 1 are the training shapes' extremes.
+
+        Standard deviations would not do, as kernel scores are bounded and far from normal.
+        """
+        scores = np.zeros(amounts[:, : self.count].shape)
+        for mode, amount in enumerate(amounts.T[: self.count]):
+            expected, free = self._free_range(mode)
+            scores[:, mode] = expected(scores[:, :mode])[:, 0] + amount * np.where(amount < 0, -free.min(), free.max())
+        return scores
+
     def reconstruct(self, shapes: Array, count: int | None = None) -> Array:
         """The shapes as the first `count` modes give them, in the frame of `mean`."""
         return self.shapes(self.scores(shapes)[..., :count])
@@ -89,6 +100,10 @@ class ShapeModel(ABC):
                 break
             shape = self._nearest(z / factor + centre, share, shape)
         return as_points((shape - centre) * factor + middle)
+
+    def _free_range(self, mode: int) -> tuple[Preimage, Array]:
+        """A mode's usual score given the earlier ones, and how far the training shapes depart from it."""
+        return lambda earlier: np.zeros((len(earlier), 1)), self.example_scores[:, mode]
 
     def _first_guess(self, z: Array, share: Array) -> Array:
         return as_complex(self.mean)
@@ -180,11 +195,17 @@ class KernelModel(ShapeModel):
     def _powers(self) -> Array:
         return np.square(self.examples).sum(axis=-1)
 
+    def _free_range(self, mode: int) -> tuple[Preimage, Array]:
+        """A mode of curved data partly repeats those before it. Only what they do not predict is free to vary."""
+        if mode not in self._ranges:
+            earlier, own = self.example_scores[:, :mode], self.example_scores[:, mode : mode + 1]
+            expected = fit_ridge(earlier, own, () if self.components.kernel.name == "linear" else RIDGE_WIDTHS)
+            self._ranges[mode] = expected, own - expected(earlier)
+        return self._ranges[mode]
+
     @cached_property
-    def _score_reach(self) -> float:
-        """`reach` as a distance between scores."""
-        spread = np.square(self.examples - self.examples.mean(axis=0)).sum() / len(self.examples)
-        return self.reach * float(np.sqrt(self.components.variances[: self.kept].sum() / spread))
+    def _ranges(self) -> dict[int, tuple[Preimage, Array]]:
+        return {}
 
     def _first_guess(self, z: Array, share: Array) -> Array:
         """The training shape that fits best."""
@@ -197,10 +218,9 @@ class KernelModel(ShapeModel):
         filled -= filled.sum() / len(filled)
         turn = np.vdot(filled, as_complex(self.mean))
         filled *= turn / max(abs(turn) * np.sqrt(np.vdot(filled, filled).real), _TINY)
-        scores = self.components.scores(filled.view(float)[None])[0, : self.kept]
+        row = self._rows(self.components.scores(filled.view(float)[None])[:, : self.kept])[0]
         # Far-away shapes score near the centre, so a box of scores is no constraint. Nearness to an example is.
-        away = scores - self.example_scores[:, : self.kept]
-        squares = np.einsum("ij,ij->i", away, away)
-        nearest = squares.argmin()
-        excess = 1 - self._score_reach * self.limit / 3 / max(np.sqrt(squares[nearest]), _TINY)
-        return self._rows((scores - max(excess, 0) * away[nearest])[None])[0].view(complex)
+        examples = as_rows(self.examples)
+        away = row - examples[np.argmax(examples @ row)]
+        excess = 1 - self.reach * self.limit / 3 / max(np.sqrt(away @ away), _TINY)
+        return (row - max(excess, 0) * away).view(complex)

@@ -1,6 +1,6 @@
 """The deformation stage: PCA and kernel PCA of the same aligned shapes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from .settings import ModeSettings
 from .tuning import choose
 
 _DEFAULTS = ModeSettings()
+_MOST_CURVED = 3  # up to this many kernel modes are tried in place of PCA's number; each try costs a pre-image
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,10 @@ class Modes:
 
     def by_name(self) -> dict[str, ShapeModel]:
         return {"PCA": self.pca, "KPCA": self.kpca}
+
+    def require_some(self) -> None:
+        if not self.pca.count or not self.kpca.count:
+            raise ShapewrightError("The shapes differ too little for this kernel to tell them apart. Narrow its width.")
 
 
 def fit_modes(
@@ -53,8 +58,16 @@ def fit_modes(
     kept = min(int(np.searchsorted(np.cumsum(linear.variances), settings.variance * linear.total)) + 1, both)
     examples = components.anchors.reshape(-1, *mean.shape)
     shared = mean, examples, _reach(components.anchors, linear.total), kept, settings.limit
+    kpca = KernelModel(*shared, components.signed(signs), preimage)
+    allowed = (1 - settings.variance) * linear.total
+    fewer = (count for count in range(1, min(kept, _MOST_CURVED + 1)) if _unexplained(kpca, count) <= allowed)
     progress("Finding the modes", 1)
-    return Modes(LinearModel(*shared, linear), KernelModel(*shared, components.signed(signs), preimage))
+    return Modes(LinearModel(*shared, linear), replace(kpca, kept=next(fewer, kept)))
+
+
+def _unexplained(model: KernelModel, count: int) -> float:
+    rebuilt = model.shapes(spaced(model.example_scores, 200)[:, :count])
+    return float(np.square(rebuilt - spaced(model.examples, 200)).sum() / len(rebuilt))
 
 
 def _reach(rows: Array, variance: float) -> float:

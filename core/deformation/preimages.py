@@ -17,6 +17,7 @@ _RIDGES = np.logspace(-8, 1, 19)
 _MAX_CENTRES = 128
 # Generalised cross-validation undersmooths small samples unless it is charged extra for each degree of freedom.
 _FREEDOM_COST = 1.4
+_HEADROOM = 2.5  # the bumps may add this many times the most that the line misses in training
 _NEIGHBOURS = 10
 
 
@@ -39,9 +40,13 @@ class Ridge:
     kernel: Kernel
     centres: Array
     weights: Array
+    level: Array  # what the bumps sum to on average
+    ceiling: float  # on the size of their sum less `level`, which away from the data could grow wild
 
     def __call__(self, scores: Array) -> Array:
-        return self.intercept + scores @ self.slopes + self.kernel(scores, self.centres) @ self.weights
+        bend = self.kernel(scores, self.centres) @ self.weights - self.level
+        size = np.sqrt(np.einsum("ij,ij->i", bend, bend))[:, None]
+        return self.intercept + scores @ self.slopes + bend / np.maximum(size / self.ceiling, 1)
 
 
 def fit_ridge(scores: Array, rows: Array, widths: tuple[float, ...] = RIDGE_WIDTHS) -> Ridge:
@@ -54,11 +59,11 @@ def fit_ridge(scores: Array, rows: Array, widths: tuple[float, ...] = RIDGE_WIDT
     centred = scores - middle
     slopes = np.linalg.pinv(centred.T @ centred, hermitian=True) @ (centred.T @ rows) if count else rows[:0]
     intercept, missed = mean - middle @ slopes, rows - mean - centred @ slopes
-    best = Ridge(intercept, slopes, Kernel("linear"), scores[:0], rows[:0])
+    best = Ridge(intercept, slopes, Kernel("linear"), scores[:0], rows[:0], 0 * mean, 1)
     freedom, energy = n - count - 1, np.vdot(missed, missed)
     if not count or freedom < 3:
         return best
-    lowest = energy / freedom**2
+    lowest, ceiling = energy / freedom**2, _HEADROOM * float(np.linalg.norm(missed, axis=1).max())
     for width in widths:
         kernel = Kernel("gaussian", width * float(np.sqrt(2 * np.vdot(centred, centred) / n)))
         bumps, features = fit_kernel(scores, kernel, n, spaced(scores, _MAX_CENTRES) if n > _MAX_CENTRES else None)
@@ -70,7 +75,8 @@ def fit_ridge(scores: Array, rows: Array, widths: tuple[float, ...] = RIDGE_WIDT
         if errors.min() < lowest:
             lowest = errors.min()
             weights = overlaps / (strengths + _RIDGES[errors.argmin()])[:, None]
-            best = Ridge(intercept - bumps.offsets @ weights, slopes, kernel, bumps.anchors, bumps.axes @ weights)
+            level = bumps.offsets @ weights
+            best = Ridge(intercept, slopes, kernel, bumps.anchors, bumps.axes @ weights, level, ceiling)
     return best
 
 

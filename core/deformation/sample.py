@@ -2,10 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.digest import digest
 from ..base.errors import ShapewrightError
 from ..base.settings import SettingsBase, setting
 from ..data.dataset import Problem
@@ -34,7 +36,7 @@ class SampleSettings(SettingsBase):
     flip: bool = setting(False, "Turn upside down", "For tables whose y runs upwards. The figures do not change.")
     points: int = setting(
         100, "Points on an outline", "How many evenly spaced points stand for an outline.",
-        low=12, high=400, advanced=True,
+        low=12, high=400,
     )  # fmt: skip
 
 
@@ -52,6 +54,10 @@ class Sample:
     @property
     def names(self) -> list[str]:
         return [shape.name for shape in self.sources]
+
+    @cached_property
+    def content_digest(self) -> str:
+        return digest(self.points, self.paths, self.names)
 
     @property
     def summary(self) -> str:

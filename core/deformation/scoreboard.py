@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.errors import ShapewrightError
 from ..base.progress import Progress, quiet
 from ..geometry.procrustes import align_all, distance
 from .components import fit_linear
@@ -22,6 +21,7 @@ _LEAVE_ONE_OUT = 12  # up to this many shapes
 _ONE_SPLIT = 1000  # above this many, one held-out fifth is as telling as five
 _GOAL = 0.1  # of the mean shape's error
 _CLOSE = 1.05  # errors within this ratio are a tie
+_CLEAR_GAIN = 0.85
 _DEFAULTS = ModeSettings()
 
 
@@ -46,11 +46,14 @@ class Scoreboard:
     goal: float  # a tenth of that, or the lowest error that both models reach
     method: str
 
+    def by_name(self) -> dict[str, Record]:
+        return {"PCA": self.pca, "KPCA": self.kpca}
+
     @property
     def winner(self) -> str:
         """`kpca`, `pca` or `tie`."""
         ratios = self._ratios
-        if ratios.min() < 0.8 and np.log(ratios).mean() < 0:
+        if ratios.min() < _CLEAR_GAIN and np.log(ratios).mean() < -np.log(_CLOSE):
             return "kpca"
         return "pca" if np.log(ratios).mean() > np.log(_CLOSE) else "tie"
 
@@ -94,8 +97,7 @@ def compare(
     kernel_seconds = time.perf_counter() - started
     linear_seconds = _seconds(lambda: fit_linear(as_rows(align_all(shapes)[0]), settings.count))
     counts = modes.pca.count, modes.kpca.count
-    if not all(counts):
-        raise ShapewrightError("The shapes differ too little for this kernel to tell them apart. Narrow its width.")
+    modes.require_some()
     if test is None:
         errors, method = _cross_validate(shapes, settings, max(counts), seed, progress)
     else:

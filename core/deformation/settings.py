@@ -36,7 +36,7 @@ class ModeSettings(SettingsBase):
     )  # fmt: skip
     variance: float = setting(
         0.98, "Variance kept",
-        "A shape is constrained by as many modes as PCA needs to explain this share of the variance.",
+        "A shape is constrained by enough modes to rebuild this share of the training shapes' variance.",
         low=0.5, high=1.0, step=0.01, advanced=True,
     )  # fmt: skip
     limit: float = setting(

@@ -12,7 +12,7 @@ from .settings import PREIMAGES, ModeSettings
 
 PAPER_SIGMA = 20.0
 # In median distances. The first is so wide that its scores are PCA's; the others must beat it.
-SIGMAS = (16.0, 2.0, 1.0, 0.5)
+SIGMAS = (50.0, 2.0, 1.0, 0.5)
 _MIN_SHAPES = 12  # with fewer, the folds' errors are mostly chance
 _MAX_SHAPES = 240
 _FOLDS = 3

@@ -14,11 +14,11 @@ from .curves import place, spline
 
 # One side of a straight koi from snout to tail: the distance along its spine, and out from it.
 _KOI_SIDE = [
-    (0, 0), (0.02, 0.035), (0.08, 0.066), (0.16, 0.083), (0.2, 0.09), (0.235, 0.15), (0.3, 0.19), (0.325, 0.16),
-    (0.29, 0.1), (0.32, 0.089), (0.42, 0.081), (0.48, 0.074), (0.53, 0.1), (0.575, 0.108), (0.565, 0.066),
-    (0.62, 0.05), (0.72, 0.029), (0.79, 0.021), (0.86, 0.056), (0.94, 0.098), (1, 0.105), (0.96, 0.05), (0.925, 0),
+    (0, 0), (0.015, 0.03), (0.07, 0.056), (0.15, 0.072), (0.22, 0.08), (0.265, 0.115), (0.33, 0.14), (0.345, 0.122),
+    (0.315, 0.086), (0.34, 0.079), (0.43, 0.073), (0.5, 0.065), (0.55, 0.082), (0.595, 0.088), (0.585, 0.056),
+    (0.63, 0.044), (0.72, 0.027), (0.79, 0.019), (0.86, 0.046), (0.94, 0.08), (1, 0.088), (0.96, 0.042), (0.925, 0),
 ]  # fmt: skip
-_KOI_EYES = [(0.075, 0.036), (0.075, -0.036)]
+_KOI_EYES = [(0.075, 0.03), (0.075, -0.03)]
 
 
 def koi(rng: np.random.Generator) -> Array:
@@ -26,10 +26,10 @@ def koi(rng: np.random.Generator) -> Array:
     side = resample(spline(_KOI_SIDE, count=400), 60, closed=False)
     along, out = np.concatenate([_KOI_EYES, side, side[-2:0:-1] * (1, -1)]).T
     stations = np.linspace(0, 1, 200)
-    headings = np.exp(1j * (rng.uniform(-4.2, 4.2) * stations**1.25 + np.pi / 2))
+    headings = np.exp(1j * rng.uniform(-4.2, 4.2) * stations**1.3)
     spine = np.cumsum(headings) / len(stations)
-    across = 1j * np.interp(along, stations, headings) * out * rng.normal(1, 0.025)
-    return as_points((np.interp(along, stations, spine) + across) / headings[100] * 1j)
+    across = 1j * np.interp(along, stations, headings) * out * rng.normal(0.8, 0.02)
+    return as_points((np.interp(along, stations, spine) + across) / headings[100])
 
 
 def leaf(rng: np.random.Generator) -> Array:

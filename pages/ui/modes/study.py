@@ -1,0 +1,79 @@
+"""The shapes on the page and what has been worked out from them, each thing once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import streamlit as st
+
+from core.base.digest import digest
+from core.deformation.modes import Modes, fit_modes
+from core.deformation.sample import Sample, require_variation
+from core.deformation.scoreboard import Scoreboard, compare
+from core.deformation.settings import ModeSettings
+from core.figures.shapes import Pen
+
+from .. import controls, page, state
+
+T = TypeVar("T")
+_SIGMAS = (0.0, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 20.0)
+
+
+def kernel_controls() -> ModeSettings:
+    """The same settings as the detector's modes, so that a change here carries over."""
+    sigma = ModeSettings().specs()["sigma"]
+    controls.choice(sigma.label, "modes.sigma", _SIGMAS, help=sigma.help, format=lambda at: f"{at:g}" if at else "Auto")
+    return controls.settings_panel(ModeSettings(), "modes", only=set(ModeSettings().specs()) - {"sigma"})
+
+
+def excluded(sample: Sample) -> set[int]:
+    """The numbers of the shapes that this visitor has left out. Change the set to change them."""
+    return st.session_state.setdefault("shapes.excluded", {}).setdefault(sample.content_digest, set())
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    whole: Sample
+    sample: Sample  # without the excluded shapes
+    settings: ModeSettings
+    modes: Modes
+    key: str
+
+    @classmethod
+    def of(cls, whole: Sample, settings: ModeSettings) -> "Study":
+        sample = whole.without(excluded(whole)) if excluded(whole) else whole
+        require_variation(sample.points)
+        key = digest("modes page", whole.content_digest, sorted(excluded(whole)), settings, state.seed())
+        with page.progress() as progress:
+            rng = np.random.default_rng(state.seed())
+            modes = state.memory().fetch(
+                key, Modes, lambda: fit_modes(sample.points, settings, rng=rng, progress=progress)
+            )
+        modes.require_some()
+        return cls(whole, sample, settings, modes, key)
+
+    def cached(self, what: object, kind: type[T], compute: Callable[[], T]) -> T:
+        return state.memory().fetch(digest(self.key, what), kind, compute)
+
+    @property
+    def count(self) -> int:
+        """How many modes both models have."""
+        return min(self.modes.pca.count, self.modes.kpca.count)
+
+    @property
+    def pen(self) -> Pen:
+        return self.cached("pen", Pen, lambda: Pen.of(self.modes.pca.mean, self.sample.paths))
+
+    def of_others(self, number: int) -> Modes:
+        """The models of every shape but one."""
+        rest, rng = np.delete(self.sample.points, number, axis=0), np.random.default_rng(state.seed())
+        return self.cached(("without", number), Modes, lambda: fit_modes(rest, self.settings, rng=rng))
+
+    def scoreboard(self) -> Scoreboard:
+        with page.progress() as progress:
+            return self.cached(
+                "scoreboard",
+                Scoreboard,
+                lambda: compare(self.sample.points, self.settings, seed=state.seed(), progress=progress)[1],
+            )

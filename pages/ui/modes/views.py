@@ -1,0 +1,111 @@
+"""The views that need no more than a few controls and a figure."""
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from core.deformation.explore import repair
+from core.deformation.export import FILES, export_file
+from core.figures import mode_charts
+from core.figures import modes as figures
+
+from .. import charts, controls, state
+from . import scoreboard
+from .study import Study
+
+_MOST_MIXED = 4
+_STILL = {"displayModeBar": "hover", "modeBarButtons": [["toImage"]], "doubleClick": False}
+
+
+def play(study: Study) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        mode = controls.slider("Mode", "shapes.mode", 1, 1, study.count, help="Modes come in order of variance.")
+    with right:
+        overlay = _overlay(figures.OVERLAYS)
+    figure = study.cached(
+        ("play", mode, overlay),
+        go.Figure,
+        lambda: figures.mode_animation(study.modes, study.pen, mode - 1, overlay, 440),
+    )
+    charts.show(figure, "mode", config=_STILL)
+    scoreboard.verdict(study.scoreboard())
+
+
+def mix(study: Study) -> None:
+    amounts = []
+    *columns, last = st.columns([1] * min(study.count, _MOST_MIXED) + [1.8], gap="medium")
+    for number, column in enumerate(columns, 1):
+        with column:
+            amounts.append(controls.slider(
+                f"Mode {number}", f"mix.{number}", 0.6 * (number == 1), -1.0, 1.0, step=0.05,
+                help="0 is the mean; -1 and 1 are the extremes among the training shapes.",
+            ))  # fmt: skip
+    with last:
+        overlay = _overlay(figures.OVERLAYS[1:])
+    used = np.array(amounts[: max([1, *(np.flatnonzero(amounts) + 1)])])
+    charts.show(figures.mix_figure(study.modes, study.pen, used, overlay), "mix", config=_STILL)
+    st.caption("Kernel PCA fills in the modes after the last one that you move, as the training shapes suggest.")
+    controls.reset_button("mix")
+
+
+def strips(study: Study) -> None:
+    count = controls.slider(
+        "Modes shown", "shapes.strips", min(2, study.count), 1, study.count, help="One row for each mode."
+    )
+    for name in study.modes.by_name():
+        charts.show(figures.strips_figure(study.modes, study.pen, name, count), f"strips-{name}", config=_STILL)
+    st.caption("As in the paper's figures 3 and 4. Under each shape is its score b, in that model's own units.")
+    charts.show(figures.mean_figure(study.modes, study.pen), "mean", config=_STILL)
+    st.caption("As in its figure 5: the mean shape that both models share, over the aligned training shapes.")
+
+
+def spectra(study: Study) -> None:
+    *columns, last = st.columns(3)
+    for name, column in zip(study.modes.by_name(), columns, strict=True):
+        with column:
+            charts.show(mode_charts.spectrum_figure(study.modes, name), f"spectrum-{name}")
+    with last:
+        charts.show(mode_charts.kernel_figure(study.modes), "kernel-matrix")
+    st.markdown(
+        "Move **sigma** in the sidebar. A wide kernel gives PCA's spectrum. A narrow one sees every shape as "
+        "unlike the rest: the matrix shrinks to its diagonal and the spectrum goes flat. The two spectra live in "
+        "different spaces, so a taller bar does not mean a better model. The scoreboard compares them fairly."
+    )
+
+
+def mend(study: Study) -> None:
+    which, shake, share, place = st.columns(4, gap="medium")
+    with which:
+        number = controls.slider("Shape", "repair.shape", 1, 1, len(study.sample.points), help="Which to damage.")
+    with shake:
+        noise = controls.slider("Noise", "repair.noise", 0.05, 0.0, 0.5, step=0.01, help="As a share of its radius.")
+    with share:
+        hidden = controls.slider("Hidden", "repair.hidden", 0.35, 0.0, 0.9, step=0.05, help="The share of its points.")
+    with place:
+        start = controls.slider("Hidden from", "repair.start", 0.1, 0.0, 1.0, step=0.05, help="How far round it.")
+    rng = np.random.default_rng([state.seed(), number])
+    unseen = study.of_others(number - 1)
+    result = repair(unseen, study.sample.points[number - 1], noise=noise, hidden=hidden, start=start, rng=rng)
+    charts.show(figures.repair_figure(result, study.pen, 380), "repair", config=_STILL)
+    st.caption(
+        f"Grey is the true shape, which neither model has seen. PCA restores it with {unseen.pca.kept} of its modes and "
+        f"kernel PCA with {unseen.kpca.kept}, as the detector does with an outline that it finds."
+    )
+
+
+def export(study: Study) -> None:
+    for name, about in FILES.items():
+        button, text = st.columns([1, 2.5], vertical_alignment="center")
+        button.download_button(
+            name, lambda name=name: export_file(name, study.modes, study.sample), name, on_click="ignore",
+            icon=":material/download:", width="stretch",
+        )  # fmt: skip
+        text.markdown(about)
+
+
+def _overlay(options: tuple[str, ...]) -> str:
+    return controls.choice(
+        "Show also", "shapes.overlay", options, format=str.capitalize, buttons=True,
+        help="The mode's whole range, arrows from the mean shape, or a grid that bends with the shape.",
+    )  # fmt: skip
