@@ -39,7 +39,7 @@ def class_names(photos: Sequence[Photo]) -> list[str]:
 
 
 def rings_of(outline: Outline) -> tuple[Array, ...]:
-    """Closed curves as they are. Open ones are joined end to nearest end into one ring, unless they are mere details."""
+    """Closed curves as they are. Open ones join end to nearest end into one ring, unless they are mere details."""
     curves = [np.asarray(curve, float) for curve in outline if len(curve) > 1]
     rings = [curve[:-1] for curve in curves if np.allclose(curve[0], curve[-1])]
     pieces = sorted((curve for curve in curves if not np.allclose(curve[0], curve[-1])), key=_length)

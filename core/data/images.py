@@ -1,5 +1,6 @@
 """Photo files decoded to upright 8-bit RGB."""
 
+import math
 import os
 import struct
 import warnings
@@ -63,6 +64,15 @@ def load_photo(photo: Photo, max_side: int | None = None) -> Array:
         stored = image.size
         pixels = _flattened(_decoded(image, photo.source))
     return _resized(pixels, size if pixels.shape[1::-1] == stored else size[::-1])
+
+
+def load_crop(photo: Photo, box: tuple[float, float, float, float], max_side: int) -> Array:
+    """The pixels in a box that lies within the photo, decoded no larger than `max_side` needs."""
+    x0, y0, x1, y1 = box
+    pixels = load_photo(photo, math.ceil(max(photo.width, photo.height) * max_side / max(x1 - x0, y1 - y0)))
+    scale = pixels.shape[1] / photo.width
+    left, top = min(int(x0 * scale), pixels.shape[1] - 1), min(int(y0 * scale), pixels.shape[0] - 1)
+    return pixels[top : math.ceil(y1 * scale), left : math.ceil(x1 * scale)]
 
 
 def read_pixels(path: Path) -> Array:

@@ -40,8 +40,8 @@ def nearby_photos(files: Iterable[File]) -> Iterator[File]:
 
 
 def nearby_class_lists(files: Iterable[File]) -> Iterator[File]:
-    folders = {file.path.parent for file in files}
-    for folder in sorted({near for folder in folders for near in (folder, *_above(folder))}):
+    homes = {file.path.parent for file in files}
+    for folder in sorted({near for home in homes for near in (home, *_above(home))}):
         found = (File(path.name, path, folder.parts) for path in _entries(folder))
         yield from (file for file in found if is_class_list(file) and file.path.is_file())
 

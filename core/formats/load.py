@@ -23,6 +23,8 @@ from .photos import read_headers
 from .placing import place
 from .splits import split_in, split_of
 
+_ANY_SIDE = 10**6  # stands in for a size that no file declares
+
 
 class NoPhotos(ShapewrightError):
     """Nothing to load. `has_labels` says that sound labels came without their photos."""
@@ -73,11 +75,31 @@ def load_dataset(
         if file in headers or file in known
     ]
     problems += [problem for reading in readings for problem in reading.problems]
+    problems += base.problems if base else ()
     problems = sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line or 0))
     if not loaded:
         raise NoPhotos(problems, not wanted and any(sheet.marks for item in readings for sheet in item.sheets))
     files = [file for file in wanted if file in headers]
     return Dataset(_named_apart(loaded, len(known), files), tuple(problems))
+
+
+def load_labels(*sources: str | Path, scratch: Path | None = None) -> Dataset:
+    """Labels whose photos are not at hand, for work on their outlines. These photos cannot be decoded."""
+    listing = list_files(sources, scratch)
+    readings = _read_all([file for file in listing.files if not file.is_photo()], listing.problems, quiet)
+    claims = defaultdict(list)
+    for reading in readings:
+        for sheet in reading.sheets:
+            if sheet.marks:
+                claims[sheet.title].append(Claim(reading, sheet))
+    photos = []
+    for name, found in claims.items():
+        width, height = map(round, next((c.sheet.size for c in found if c.sheet.size), (_ANY_SIDE, _ANY_SIDE)))
+        if any(claim.sheet.relative and not claim.sheet.size for claim in found) and width == _ANY_SIDE:
+            found[0].reading.report(f"The photo {name} is missing, and without it the proportions are unknown.")
+        else:
+            photos.append(Photo(name, found[0].reading.file.path, width, height, place(found, Header(width, height))))
+    return Dataset(tuple(photos), (*listing.problems, *(item for reading in readings for item in reading.problems)))
 
 
 def _known(base: Dataset, photos: dict[Path, File]) -> dict[File, Photo]:

@@ -130,7 +130,7 @@ def settle(claims: Sequence[Claim]) -> dict[File, list[Claim]]:
 
 
 def _rightful(rivals: list[Claim], at_home: set[Reading]) -> list[Claim]:
-    """Where one base name is used in two folders and one of the photos is missing, the other must not get its labels."""
+    """If one of two photos with the same base name is missing, the other must not get its labels."""
 
     def kind(claim: Claim) -> object:
         return claim.reading.file.suffix if claim.sheet.stem else claim.reading

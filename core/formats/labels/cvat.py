@@ -7,9 +7,20 @@ from ..documents import line_of
 from ..splits import split_of
 from .masks import mask_from_runs, mask_mark
 from .records import (
-    UNNAMED, Mark, Reading, Sheet, declared_size, ellipse, flag, grouped, not_an_area, number, points, rectangle_mark,
+    UNNAMED,
+    Mark,
+    Reading,
+    Sheet,
+    declared_size,
+    ellipse,
+    flag,
+    grouped,
+    not_an_area,
+    number,
+    points,
+    rectangle_mark,
     shape_mark,
-)  # fmt: skip
+)
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

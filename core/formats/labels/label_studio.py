@@ -7,8 +7,19 @@ import numpy as np
 
 from ..documents import Unreadable
 from .records import (
-    Mark, Reading, Sheet, declared_size, ellipse, flag, not_an_area, number, points, rectangle_mark, shape_mark, text,
-)  # fmt: skip
+    Mark,
+    Reading,
+    Sheet,
+    declared_size,
+    ellipse,
+    flag,
+    not_an_area,
+    number,
+    points,
+    rectangle_mark,
+    shape_mark,
+    text,
+)
 
 _UPLOAD_PREFIX = re.compile(r"(^|/)[0-9a-f]{8}-(?=[^/]+$)")
 

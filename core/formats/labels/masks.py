@@ -11,7 +11,7 @@ from ...data.limits import MAX_PIXELS
 from ..documents import Unreadable
 from .records import Mark, ring
 
-_SUBPIXEL_BITS = 4
+SUBPIXEL_BITS = 4
 
 
 def mask_from_runs(runs: Sequence[Any], rows: int, columns: int) -> Array:
@@ -53,5 +53,9 @@ def mask_mark(label: str, mask: Array, left: float = 0, top: float = 0, **fields
 
 def paint(canvas: Array, rings: Sequence[Array], value: int) -> None:
     """Fill one object. A ring inside another is a hole."""
-    shifted = [((ring - 0.5) * 2**_SUBPIXEL_BITS).clip(-1e8, 1e8).round().astype(np.int32) for ring in rings]
-    cv2.fillPoly(canvas, shifted, (value,), shift=_SUBPIXEL_BITS)
+    cv2.fillPoly(canvas, fixed_point(rings), (value,), shift=SUBPIXEL_BITS)
+
+
+def fixed_point(curves: Sequence[Array]) -> list[Array]:
+    """As OpenCV draws them: whole numbers, with pixel centres at multiples of 2 ** SUBPIXEL_BITS."""
+    return [((curve - 0.5) * 2**SUBPIXEL_BITS).clip(-1e7, 1e7).round().astype(np.int32) for curve in curves]

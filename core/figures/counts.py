@@ -1,0 +1,52 @@
+"""Boxes by class."""
+
+from collections.abc import Mapping
+
+import plotly.graph_objects as go
+
+from ..base.text import plot_text
+from ..data.counts import Count
+from .theme import NEUTRAL, new_figure
+
+MAX_BARS = 30
+
+
+def counts_figure(counts: Mapping[str, Count], colours: Mapping[str, str], height: int = 230) -> go.Figure:
+    """A bar for each of the largest classes: boxes that train, boxes that test, and boxes that are left out."""
+    names = sorted(counts, key=lambda name: -counts[name].boxes)[:MAX_BARS]
+    rows, places = [counts[name] for name in names], list(range(len(names)))
+    inks = [colours[name] for name in names]
+    parts = (
+        (
+            "Train",
+            [row.boxes - row.ignored - row.held_out for row in rows],
+            {"color": [_paler(ink, 0.1) for ink in inks]},
+        ),
+        ("Test", [row.held_out for row in rows], {"color": [_paler(ink, 0.55) for ink in inks]}),
+        ("Left out", [row.ignored for row in rows], {"color": _paler(NEUTRAL, 0.55)}),
+    )
+    lying = len(names) <= 6
+    labels = [plot_text(name if len(name) < 24 else name[:22] + "…") for name in names]
+    classes = {"tickvals": places, "ticktext": labels, "showgrid": False, "ticklabelstandoff": 6}
+    classes["tickfont"] = {"size": 14 if lying else 12}
+    classes |= {"range": [max(len(names), 3) - 0.5, -0.5]} if lying else {}
+    figure = new_figure(
+        height, barmode="stack", showlegend=False, bargap=0.25, uniformtext={"minsize": 12, "mode": "hide"}
+    )
+    figure.update_layout(yaxis=classes if lying else {}, xaxis={"visible": False} if lying else classes, dragmode=False)
+    for part, values, marker in parts:
+        if any(values):
+            figure.add_bar(
+                x=values if lying else places, y=places if lying else values, orientation="h" if lying else "v",
+                marker=marker, customdata=list(zip(labels, values, strict=True)),
+                text=[f"{value:,} {part.lower()}" if value and lying else "" for value in values],
+                textposition="inside", insidetextanchor="middle", textangle=0,
+                textfont={"color": "#10121C"},
+                hovertemplate=f"%{{customdata[0]}}<br>{part}: %{{customdata[1]}}<extra></extra>",
+            )  # fmt: skip
+    return figure
+
+
+def _paler(colour: str, share: float) -> str:
+    """Opaque, so that dark text reads on it in either theme."""
+    return "#" + bytes(round(value + share * (255 - value)) for value in bytes.fromhex(colour[1:])).hex()

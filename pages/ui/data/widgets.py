@@ -1,0 +1,67 @@
+"""What the gallery and the editor share: their browser code, pictures and boxes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from core.base.digest import digest
+from core.base.parallel import thread_map
+from core.data.dataset import Annotation, Photo
+from core.data.found import Found
+from core.data.images import BadPhoto, load_photo
+from core.figures.drawing import jpeg_uri
+
+from .. import link, state
+
+VIEW = "photos.view"
+PHOTO = "photos.at"
+_MAX_ROWS = 300
+_FOLDER = Path(__file__).parent
+
+
+def component(name: str) -> Any:
+    """The one made of `name.js` and `name.css`. Users' text reaches it only as data, and is set only as text."""
+    js, css = (_source(f"shared.{kind}") + _source(f"{name}.{kind}") for kind in ("js", "css"))
+    html = _source(f"{name}.html") if (_FOLDER / f"{name}.html").exists() else "<div class='root'></div>"
+    return st.components.v2.component(f"shapewright_{name}", html=html, css=css, js=js)
+
+
+def pictures(photos: list[Photo], side: int) -> list[str]:
+    """As JPEG addresses. A photo that turns out to be damaged gives an empty one."""
+    memory = state.memory()
+
+    def picture(photo: Photo) -> str:
+        try:
+            key = digest("picture", str(photo.source), side)
+            return memory.fetch(key, str, lambda: jpeg_uri(load_photo(photo, side), side))
+        except BadPhoto:
+            return ""
+
+    return thread_map(picture, photos)
+
+
+def to_browser(item: Annotation) -> dict[str, Any]:
+    return {
+        "label": item.label,
+        "box": [round(float(value), 2) for value in item.box],
+        "ignore": bool(item.ignore),
+        "polygons": [ring.round(2).ravel().tolist() for ring in item.polygons],
+    } | ({"score": item.score} if isinstance(item, Found) else {})
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Long cells wrap, which in `st.dataframe` they do not, and stay text, which in `st.table` they do not."""
+    component("table")(data={"headings": headings, "rows": rows[:_MAX_ROWS]})
+    if len(rows) > _MAX_ROWS:
+        st.caption(f"The first {_MAX_ROWS} of {len(rows):,}.")
+
+
+def open_editor(index: int) -> None:
+    link.put(VIEW, "Draw")
+    link.put(PHOTO, index + 1, 1)
+
+
+def _source(name: str) -> str:
+    return (_FOLDER / name).read_text(encoding="utf-8")
