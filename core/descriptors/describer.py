@@ -11,13 +11,14 @@ from ..base.errors import ShapewrightError
 from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet
 from ..base.settings import SettingsBase, setting
+from ..contours.codebook import Codebook, CodebookSettings, learn_codebook
 from ..data.images import BadPhoto
 from ..grouping.space import sample_rows
 from . import patches
 from .dinov2 import dinov2_vector
 from .fisher import Encoding, Vocabulary, fit_vocabulary
 from .patches import Patches
-from .pyramids import gradient_pyramid
+from .pyramids import gradient_pyramid, pas_pyramid, photo_pas
 from .subject import Subject, find_subject
 
 # Gives RGB pixels whose longer side is at most the number passed, or raises BadPhoto.
@@ -57,7 +58,7 @@ class DescriptorSettings(SettingsBase):
     sift: bool = setting(True, TITLES["sift"], "Fisher vectors of SIFT patches at four scales.")
     colour: bool = setting(True, TITLES["colour"], "Fisher vectors of local colour.")
     texture: bool = setting(True, TITLES["texture"], "Fisher vectors of tiny grey patches.")
-    pas: bool = setting(False, TITLES["pas"], "Histograms of pairs of adjacent contour segments.")
+    pas: bool = setting(True, TITLES["pas"], "Histograms of pairs of adjacent contour segments.")
     dinov2: bool = setting(
         False, TITLES["dinov2"], "A pretrained network, DINOv2-small. Needs the dinov2 extra and an 88 MB download."
     )
@@ -80,6 +81,7 @@ class Describer:
     names: tuple[str, ...]
     size: int
     vocabularies: dict[str, Vocabulary]
+    codebook: Codebook | None
 
     def __call__(self, pixels: Array) -> dict[str, Array]:
         subject = find_subject(pixels)
@@ -88,6 +90,8 @@ class Describer:
     def _vector(self, name: str, pixels: Array, subject: Subject) -> Array:
         if name == "hog":
             return gradient_pyramid(pixels, subject)
+        if name == "pas" and self.codebook:
+            return pas_pyramid(photo_pas(pixels, self.size), self.codebook, subject)
         if name == "dinov2":
             return dinov2_vector(pixels)
         vectors, places = _LOCAL[name].patches(pixels, self.size)
@@ -119,7 +123,8 @@ def fit_describer(
 
     names = [name for name in settings.names if name in _LOCAL]
     learnt = thread_map(learn, names, progress, "Learning vocabularies")
-    return Describer(settings.names, size, dict(zip(names, learnt, strict=True)))
+    codebook = _pas_codebook(photos, size, rng) if settings.pas else None
+    return Describer(settings.names, size, dict(zip(names, learnt, strict=True)), codebook)
 
 
 def describe_all(
@@ -142,6 +147,13 @@ def describe_all(
     if failures:
         features = {name: np.delete(rows, list(failures), axis=0) for name, rows in features.items()}
     return features, failures
+
+
+def _pas_codebook(photos: list[Array], size: int, rng: np.random.Generator) -> Codebook:
+    found = thread_map(lambda pixels: photo_pas(pixels, size), photos[:: len(photos) // 40 + 1])
+    descriptors = np.concatenate([pas.descriptors for pas in found])
+    strengths = np.concatenate([pas.strengths for pas in found])
+    return learn_codebook(descriptors, strengths, CodebookSettings(types=120, gamma=3.0), rng=rng)
 
 
 def _try_load(loader: Loader) -> Array | BadPhoto:

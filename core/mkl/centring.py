@@ -11,7 +11,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..grouping.space import sample_rows
 
-_LANDMARKS = 128
+LANDMARKS = 128
 _BLOCK = 64
 
 
@@ -25,14 +25,14 @@ class Centring:
 
     def __call__(self, base: Array) -> Array:
         """For (M, n, rows) kernels against the training rows."""
-        centred = base - base.take(self.landmarks, axis=2).mean(2, np.float32, keepdims=True)
+        centred = base - base.take(self.landmarks, axis=2).mean(2, np.result_type(base, np.float32), keepdims=True)
         centred -= self.offsets[:, None]
         centred *= self.scales[:, None, None]
         return centred
 
 
 def centre_in_place(base: Array, rng: np.random.Generator) -> Centring:
-    landmarks = sample_rows(base.shape[1], _LANDMARKS, rng)
+    landmarks = sample_rows(base.shape[1], LANDMARKS, rng)
     means = base[:, landmarks].mean(1, np.float32)
     offsets = means - means[:, landmarks].mean(1, keepdims=True)
     diagonals = np.einsum("mii->mi", base).astype(np.float32)

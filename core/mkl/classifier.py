@@ -24,11 +24,12 @@ class Classifier:
     """With two classes, margins are one number a row, positive for the second; with more, a column a class."""
 
     classes: Array  # sorted
-    kernels: dict[str, Gaussian]  # holding only the rows that the model needs
+    kernels: dict[str, Gaussian]  # holding only the kept rows
     model: KernelModel
     calibration: Calibration
     held_out: Array  # the margins of the training rows, each from SVMs that never saw its photo
     groups: Array  # of the training rows
+    kept: Array  # the training rows that the model needs
 
     @property
     def weights(self) -> Array:
@@ -85,7 +86,7 @@ def fit_classifier(
     pruned, rows = model.pruned()
     kernels = {name: gaussians.pop(name).take(rows) for name in features}
     progress("Calibrating", 1)
-    return Classifier(names, kernels, pruned, calibration, _public(held_out), model.groups)
+    return Classifier(names, kernels, pruned, calibration, _public(held_out), model.groups, rows)
 
 
 def number_classes(labels: Sequence[object] | Array) -> tuple[Array, Array]:

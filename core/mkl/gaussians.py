@@ -22,15 +22,15 @@ class Gaussian:
     squares: Array  # the squared length of each standardised row
 
     def standardised(self, vectors: Array) -> Array:
-        centred = (vectors - self.mean).astype(np.float32, copy=False)
-        centred *= np.float32(self.scale)
+        centred = vectors - self.mean
+        centred *= self.scale
         return centred
 
     def against(self, vectors: Array) -> Array:
-        """The (n, rows) kernel of new vectors."""
+        """The (n, rows) kernel of new vectors, in double precision only if they are."""
         points = self.standardised(vectors)
         starts = range(0, len(self.vectors), _BLOCK)
-        products = [self.vectors[start : start + _BLOCK].astype(np.float32, copy=False) @ points.T for start in starts]
+        products = [self.vectors[at : at + _BLOCK].astype(points.dtype, copy=False) @ points.T for at in starts]
         return _exponential(np.concatenate(products).T, np.einsum("ij,ij->i", points, points), self.squares)
 
     def fill(self, out: Array) -> None:
@@ -49,12 +49,13 @@ class Gaussian:
         return replace(self, vectors=self.vectors[rows], squares=self.squares[rows])
 
 
-def fit_gaussian(vectors: Array, width: float) -> Gaussian:
-    """Half-precision vectors stay so; all others are stored in single precision."""
+def fit_gaussian(vectors: Array, width: float, training: Array | None = None) -> Gaussian:
+    """The width is set from the `training` rows, or all. Vectors are stored as float32, unless they are float16."""
     blocks = [slice(start, start + _BLOCK) for start in range(0, len(vectors), _BLOCK)]
-    mean = vectors.mean(0, dtype=float).astype(np.result_type(vectors, np.float32))
+    known = vectors if training is None else vectors[training]
+    mean = known.mean(0, dtype=float).astype(np.result_type(vectors, np.float32))
     # The mean squared distance between rows is twice their variance.
-    spread = 2 * width * sum(float(np.vdot(part, part)) for part in (vectors[b] - mean for b in blocks)) / len(vectors)
+    spread = 2 * width * sum(float(np.vdot(part, part)) for part in (known[b] - mean for b in blocks)) / len(known)
     stored = np.empty(vectors.shape, np.float16 if vectors.dtype == np.float16 else np.float32)
     gaussian = Gaussian(stored, mean, spread**-0.5 if spread > 1e-30 else 0.0, np.empty(len(vectors), np.float32))
     for block in blocks:

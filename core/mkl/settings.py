@@ -20,7 +20,7 @@ class MklSettings(SettingsBase):
     method: str = setting("e2lsh-mkl", "Method", "How the base kernels are combined.", choices=tuple(METHODS))
     tune: bool = setting(
         True, "Tune by cross-validation",
-        "Also try weaker shrinkage, shared weights and no products. Keep what predicts held-out photos best.",
+        "Also try weaker shrinkage, shared weights and no products, and keep the best on held-out photos.",
     )  # fmt: skip
     cost: float = setting(
         30.0, "Cost C", "The price of a training error. Lower values give a smoother boundary.",
@@ -31,7 +31,7 @@ class MklSettings(SettingsBase):
         low=0, high=4, step=0.05,
     )  # fmt: skip
     shrinkage: float = setting(
-        1.0, "Shrinkage", "Pulls the weights towards equal ones, which guards against learning them from too few photos.",
+        1.0, "Shrinkage", "Pulls the weights towards equal ones. Small sets need more.",
         low=0, high=20, step=0.05,
     )  # fmt: skip
     kernel_width: float = setting(

@@ -37,8 +37,11 @@ class Calibration:
     slope: float
     offset: float  # added to the log-odds of the second of two classes
 
+    def logits(self, margins: Array) -> Array:
+        return self.slope * margins.astype(float) + self.offset
+
     def probabilities(self, margins: Array) -> Array:
-        logits = class_margins(self.slope * margins.astype(float) + self.offset)
+        logits = class_margins(self.logits(margins))
         odds = np.exp(logits - logits.max(1, keepdims=True))
         return odds / odds.sum(1, keepdims=True)
 

@@ -1,0 +1,133 @@
+"""What is classified: whole photos, key frames of videos, or the boxed objects of a data set."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.digest import digest
+from ..base.errors import ShapewrightError
+from ..data.dataset import Dataset, Photo, Problem
+from ..data.images import load_photo, shrink
+from ..data.split import HELD_OUT
+from ..formats.classes import load_classes
+from ..formats.files import list_files
+from ..formats.photos import read_headers
+from ..formats.video import VIDEO_SUFFIXES, Moment, unpack_videos
+
+_BOX_MARGIN = 0.12
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    photo: Photo
+    label: str = ""
+    box: tuple[float, float, float, float] | None = None
+    moment: Moment | None = None
+
+    @property
+    def name(self) -> str:
+        return self.photo.file_name
+
+    @property
+    def origin(self) -> str:
+        """Equal for examples that must not be split between training and testing: one photo's, or one video's."""
+        return str(self.photo.source.parent) if self.moment else self.photo.content_digest
+
+    def pixels(self, max_side: int) -> Array:
+        if self.box is None:
+            return load_photo(self.photo, max_side)
+        corners, size = np.reshape(self.box, (2, 2)), np.array([self.photo.width, self.photo.height])
+        corners = corners + _BOX_MARGIN * (corners[1] - corners[0]) * [[-1], [1]]
+        whole = load_photo(self.photo, int(size.max() * max_side / max(np.ptp(corners, axis=0).max(), 1)) + 1)
+        scaled = np.array(whole.shape[1::-1])
+        (x0, y0), (x1, y1) = (corners * scaled / size).clip(0, scaled - 1).astype(int)
+        return shrink(np.ascontiguousarray(whole[y0 : y1 + 1, x0 : x1 + 1]), max_side)
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    items: tuple[Example, ...]
+    problems: tuple[Problem, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @cached_property
+    def key(self) -> str:
+        return digest([(item.photo.content_digest, item.label, item.box, item.photo.split) for item in self.items])
+
+    @cached_property
+    def labels(self) -> Array:
+        return np.array([item.label for item in self.items])
+
+    @cached_property
+    def origins(self) -> Array:
+        """Numbered in order of appearance, so that folds do not depend on where the files lie."""
+        numbers: dict[str, int] = {}
+        return np.array([numbers.setdefault(item.origin, len(numbers)) for item in self.items])
+
+    @cached_property
+    def held_out(self) -> Array:
+        """Marks those in `test` and `val` folders, unless that leaves nothing to learn from."""
+        marked = np.array([item.photo.split in HELD_OUT for item in self.items])
+        return marked & ~marked.all()
+
+    def take(self, rows: Iterable[int]) -> Self:
+        return replace(self, items=tuple(self.items[row] for row in rows))
+
+    def without(self, failures: dict[int, str]) -> Self:
+        """With the examples at these places moved to `problems`."""
+        if not failures:
+            return self
+        problems = self.problems + tuple(Problem(self.items[row].name, cause) for row, cause in failures.items())
+        return type(self)(tuple(item for row, item in enumerate(self.items) if row not in failures), problems)
+
+
+def load_labelled(*sources: str | Path, every: float = 1.0, scratch: Path | None = None) -> Examples:
+    """Photos and videos from a folder a class. `every` is the seconds between key frames."""
+    listing = list_files(sources, scratch)
+    moments = unpack_videos(listing, every)
+    found = load_classes(*sources, scratch=scratch)
+    pairs = sorted(zip(found.labels, found.photos, strict=True), key=lambda pair: pair[0])
+    if len({photo.file_name for photo in found.photos}) < len(pairs):
+        pairs = [(label, replace(photo, file_name=f"{label}/{photo.file_name}")) for label, photo in pairs]
+    items = tuple(Example(photo, label, moment=moments.get(photo.source)) for label, photo in pairs)
+    return Examples(items, found.problems)
+
+
+def load_unlabelled(*sources: str | Path, every: float = 1.0, scratch: Path | None = None) -> Examples:
+    """Photos as `load_dataset` finds and names them, and then the key frames of any videos among them."""
+    from ..formats.load import NoPhotos, load_dataset
+
+    listing = list_files(sources, scratch)
+    has_photos = any(file.suffix not in VIDEO_SUFFIXES for file in listing.files)
+    listing.files, listing.problems = [file for file in listing.files if file.suffix in VIDEO_SUFFIXES], []
+    videos = {file.name for file in listing.files}
+    moments = unpack_videos(listing, every)
+    frames = [
+        Example(Photo(file.name, file.path, header.width, header.height), moment=moments[file.path])
+        for file, header in read_headers(listing.files, listing.problems).items()
+    ]
+    try:
+        dataset = load_dataset(*sources, scratch=scratch) if has_photos or not videos else Dataset(())
+    except NoPhotos as error:
+        if not videos:
+            raise
+        dataset = Dataset((), error.problems)
+    problems = (*listing.problems, *(problem for problem in dataset.problems if problem.file not in videos))
+    if not frames and not dataset.photos:
+        raise NoPhotos(problems, has_labels=False)
+    return Examples((*map(Example, dataset.photos), *frames), problems)
+
+
+def boxed_examples(photos: Sequence[Photo]) -> Examples:
+    """Each box, with a little of its surroundings, labelled by its class."""
+    items = [Example(photo, item.label, item.box) for photo in photos for item in photo.objects if not item.ignore]
+    if not items:
+        raise ShapewrightError("This data set has no boxes yet. Draw some on the Data page, or choose other photos.")
+    return Examples(tuple(sorted(items, key=lambda item: item.label)))

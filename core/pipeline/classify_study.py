@@ -1,0 +1,158 @@
+"""One set of examples looked at from every side: its groups, its kernels and each method's score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.cache import Cache, MemoryCache
+from ..base.digest import digest
+from ..base.errors import ShapewrightError
+from ..base.progress import Progress, quiet
+from ..data.images import BadPhoto
+from ..descriptors.describer import TITLES, DescriptorSettings, describe_all
+from ..formats.samples import SAMPLE_DATA
+from ..grouping.comparison import GroupingScore, compare_groupings
+from ..grouping.groups import Groups, GroupSettings, fit_groups
+from ..grouping.neighbours import NeighbourIndex
+from ..mkl.classifier import Features, check_features, fit_classifier, number_classes
+from ..mkl.comparison import Trial, try_method
+from ..mkl.gaussians import fit_gaussian, training_kernels
+from ..mkl.settings import METHODS, MklSettings
+from ..mkl.space import KernelSpace, fit_space
+from .classify import ClassifySettings, Described, PhotoClassifier, describe, fit_columns, read_own, with_own
+from .classify_examples import Examples, load_labelled
+
+THUMBNAIL_SIDE = 128
+_VERSION = 1  # of the cached results
+_SPACE_DIMENSIONS = 32
+
+
+@cache
+def kinds_sample() -> Examples:
+    return load_labelled(SAMPLE_DATA / "kinds")
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    space: KernelSpace
+    points: Array
+
+
+@dataclass(frozen=True, eq=False)
+class GroupingScores:
+    scores: tuple[GroupingScore, ...]
+
+
+class Study:
+    """Results are computed when first asked for. The slow ones go in `cache`, the rest in `memory`."""
+
+    def __init__(
+        self,
+        examples: Examples,
+        descriptors: DescriptorSettings = DescriptorSettings(),  # noqa: B008
+        *,
+        features: Mapping[str, Path] = {},
+        seed: int = 0,
+        cache: Cache | None = None,
+        memory: MemoryCache | None = None,
+        progress: Progress = quiet,
+    ) -> None:
+        self._memory = memory or MemoryCache()
+        self._cache, self._descriptors, self._seed = cache or self._memory, descriptors, seed
+        own = read_own(features, examples)
+        key = digest("described", _VERSION, examples.key, descriptors, seed)
+        described = self._cache.fetch(key, Described, lambda: describe(examples, descriptors, seed, progress))
+        self._describer = described.describer
+        self._own = {name: fit_columns(given, ~examples.held_out) for name, given in own.items()}
+        self.key = digest(key, own)
+        self.examples = described.readable(examples)
+        self.features = with_own(described, self._own, own)
+        self.titles = [TITLES.get(name, name) for name in self.features]
+        self.labels, self.classes = np.unique(self.examples.labels, return_inverse=True)
+        self.training = np.flatnonzero(~self.examples.held_out)
+        if not self.features:
+            check_features(self.features, len(self.examples))
+
+    def thumbnail(self, row: int) -> Array:
+        def load() -> Array:
+            try:
+                return self.examples.items[row].pixels(THUMBNAIL_SIDE)
+            except BadPhoto:  # the file has gone since it was described
+                return np.full((THUMBNAIL_SIDE, THUMBNAIL_SIDE, 3), 128, np.uint8)
+
+        return self._memory.fetch(f"thumbnail {self.examples.key} {row}", np.ndarray, load)
+
+    def describe(self, others: Examples) -> tuple[Examples, Features]:
+        """New photos, less those that cannot be read, and their vectors."""
+        if self._own:
+            raise ShapewrightError("New photos lack your own features. Remove those, or use `classify predict`.")
+        vectors, failures = describe_all(self._describer, [item.pixels for item in others.items])
+        if len(failures) == len(others):
+            raise ShapewrightError(f"{others.items[0].name}: {failures[0]}")
+        return others.without(failures), vectors
+
+    def placed(self) -> Placed:
+        """Every example in the space where groups are sought."""
+
+        def place() -> Placed:
+            space = fit_space(self.features, MklSettings().kernel_width, _SPACE_DIMENSIONS, self._rng())
+            return Placed(space, space(self.features))
+
+        return self._memory.fetch(digest("placed", self.key), Placed, place)
+
+    def groups(self, settings: GroupSettings) -> Groups:
+        compute = partial(fit_groups, self.placed().points, settings, rng=self._rng())
+        return self._memory.fetch(digest("groups", self.key, settings), Groups, compute)
+
+    def index(self, settings: GroupSettings) -> NeighbourIndex:
+        """Over the very points that were hashed, so that measured collisions can be set beside the closed form."""
+        groups = self.groups(settings)
+        compute = partial(NeighbourIndex.build, groups.buckets.family, groups.projection(self.placed().points))
+        return self._memory.fetch(digest("index", self.key, settings), NeighbourIndex, compute)
+
+    def grouping_scores(self, settings: GroupSettings) -> tuple[GroupingScore, ...]:
+        def compare() -> GroupingScores:
+            return GroupingScores(compare_groupings(self.placed().points, self.classes, settings))
+
+        return self._memory.fetch(digest("groupings", self.key, settings), GroupingScores, compare).scores
+
+    def model(self, settings: MklSettings, progress: Progress = quiet) -> PhotoClassifier:
+        """Trained on the `training` rows."""
+
+        def train() -> PhotoClassifier:
+            rows, whole = self.training, ClassifySettings(self._descriptors, settings)
+            classifier = fit_classifier(
+                {name: vectors[rows] for name, vectors in self.features.items()}, self.examples.labels[rows], settings,
+                photos=self.examples.origins[rows], rng=self._rng(), progress=progress,
+            )  # fmt: skip
+            return PhotoClassifier(whole, self._seed, self._describer, self._own, classifier)
+
+        return self._memory.fetch(digest("model", self.key, settings), PhotoClassifier, train)
+
+    def trials(self, settings: MklSettings, progress: Progress = quiet) -> list[Trial]:
+        """Every method, scored on the test folders if there are any, or else by cross-validation."""
+        examples = self.examples
+        number_classes(examples.labels[self.training])
+
+        @cache
+        def base() -> Array:
+            width = settings.kernel_width
+            return training_kernels([fit_gaussian(rows, width, self.training) for rows in self.features.values()])
+
+        def run(chosen: MklSettings) -> Trial:
+            test = examples.held_out if examples.held_out.any() else None
+            return try_method(base(), self.classes, examples.origins, chosen, test=test, seed=self._seed)
+
+        trials = []
+        for done, method in enumerate(METHODS):
+            progress(f"Scoring {METHODS[method]}", done / len(METHODS))
+            chosen = replace(settings, method=method)
+            trials.append(self._cache.fetch(digest("trial", self.key, chosen), Trial, partial(run, chosen)))
+        return trials
+
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(self._seed)

@@ -1,0 +1,111 @@
+"""The views of a set of photos."""
+
+import numpy as np
+import streamlit as st
+
+from core.base.arrays import Array
+from core.data.counts import counted
+from core.figures import clusters as figures
+from core.figures.drawing import jpeg_uri
+from core.grouping.groups import Groups, GroupSettings
+from core.grouping.neighbours import search_quality
+from core.pipeline.classify_study import THUMBNAIL_SIDE, Study
+
+from .. import charts, controls, page
+from ..kernels import source
+
+
+def groups(study: Study, settings: GroupSettings) -> None:
+    found, placed = study.groups(settings), study.placed()
+    _advise(found, settings)
+    left, right = st.columns([3, 2], gap="medium")
+    newcomers = None
+    with st.container(), page.advice():
+        if new := source.new_photos(study, "Add photos and see them join", "joining"):
+            newcomers = placed.space(new[1])
+            captions = [figures.group_name(group) for group in found.assign(newcomers)]
+            source.tiles([jpeg_uri(item.pixels(THUMBNAIL_SIDE)) for item in new[0].items], captions)
+            st.caption("Each joined through the buckets that it fell in. No earlier photo moved.")
+    with right, st.container(horizontal=True):
+        by = controls.choice(
+            "Colour by", "clusters.colour", ["group", "class"], format=str.capitalize, help="What a dot's colour shows."
+        )
+        group = 0 if found.count == 1 else controls.choice(
+            "Show group", "clusters.group", range(1, found.count + 1), buttons=found.count <= 6,
+            help="Whose photos are shown below. Or click a dot to see its nearest neighbours.",
+        ) - 1  # fmt: skip
+    names = [figures.group_name(number) for number in range(found.count)] if by == "group" else study.labels.tolist()
+    hovers = [f"{item.label}: {item.name}" for item in study.examples.items]
+    series = found.labels if by == "group" else study.classes
+    with left:
+        figure = figures.map_figure(placed.points, series, names, hovers, study.thumbnail, newcomers)
+        picked = charts.show(figure, f"map-{study.key[:6]}-{group}", on_select="rerun", selection_mode="points")
+    with right:
+        if rows := [point["customdata"] for point in picked.selection.points if "customdata" in point]:
+            _neighbours(study, settings, int(rows[0]))
+        else:
+            members = np.flatnonzero(found.labels == group)
+            st.markdown(f"**{figures.group_name(group)}** of {found.count}: {counted(len(members), 'photo')}")
+            source.gallery(study, members.tolist(), most=12)
+
+
+def hashes(study: Study, settings: GroupSettings) -> None:
+    found, index = study.groups(settings), study.index(settings)
+    _advise(found, settings)
+    quality, tables = search_quality(index), found.buckets.family.tables
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.markdown("**Near photos meet more often**")
+        charts.show(figures.collision_figure(index, quality, found.median_distance), "collisions")
+        st.caption("Lines are the closed form. Dots are measured on these photos.")
+    with right:
+        st.markdown(f"**The tables find {quality.recall[-1]:.0%} of the exact neighbours**")
+        charts.show(figures.recall_figure(quality), "recall")
+        st.caption(f"Recall of each photo's {quality.neighbours} nearest, and the share of photos that it costs.")
+    left, right = st.columns(2, gap="medium")
+    with right, st.container(horizontal=True):
+        table = controls.choice(
+            "Table", "clusters.table", range(1, tables + 1), buttons=False, help="Each has its own hashes."
+        )
+        buckets: list[Array] = index.table(table - 1)
+        bucket = controls.choice(
+            "Bucket", "clusters.bucket", range(1, len(buckets) + 1), buttons=False, help="Numbered from the fullest."
+        )
+    with right:
+        source.gallery(study, buckets[bucket - 1].tolist(), most=10)
+    with left:
+        st.markdown(f"**Table {table} has {counted(len(buckets), 'bucket')}**")
+        charts.show(figures.bucket_sizes_figure(buckets, found.labels), "buckets")
+
+
+def beside_kmeans(study: Study, settings: GroupSettings) -> None:
+    scores = study.grouping_scores(settings)
+    st.markdown(f"**Both asked for {counted(round(scores[1].groups), 'group')}, over five seeds**")
+    charts.show(figures.groupings_figure(scores), "groupings")
+    st.markdown(
+        "**Balance** is 1 when the groups are of one size. **Purity** is the share of photos that are of their group's "
+        "commonest class, so it is low wherever the kinds cut across the classes. **Stability** is 1 when every seed "
+        "gives the same groups. E2LSH has a fixed cost, and overtakes k-means in time only on large sets."
+    )
+
+
+def _neighbours(study: Study, settings: GroupSettings, row: int) -> None:
+    index = study.index(settings)
+    near = [item for item in index.query(index.points[[row]], 12)[1][0].tolist() if item not in (row, -1)]
+    st.markdown("**This photo**, then its nearest neighbours from the hash tables")
+    source.gallery(study, [row, *near[:11]])
+
+
+def _advise(found: Groups, settings: GroupSettings) -> None:
+    tables, count = found.buckets.family.tables, len(found.labels)
+    if found.count > 1 or settings.max_groups == 1:
+        if len(found.buckets) < 0.9 * tables * count or count < 10:
+            return
+        advice = "Nearly every photo has a bucket to itself. Widen w, or use fewer hashes a key."
+    elif count < 2 * settings.min_size:
+        advice = "There are too few photos for two groups. Add photos, or lower the smallest group."
+    elif len(found.buckets) > 0.5 * tables * count:
+        advice = "The buckets are too small to link the photos. Widen w, or use fewer hashes a key."
+    else:
+        advice = "Nearly all photos share one bucket. Narrow w, or use more hashes or tables."
+    st.info(advice, icon=":material/lightbulb:")

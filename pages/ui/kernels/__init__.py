@@ -1,0 +1,1 @@
+"""The pieces of the Kernels page. The Clusters page shares its photos."""
