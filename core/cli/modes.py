@@ -17,6 +17,7 @@ from ..deformation.modes import Modes
 from ..deformation.sample import Sample, SampleSettings, make_sample
 from ..deformation.scoreboard import Scoreboard, compare
 from ..deformation.settings import ModeSettings
+from ..formats.load import describe
 from ..formats.shapes.load import load_shapes
 from .common import EXISTING, json_option, progress_bar, seed_option, set_option
 
@@ -62,9 +63,7 @@ def command(
         )
     problems = sample.problems + (unseen.problems if unseen else ())
     for problem in problems[:_MOST_PROBLEMS]:
-        click.echo(
-            f"Note: {problem.file}{f', line {problem.line}' if problem.line else ''}: {problem.message}", err=True
-        )
+        click.echo(f"Note: {describe(problem)}", err=True)
     if len(problems) > _MOST_PROBLEMS:
         click.echo(f"Note: and {len(problems) - _MOST_PROBLEMS} more, which --json lists.", err=True)
     if out:
@@ -108,7 +107,7 @@ def _table(sample: Sample, modes: Modes, board: Scoreboard) -> str:
         for name, style in (("heldout_error", ".4f"), ("variance_share", ".1%"))
         for record in (board.pca, board.kpca)
     ]
-    rows = [("Modes", "PCA error", "KPCA error", "PCA share", "KPCA share")]
+    rows: list[tuple[str, ...]] = [("Modes", "PCA error", "KPCA error", "PCA share", "KPCA share")]
     rows += [(str(count), *cells) for count, cells in enumerate(zip_longest(*columns, fillvalue=""), 1)]
     return "\n".join([
         f"{sample.summary}. {modes.kpca.summary}.",

@@ -12,7 +12,7 @@ from .kernels import Kernel, spaced, squared_distances
 
 Preimage = Callable[[Array], Array]
 
-RIDGE_WIDTHS = (0.35, 0.7, 1.4)  # in root-mean-square distances between scores
+RIDGE_WIDTHS = (1.4, 0.7, 0.35)  # in root-mean-square distances between scores
 _RIDGES = np.logspace(-8, 1, 19)
 _MAX_CENTRES = 128
 # Generalised cross-validation undersmooths small samples unless it is charged extra for each degree of freedom.
@@ -21,11 +21,13 @@ _HEADROOM = 2.5  # the bumps may add this many times the most that the line miss
 _NEIGHBOURS = 10
 
 
-def make_preimage(method: str, components: KernelComponents, scores: Array) -> Preimage:
+def make_preimage(
+    method: str, components: KernelComponents, scores: Array, widths: tuple[float, ...] = RIDGE_WIDTHS
+) -> Preimage:
     """The map from scores to rows, for as many modes as `scores`, the anchors' own, has columns."""
     if method == "ridge" or not scores.shape[1]:
         # The linear kernel's pre-image is exact, so there is nothing to add to the straight line.
-        return fit_ridge(scores, components.anchors, () if components.kernel.name == "linear" else RIDGE_WIDTHS)
+        return fit_ridge(scores, components.anchors, () if components.kernel.name == "linear" else widths)
     if method == "fixed-point":
         return partial(fixed_point, components, scores)
     return partial(by_distances, components)
@@ -72,11 +74,10 @@ def fit_ridge(scores: Array, rows: Array, widths: tuple[float, ...] = RIDGE_WIDT
         left = energy - (kept * (2 - kept)) @ (np.square(overlaps).sum(axis=1) / strengths)
         spare = freedom - _FREEDOM_COST * kept.sum(axis=1)
         errors = np.where(spare >= 1, left / np.maximum(spare, 1) ** 2, np.inf)
-        if errors.min() < lowest:
-            lowest = errors.min()
-            weights = overlaps / (strengths + _RIDGES[errors.argmin()])[:, None]
-            level = bumps.offsets @ weights
-            best = Ridge(intercept, slopes, kernel, bumps.anchors, bumps.axes @ weights, level, ceiling)
+        if errors.min() >= lowest:
+            continue
+        lowest, weights = errors.min(), overlaps / (strengths + _RIDGES[errors.argmin()])[:, None]
+        best = Ridge(intercept, slopes, kernel, bumps.anchors, bumps.axes @ weights, bumps.offsets @ weights, ceiling)
     return best
 
 

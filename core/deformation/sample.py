@@ -168,12 +168,14 @@ def _alike(shapes: list[Shape], model: Shape | None, problems: list[Problem]) ->
     if not shapes:
         raise _none_left(problems)
     curves = model.curves if model else Counter(shape.curves for shape in shapes).most_common(1)[0][0]
-    return [shape if shape.curves == curves else _respaced(shape, curves) for shape in shapes]
+    # Where one shape's curve must be respaced, everyone's must, or the points would not correspond.
+    uneven = {number for shape in shapes for number, count in enumerate(shape.curves) if count != curves[number]}
+    return [_respaced(shape, curves, uneven) for shape in shapes] if uneven else shapes
 
 
-def _respaced(shape: Shape, curves: tuple[int, ...]) -> Shape:
+def _respaced(shape: Shape, curves: tuple[int, ...], uneven: set[int]) -> Shape:
     landmarks, *parts = np.split(shape.points, np.cumsum([_layout(shape)[0], *shape.curves[:-1]]))
-    parts = [p if len(p) == n else resample(p, n, closed=False) for p, n in zip(parts, curves, strict=True)]
+    parts = [resample(part, curves[n], closed=False) if n in uneven else part for n, part in enumerate(parts)]
     return replace(shape, points=np.concatenate([landmarks, *parts]), curves=curves)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..base.arrays import Array
 from .components import fit_kernel
 from .kernels import Kernel, median_distance
-from .preimages import fit_ridge, make_preimage
+from .preimages import make_preimage
 from .settings import PREIMAGES, ModeSettings
 
 PAPER_SIGMA = 20.0
@@ -16,6 +16,7 @@ SIGMAS = (50.0, 2.0, 1.0, 0.5)
 _MIN_SHAPES = 12  # with fewer, the folds' errors are mostly chance
 _MAX_SHAPES = 240
 _FOLDS = 3
+_RANKING_WIDTHS = (0.7,)  # one width of the ridge regression is enough to rank the candidates
 _MARGIN = 0.05  # the mean gain, as a log ratio of errors, that counts as more than chance
 _LOSS_COST = 4  # a loss at any one mode count weighs this much more than the mean gain
 
@@ -34,11 +35,11 @@ def choose(rows: Array, height: float, settings: ModeSettings, rng: np.random.Ge
         return kernels[0], methods[0]
     sample = rows[rng.permutation(len(rows))[:_MAX_SHAPES]]
     if len(sample) < sample.shape[1]:  # the same distances and products in fewer columns
-        sample = np.linalg.qr(sample.T, mode="r").T
+        sample = np.transpose(np.linalg.qr(sample.T, mode="r"))
     counts = sorted({1, min(3, settings.count), settings.count})
     by_kernel = np.array([_errors(sample, kernel, methods[:1], counts)[0] for kernel in kernels])
     best = _winner(by_kernel)
-    others = _errors(sample, kernels[best], methods[1:], counts) if len(methods) > 1 else []
+    others = _errors(sample, kernels[best], methods[1:], counts) if len(methods) > 1 else by_kernel[:0]
     return kernels[best], methods[_winner(np.array([by_kernel[best], *others]))]
 
 
@@ -55,10 +56,7 @@ def _errors(rows: Array, kernel: Kernel, methods: tuple[str, ...], counts: list[
         scores = components.scores(rows[held])
         for (method, column), _ in np.ndenumerate(errors):
             some = known[:, : counts[column]]
-            if methods[method] == "ridge":  # one width is enough to rank the candidates
-                back = fit_ridge(some, components.anchors, (0.7,))
-            else:
-                back = make_preimage(methods[method], components, some)
+            back = make_preimage(methods[method], components, some, _RANKING_WIDTHS)
             errors[method, column] += np.linalg.norm(back(scores[:, : counts[column]]) - rows[held], axis=1).sum()
     return errors
 

@@ -1,9 +1,10 @@
 """Text cells as coordinates, for every format that lists points."""
 
-import contextlib
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...base.arrays import Array
 from ..documents import Unreadable
@@ -22,39 +23,36 @@ def is_coordinate(cell: str) -> bool:
 
 def coordinate(cell: str, mark: str) -> float:
     """NaN where the cell says that the point is missing."""
-    return np.nan if cell.casefold() in _MISSING else parse_number(cell, mark)
-
-
-def coordinates(cells: Sequence[str], mark: str) -> Array:
-    """Cells x, y, x, y, ... as (p, 2) points. A point that lacks either is missing."""
-    values = None
     if mark != ",":
-        with contextlib.suppress(ValueError):  # plain numbers, the usual case, convert far faster at once
-            values = np.array(cells, float)
-    if values is None or not np.isfinite(values).all():
-        values = np.array([coordinate(cell, mark) for cell in cells])
-    points = values.reshape(-1, 2)
+        try:  # plain numbers, the usual case, need no more than this
+            if not math.isinf(number := float(cell)):
+                return number
+        except ValueError:
+            pass
+    return math.nan if cell.casefold() in _MISSING else parse_number(cell, mark)
+
+
+def paired(values: ArrayLike) -> Array:
+    """Numbers x, y, x, y, ... as (p, 2) points. A point that lacks either is missing."""
+    points = np.array(values, float).reshape(-1, 2)
     points[np.isnan(points).any(axis=1)] = np.nan
     return points
 
 
-def located(cells: Sequence[str], lines: Sequence[int], mark: str) -> Array:
-    """As `coordinates`, for points on these lines: an error names the line at fault."""
-    try:
-        return coordinates(cells, mark)
-    except Unreadable as error:
-        for number, line in enumerate(lines):
-            try:
-                coordinates(cells[2 * number : 2 * number + 2], mark)
-            except Unreadable:
-                raise Unreadable(error.cause, line) from None
-        raise
+def points_on(lines: Iterable[tuple[int, str]]) -> Array:
+    """The points of numbered lines that hold one each."""
+    values = []
+    for number, text in lines:
+        try:
+            values += [coordinate(cell.replace(",", "."), ".") for cell in _split(text)]
+        except Unreadable as error:
+            raise Unreadable(error.cause, number) from error
+    return paired(values)
 
 
-def split_point(text: str, line: int) -> list[str]:
-    """The two cells of a line that holds one point."""
+def _split(text: str) -> list[str]:
     cells = [cell.strip(",") for cell in text.replace(";", " ").split() if cell != ","]
     cells = cells[0].split(",") if len(cells) == 1 else cells
     if len(cells) != 2:
-        raise Unreadable(f"A point needs an x and a y, but the line reads {text[:40]!r}.", line)
+        raise Unreadable(f"A point needs an x and a y, but the line reads {text[:40]!r}.")
     return cells

@@ -14,6 +14,7 @@ from ...data.shapes import Shape, ShapeSet
 from ...geometry.polylines import signed_area
 from ..documents import Unreadable
 from ..files import File, list_files, split_suffix
+from ..load import NoPhotos, describe, load_dataset, load_labels
 from .pts import read_pts
 from .silhouettes import read_silhouette
 from .table import NotShapes, read_table
@@ -29,21 +30,15 @@ def load_shapes(*sources: str | Path, scratch: Path | None = None, progress: Pro
     problems, photos = listing.problems, [file for file in listing.files if file.is_photo()]
     shapes = _listed([file for file in listing.files if not file.is_photo()], _photo_finder(photos), problems, progress)
     if not shapes and any(file.suffix in _ANNOTATIONS for file in listing.files):
-        from ..load import load_dataset
-
-        try:
-            found = polygon_shapes(load_dataset(*sources, scratch=scratch, progress=progress))
-        except ShapewrightError as error:
-            problems.append(Problem(Path(sources[0]).name, str(error)))
-        else:
-            if found.shapes:
-                return found
+        found = _annotated(sources, scratch, progress)
+        if found.shapes:
+            return found
+        if not photos:
+            problems += found.problems
     shapes = shapes or _silhouettes(photos, problems, progress)
     if not shapes:
-        advice = "Give TPS, PTS or CSV points, silhouettes, or photos with polygons."
-        first = problems[0] if problems else None
-        cause = f"{first.file}{f', line {first.line}' if first.line else ''}: {first.message}" if first else advice
-        raise ShapewrightError(f"No shapes found. {cause}")
+        advice = "Give TPS, PTS or CSV points, silhouettes, or labels with polygons."
+        raise ShapewrightError(f"No shapes found. {describe(problems[0]) if problems else advice}")
     return ShapeSet(tuple(shapes), tuple(problems))
 
 
@@ -57,6 +52,14 @@ def polygon_shapes(dataset: Dataset) -> ShapeSet:
             ring = max(item.polygons, key=lambda ring: abs(signed_area(ring)))
             shapes.append(Shape(name, ring, item.label, outline=True, photo=photo))
     return ShapeSet(tuple(shapes), dataset.problems)
+
+
+def _annotated(sources: tuple[str | Path, ...], scratch: Path | None, progress: Progress) -> ShapeSet:
+    try:
+        return polygon_shapes(load_dataset(*sources, scratch=scratch, progress=progress))
+    except NoPhotos:  # outlines need none
+        found = polygon_shapes(load_labels(*sources, scratch=scratch))
+        return replace(found, shapes=tuple(replace(shape, photo=None) for shape in found.shapes))
 
 
 def _listed(

@@ -23,7 +23,7 @@ def read_silhouette(file: File) -> Shape:
     if len(ring) < 12:
         raise Unreadable("Its figure is only a few pixels across.")
     # Pixel steps would make slanting edges count as longer than straight ones.
-    ring = sum(weight * np.roll(ring, shift, axis=0) for shift, weight in enumerate((1, 4, 6, 4, 1), -2)) / 16
+    ring = np.average([np.roll(ring, shift, axis=0) for shift in range(-2, 3)], axis=0, weights=(1, 4, 6, 4, 1))
     ring = resample(ring, _MAX_POINTS, closed=True) if len(ring) > _MAX_POINTS else ring
     return Shape(file.name, ring, outline=True, photo=Photo(file.name, file.path, pixels.shape[1], pixels.shape[0]))
 

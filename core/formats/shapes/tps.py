@@ -10,7 +10,7 @@ from ...data.shapes import Shape
 from ..documents import Unreadable, read_text
 from ..files import File
 from ..tables import parse_number
-from .coordinates import located, split_point
+from .coordinates import points_on
 
 Line = tuple[int, str]
 _START = re.compile(r"LM3?\s*=", re.I)
@@ -75,9 +75,7 @@ def _specimen(record: list[Line], fallback: str, photo_named: Callable[[str], Ph
     for (number, declared), found in blocks:
         if declared.lstrip("0") != str(len(found)).lstrip("0"):
             raise Unreadable(f"It declares {declared[:20]} points but has {len(found)}.", number)
-    rows = [row for _, found in blocks for row in found]
-    cells = [cell.replace(",", ".") for number, line in rows for cell in split_point(line, number)]
-    points = located(cells, [number for number, _ in rows], ".")
+    points = points_on(row for _, found in blocks for row in found)
     points[(points == -1).all(axis=1)] = np.nan
     image, name = (fields.get(key, (0, ""))[1] for key in ("IMAGE", "ID"))
     photo = photo_named(image) if image else None

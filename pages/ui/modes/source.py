@@ -67,7 +67,7 @@ def _polygons() -> ShapeSet:
     return _cached(state.dataset_key(), ShapeSet, lambda: polygon_shapes(state.dataset()))
 
 
-def _uploaded() -> tuple[ShapeSet, object]:
+def _uploaded() -> tuple[ShapeSet, str]:
     # The uploader forgets its files on a page switch, so the session keeps their folder.
     with st.expander("Your files", expanded="shapes.folder" not in st.session_state, icon=":material/upload:"):
         if files := st.file_uploader(
@@ -89,4 +89,4 @@ def _uploaded() -> tuple[ShapeSet, object]:
                 "Class", "shapes.class", [*found.labels, ""], format=lambda name: name or "All together", buttons=False,
                 help="The classes are the folders, files or labels of your upload.",
             )  # fmt: skip
-    return found.of_class(label) if label else found, (str(folder), label)
+    return found.of_class(label) if label else found, f"{folder}:{label}"

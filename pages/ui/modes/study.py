@@ -23,7 +23,7 @@ _SIGMAS = (0.0, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 20
 def kernel_controls() -> ModeSettings:
     """The same settings as the detector's modes, so that a change here carries over."""
     sigma = ModeSettings().specs()["sigma"]
-    controls.choice(sigma.label, "modes.sigma", _SIGMAS, help=sigma.help, format=lambda at: f"{at:g}" if at else "Auto")
+    controls.stops(sigma.label, "modes.sigma", _SIGMAS, help=sigma.help, format=lambda at: f"{at:g}" if at else "Auto")
     return controls.settings_panel(ModeSettings(), "modes", only=set(ModeSettings().specs()) - {"sigma"})
 
 

@@ -1,5 +1,7 @@
 """The views that need no more than a few controls and a figure."""
 
+from functools import partial
+
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
@@ -89,7 +91,7 @@ def mend(study: Study) -> None:
     result = repair(unseen, study.sample.points[number - 1], noise=noise, hidden=hidden, start=start, rng=rng)
     charts.show(figures.repair_figure(result, study.pen, 380), "repair", config=_STILL)
     st.caption(
-        f"Grey is the true shape, which neither model has seen. PCA restores it with {unseen.pca.kept} of its modes and "
+        f"Grey is the true shape, unseen by both. PCA restores it with {unseen.pca.kept} of its modes and "
         f"kernel PCA with {unseen.kpca.kept}, as the detector does with an outline that it finds."
     )
 
@@ -98,7 +100,7 @@ def export(study: Study) -> None:
     for name, about in FILES.items():
         button, text = st.columns([1, 2.5], vertical_alignment="center")
         button.download_button(
-            name, lambda name=name: export_file(name, study.modes, study.sample), name, on_click="ignore",
+            name, partial(export_file, name, study.modes, study.sample), name, on_click="ignore",
             icon=":material/download:", width="stretch",
         )  # fmt: skip
         text.markdown(about)
