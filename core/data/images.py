@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import struct
 import warnings
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ from .limits import MAX_PIXELS
 
 # Pillow opens many more, some by running other programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
+_DEEP_COLOUR = re.compile("RGB.?;16|'RGB', 65535")  # as the decoders of PNG, TIFF and PPM are told of it
 _ORIENTATION = 0x0112
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, LookupError, struct.error, cv2.error)
 
@@ -142,16 +144,18 @@ def _check_whole(image: ImageFile.ImageFile, path: Path) -> None:
 
 
 def _decoded(image: ImageFile.ImageFile, path: Path) -> Array:
-    if image.mode in ("RGB", "RGBA") and image.format in ("PNG", "TIFF") and ";16" in str(image.tile[0].args):
+    deep = None
+    if image.mode in ("RGB", "RGBA") and image.tile and _DEEP_COLOUR.search(str(image.tile[0].args)):
         # Pillow keeps only the high byte of deep colour, which leaves 12-bit data nearly black.
         deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB)
-        if deep is not None and image.mode == "RGB":
-            return _eight_bit(deep)
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith(("I", "F")):
         return cv2.cvtColor(_eight_bit(np.asarray(image)), cv2.COLOR_GRAY2RGB)
     mode = "RGBA" if image.has_transparency_data else "RGB"
-    return np.array(image if image.mode == mode else image.convert(mode))
+    pixels = np.array(image if image.mode == mode else image.convert(mode))
+    if deep is not None:
+        pixels[..., :3] = _eight_bit(deep)
+    return pixels
 
 
 def _eight_bit(deep: Array) -> Array:

@@ -138,22 +138,22 @@ def _rightful(rivals: list[Claim], at_home: set[Reading]) -> list[Claim]:
     def strength(claim: Claim) -> tuple[bool, int]:
         return claim.exact, claim.closeness
 
-    best: dict[object, tuple[bool, int]] = {}
-    for claim in rivals:
-        best[kind(claim)] = max(strength(claim), best.get(kind(claim), (False, 0)))
-    owned = any(claim.exact for claim in rivals)
+    ranked = sorted(rivals, key=strength, reverse=True)
+    best = {kind(claim): claim for claim in reversed(ranked)}
     kept = []
     for claim in rivals:
-        if strength(claim) < best[kind(claim)] or (owned and not claim.exact and claim.reading in at_home):
-            _report_missing(claim)
-        else:
+        # A file that finds its other photos just where it says should have found this one so too.
+        owner = ranked[0] if ranked[0].exact and claim.reading in at_home else best[kind(claim)]
+        if strength(claim) >= strength(owner) or claim.exact:
             kept.append(claim)
+        elif [mark.box for mark in claim.sheet.marks] != [mark.box for mark in owner.sheet.marks]:  # not a mere copy
+            _report_missing(claim, f" Its namesake {owner.photos[0].name} is labelled by {owner.reading.file.name}.")
     return kept
 
 
-def _report_missing(claim: Claim) -> None:
+def _report_missing(claim: Claim, note: str = "") -> None:
     reading, sheet = claim.reading, claim.sheet
     if reading.tentative and not reading.file.named:
         reading.problems.clear()
     else:
-        reading.report(f"The photo {sheet.title or 'that it labels'} is missing.", sheet.line)
+        reading.report(f"The photo {sheet.title or 'that it labels'} is missing.{note}", sheet.line)

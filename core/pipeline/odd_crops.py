@@ -18,12 +18,12 @@ from ..geometry.boxes import iou, sizes
 
 MIN_SIDE = 16  # pixels along the longer side
 MIN_PEERS = 5
-_SIDE, _CELL, _MARGIN = 48, 6, 0.1
+_SIDE, _CELL, _MARGIN = 64, 8, 0.25
 _REPEAT = 0.85  # overlap
 _FLAT = 2.0  # grey levels
 _REFERENCES = 400
-_UNLIKE = 0.6
-_SPREADS = 2.0
+_UNLIKE = 0.6  # of the usual likeness within the class
+_SPREADS = 1.5
 
 
 @dataclass(frozen=True)
@@ -67,17 +67,17 @@ def _views(photo: Photo) -> list[Array | str]:
     except BadPhoto:
         return ["The photo is damaged"] * len(boxes)
     views: list[Array | str] = []
+    scale = octaves.width / photo.width
     for index, box in enumerate(boxes):
         wider = box + _MARGIN * np.concatenate([-sizes(box), sizes(box)])
-        crop = octaves.cut(wider * octaves.width / photo.width, (_SIDE, _SIDE))
         if ((iou(box[None], boxes[:index])[0] > _REPEAT) & (labels[:index] == labels[index])).any():
             views.append("Boxed twice")
         elif sizes(box).max() < MIN_SIDE:
             views.append("Too small to show a shape")
-        elif crop.std(axis=(0, 1)).max() < _FLAT:
+        elif octaves.cut(box * scale, (_SIDE, _SIDE)).std(axis=(0, 1)).max() < _FLAT:
             views.append("Blank")
         else:
-            views.append(gradient_cells(crop, _CELL).astype(np.float16))
+            views.append(gradient_cells(octaves.cut(wider * scale, (_SIDE, _SIDE)), _CELL).astype(np.float16))
     return views
 
 
@@ -103,7 +103,7 @@ def _strangers(boxes: Array, cells: Array) -> dict[int, str]:
 
 
 def _directions(cells: Array) -> Array:
-    """Unit vectors of which way the edges run in each cell, apart from how many there are."""
+    """Unit vectors of where the edges of each direction gather, which plain texture does not show."""
     turns = cells[..., :HALF].astype(np.float32)
-    vectors = (turns - turns.mean(axis=-1, keepdims=True)).reshape(len(cells), -1)
+    vectors = (turns - turns.mean(axis=(1, 2), keepdims=True)).reshape(len(cells), -1)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)

@@ -1,11 +1,9 @@
 """Caltech-101's `annotation_0001.mat`: a box and an outline for `image_0001.jpg`, in a folder named for the class."""
 
-import io
-import warnings
-
 import numpy as np
 
 from ..documents import Unreadable, read_bytes
+from .matlab import read_matrices
 from .records import Mark, Reading, number, points, ring
 
 # The classes whose folder of annotations is not named like their folder of photos.
@@ -13,14 +11,8 @@ _RENAMED = {"Airplanes_Side_2": "airplanes", "Faces_2": "Faces", "Faces_3": "Fac
 
 
 def read(reading: Reading) -> None:
-    from scipy.io import loadmat
-
-    file, content = reading.file, read_bytes(reading.file.path)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            variables = loadmat(io.BytesIO(content), variable_names=("box_coord", "obj_contour"))
-    except Exception as error:  # SciPy raises a dozen kinds for a damaged file
-        raise Unreadable("The MATLAB file is damaged, or newer than version 7.") from error
+    file = reading.file
+    variables = read_matrices(read_bytes(file.path), ("box_coord", "obj_contour"))
     if "box_coord" not in variables:
         raise Unreadable("The MATLAB file has no box_coord, so it is no Caltech annotation.")
     label = _RENAMED.get(file.place[-1], file.place[-1])

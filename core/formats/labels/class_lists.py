@@ -1,4 +1,4 @@
-"""The files that name YOLO's class numbers: `data.yaml`, `obj.names`, `classes.txt`."""
+"""The files that name YOLO's class numbers (`data.yaml`, `obj.names`, `classes.txt`) and Open Images' codes."""
 
 import os
 import re
@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from ...data.dataset import Problem
 from ..documents import DAMAGE, Unreadable, read_yaml
 from ..files import File
+from ..tables import read_rows
 from .lines import read_lines
 from .records import text
 
 _LIST = re.compile(r".*\.(names|labels)|_?(classes|labels|names|class_?(names|list)|predefined_classes)\.txt", re.I)
+_CODES = re.compile(r".*class-descriptions.*\.csv", re.I)
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class ClassList:
 
 
 def is_class_list(file: File) -> bool:
-    return file.suffix in (".yaml", ".yml") or bool(_LIST.fullmatch(file.base))
+    return file.suffix in (".yaml", ".yml") or bool(_LIST.fullmatch(file.base) or _CODES.fullmatch(file.base))
 
 
 class ClassLists:
@@ -33,9 +35,13 @@ class ClassLists:
         self._nearest: dict[tuple[str, ...], ClassList | None] = {}
         self._lists: list[ClassList] = []
         self._unnamed: set[object] = set()
+        self.codes: dict[str, str] = {}
         for file in files:
             try:
-                self._lists += filter(None, [_read(file)])
+                if _CODES.fullmatch(file.base):
+                    self.codes |= {row[0]: row[1] for row in read_rows(file.path) if row[1]}
+                elif found := _read(file):
+                    self._lists.append(found)
             except Unreadable as error:
                 problems.append(Problem(file.name, error.cause, error.line))
 

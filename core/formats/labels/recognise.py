@@ -1,5 +1,6 @@
 """Each label file handed to its reader, by what it holds."""
 
+from dataclasses import replace
 from typing import Any
 
 from ..documents import DAMAGE, Unreadable, read_json, read_xml
@@ -28,6 +29,8 @@ def read_labels(file: File, classes: ClassLists) -> Reading:
         reading.report("The file is damaged: a part that its format needs is missing or of the wrong kind.")
         for sheet in reading.sheets:
             sheet.damaged = True
+    for sheet in reading.sheets if classes.codes else ():
+        sheet.marks = [replace(mark, label=classes.codes.get(mark.label, mark.label)) for mark in sheet.marks]
     return reading
 
 

@@ -1,0 +1,132 @@
+import csv
+import io
+import json
+import zipfile
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from core.base.errors import ShapewrightError
+from core.data.dataset import Annotation, Photo
+from core.data.detections import Detections
+from core.data.found import rings_of, with_detections
+from core.formats.export import FORMATS, export, safe_names
+from core.formats.load import load_dataset
+from core.formats.results import read_results, results_json
+from tests.inputs.making import BOX, PHOTO, TRIANGLE, write
+
+AWKWARD = '=a<b>&"c", é'
+SQUARE = np.array([[60, 10], [110, 10], [110, 70], [60, 70]], float)
+HOLE = np.array([[70, 20], [90, 20], [80, 40]], float)
+CLOSED = np.array([*TRIANGLE, TRIANGLE[0]], float)
+FOUND = Detections(
+    ("swan", AWKWARD), np.array([BOX, (60, 10, 130, 70)], float), np.array([0.9, 0.25]), ((CLOSED,), ()), ((), ())
+)
+
+
+@pytest.fixture
+def photos(tmp_path):
+    source = write(tmp_path, {"source.jpg": PHOTO}) / "source.jpg"
+    objects = (
+        Annotation("swan", BOX, (np.array(TRIANGLE, float),)),
+        Annotation(AWKWARD, (60, 10, 110, 70), (SQUARE, HOLE), ignore=True),
+        Annotation("no", (0.25, 1.5, 7.75, 9)),
+    )
+    return (
+        Photo("C:\\day\\a.jpg", source, 120, 80, objects, split="train"),
+        Photo("../night/a.jpg", source, 120, 80, objects[:1], split="train"),
+        Photo("background.jpg", source, 120, 80, split="test"),
+        Photo("unlabelled.jpg", source, 120, 80, labelled=False, split="test"),
+    )
+
+
+@pytest.mark.parametrize("out", ["folder", "set.zip"])
+@pytest.mark.parametrize("kind", ["coco", "voc", "csv", "yolo", "yolo-polygons"])
+def test_round_trips_keep_boxes_polygons_and_splits(photos, tmp_path, kind, out):
+    export(photos, kind, tmp_path / out)
+    dataset = load_dataset(tmp_path / out)
+    assert not dataset.problems
+    for old, new in zip(photos, [*dataset.photos[2:], *dataset.photos[:2]], strict=True):
+        assert (new.labelled, new.split) == (old.labelled, old.split)
+        for before, after in zip(old.objects, new.objects, strict=True):
+            assert (after.label, after.box) == (before.label, pytest.approx(before.box, abs=0.01))
+            assert after.ignore == (before.ignore and "yolo" not in kind)
+            for a, b in zip(() if kind == "yolo" else before.polygons, after.polygons, strict=True):
+                assert a == pytest.approx(b, abs=0.01)
+
+
+def test_names_stay_inside_the_export_and_apart(photos):
+    names = "../../x.jpg", "/etc/X.png", "x", "..", "con.jpg", "a:b?.jpg", "é" * 300 + ".jpg"
+    safe = safe_names([replace(photos[0], file_name=name, split="") for name in names])
+    assert safe[:6] == ["_/x.jpg", "etc/X.png", "x.jpg", "_.jpg", "_con.jpg", "a_b_.jpg"]
+    assert len(safe[6].encode()) < 255
+    assert safe_names([photos[2]] * 3) == ["test/background.jpg", "test/background-2.jpg", "test/background-3.jpg"]
+
+
+def test_a_spreadsheet_does_not_run_a_class_name(photos, tmp_path):
+    export(photos, "csv", tmp_path / "t.csv")
+    with (tmp_path / "t.csv").open(encoding="utf-8") as file:
+        assert [row["class"] for row in csv.DictReader(file)][1] == "'" + AWKWARD
+
+
+def test_results_round_trip(photos, tmp_path):
+    text = results_json(photos[:2], [Detections(), FOUND])
+    row = {"file_name": "../night/a.jpg", "label": "swan", "bbox": [10, 20, 30, 30], "score": 0.9}
+    assert json.loads(text)[0] == row | {"outline": [CLOSED.tolist()]}
+    path = write(tmp_path, {"found.json": text}) / "found.json"
+    assert results_json(photos[:2], read_results(path, photos[:2])) == text
+    with pytest.raises(ShapewrightError, match="not among the photos"):
+        read_results(path, photos[:1])
+
+
+def exported(photos, kind, tmp_path):
+    export(photos, kind, tmp_path / "out.zip", with_photos=False)
+    with zipfile.ZipFile(tmp_path / "out.zip") as archive:
+        return [archive.read(name) for name in archive.namelist()]
+
+
+def test_detections_as_coco_have_scores_outlines_and_clipped_boxes(photos, tmp_path):
+    (content,) = exported(with_detections(photos[3:], [FOUND]), "coco", tmp_path)
+    first, second = json.loads(content)["annotations"]
+    assert (first["score"], first["segmentation"], first["area"]) == (0.9, [np.ravel(TRIANGLE).tolist()], 450)
+    assert second["bbox"] == [60, 10, 60, 60]
+
+
+def test_masks_number_the_objects_and_keep_holes(photos, tmp_path):
+    png, legend = exported(photos[:1], "masks", tmp_path)
+    mask = np.asarray(Image.open(io.BytesIO(png)))
+    assert [mask[y, x] for x, y in ((25, 30), (12, 48), (100, 60), (80, 25), (4, 5))] == [1, 0, 2, 0, 3]
+    assert b",1,swan,,outline" in legend
+
+
+def test_svg_holds_the_curves_and_names_as_text(photos, tmp_path):
+    root = ElementTree.fromstring(exported(with_detections(photos[3:], [FOUND]), "svg", tmp_path)[0])
+    assert [node.text for node in root.findall(".//{*}text")] == ["swan 0.90", f"{AWKWARD} 0.25"]
+    assert root.find(".//{*}polyline").get("points") == "10.00,20.00 40.00,20.00 25.00,50.00 10.00,20.00"
+
+
+def test_png_overlay_is_the_photo_with_the_outline_on_it(photos, tmp_path):
+    picture = np.asarray(Image.open(io.BytesIO(exported(photos[1:2], "png", tmp_path)[0])), int)
+    assert picture.shape == (80, 120, 3)
+    assert abs(picture[35, 17] - (0x56, 0xB4, 0xE9)).max() < 30
+    assert abs(picture[70, 100] - 220).max() < 5
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_nothing_found_still_exports(photos, tmp_path, kind):
+    assert exported(with_detections(photos[:1], [Detections()]), kind, tmp_path)
+
+
+def test_open_curves_are_joined_into_one_ring():
+    (ring,) = rings_of((np.array([[0, 0], [9, 0], [9, 8]]), np.array([[0, 1], [0, 9], [8, 9]])))
+    assert ring.round().tolist() == [[0, 0], [9, 0], [9, 8], [8, 9], [0, 9], [0, 1]]
+
+
+def test_a_folder_in_use_is_left_alone(photos, tmp_path):
+    with pytest.raises(ShapewrightError, match="in use"):
+        export(photos, "voc", tmp_path)
+    with pytest.raises(ShapewrightError, match="does not go in"):
+        export(photos, "voc", tmp_path / "labels.json")
