@@ -1,1 +1,31 @@
-"""Shapewright's computation. Nothing here imports Streamlit."""
+"""Shapewright's computation, and its Python API. Nothing here imports Streamlit."""
+
+import importlib
+from typing import Any
+
+# Imported on first use, so that a command pays only for the libraries that it needs.
+_API = {
+    "base.errors": ("ShapewrightError",),
+    "data.dataset": ("Annotation", "Dataset", "Photo"),
+    "data.detections": ("Detections",),
+    "data.found": ("with_detections",),
+    "data.images": ("load_photo",),
+    "data.split": ("split_dataset",),
+    "evaluation.scores": ("evaluate",),
+    "formats.export": ("export",),
+    "formats.load": ("load_dataset",),
+    "formats.samples": ("load_sample",),
+    "pipeline.detect": ("detect", "detect_photos"),
+    "pipeline.model": ("Model", "load_model", "save_model"),
+    "pipeline.settings": ("Settings",),
+    "pipeline.stages": ("Stages",),
+    "pipeline.train": ("train",),
+}
+_HOMES = {name: module for module, names in _API.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)

@@ -1,10 +1,11 @@
 """Work spread over the cores with threads: NumPy, OpenCV and our compiled loops all release the GIL."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import lru_cache
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -18,9 +19,14 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 _PREFIX = "shapewright-map"
 
 
-@cache
 def single_threaded_blas() -> None:
     """Our matrices are small and our threads fill the cores, so BLAS's own threads only get in the way."""
+    _limit_blas(len(sys.modules))
+
+
+@lru_cache(maxsize=1)
+def _limit_blas(_modules: int) -> None:
+    """Looking for BLAS libraries takes milliseconds, and only an import can bring a new one."""
     ThreadpoolController().limit(limits=1, user_api="blas")
 
 

@@ -18,3 +18,8 @@ def cell_text(text: object) -> str:
     """For CSV cells, which a spreadsheet would run if they began like a formula."""
     text = str(text)
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+def terminal_text(text: object) -> str:
+    """For a terminal, which control characters would steer."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", str(text))

@@ -1,6 +1,7 @@
 """Options and output that commands share."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,6 +10,10 @@ from tqdm import tqdm
 
 from ..base.errors import ShapewrightError
 from ..base.progress import Progress
+from ..base.text import terminal_text
+from ..data.dataset import Dataset
+
+_PROBLEMS_SHOWN = 5
 
 
 def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -45,3 +50,15 @@ def progress_bar() -> Iterator[Progress]:
     finally:
         for bar in bars:
             bar.close()
+
+
+def read_data(paths: Sequence[Path], progress: Progress) -> Dataset:
+    """The data set, with a line on stderr for each of the first problems."""
+    from ..formats.load import describe, load_dataset  # not every command reads photos
+
+    dataset = load_dataset(*paths, progress=progress)
+    for problem in dataset.problems[:_PROBLEMS_SHOWN]:
+        tqdm.write(f"Warning: {terminal_text(describe(problem))}", file=sys.stderr)
+    if (more := len(dataset.problems) - _PROBLEMS_SHOWN) > 0:
+        tqdm.write(f"Warning: {more:,} more problems; `inspect` lists them.", file=sys.stderr)
+    return dataset

@@ -1,5 +1,6 @@
 """What the detector found in one photo."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -19,7 +20,7 @@ class Detections:
     boxes: Array = field(default_factory=lambda: np.empty((0, 4)))
     scores: Array = field(default_factory=lambda: np.empty(0))  # 0 to 1; the calibrated threshold is 0.5
     outlines: tuple[Outline, ...] = ()  # an empty outline where none was fitted
-    guesses: tuple[Outline, ...] = ()  # the mean shape from which each fit started
+    guesses: tuple[Outline, ...] = ()  # the shape from which each fit started
     terms: dict[str, Array] = field(default_factory=dict)  # their sum is the score's log-odds
 
     def __len__(self) -> int:
@@ -36,3 +37,18 @@ class Detections:
             tuple(self.guesses[row] for row in rows),
             {name: values[rows] for name, values in self.terms.items()},
         )
+
+
+def combine(parts: Sequence[Detections]) -> Detections:
+    """The rows of all, best first. A term that one lacks is zero."""
+    parts = [Detections(), *parts]
+    names = dict.fromkeys(name for part in parts for name in part.terms)
+    whole = Detections(
+        sum((part.labels for part in parts), ()),
+        np.concatenate([part.boxes for part in parts]),
+        np.concatenate([part.scores for part in parts]),
+        sum((part.outlines for part in parts), ()),
+        sum((part.guesses for part in parts), ()),
+        {name: np.concatenate([part.terms.get(name, np.zeros(len(part))) for part in parts]) for name in names},
+    )
+    return whole.take(np.argsort(-whole.scores, kind="stable"))

@@ -21,6 +21,15 @@ def around(centre: Array, size: Array) -> Array:
     return np.concatenate([centre - size / 2, centre + size / 2], axis=-1)
 
 
+def grown(boxes: Array, factor: float | Array) -> Array:
+    return around(centres(boxes), sizes(boxes) * factor)
+
+
+def log_aspects(boxes: Array) -> Array:
+    """The logarithm of width over height."""
+    return np.log(sizes(boxes)[..., 0] / sizes(boxes)[..., 1])
+
+
 def bounding(points: Array) -> Array:
     return np.concatenate([points.min(axis=-2), points.max(axis=-2)], axis=-1)
 

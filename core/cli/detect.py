@@ -1,0 +1,39 @@
+"""`shapewright detect`."""
+
+from pathlib import Path
+
+import click
+
+from ..base.storage import replacing
+from ..data.counts import counted
+from ..formats.results import results_json
+from ..pipeline.detect import detect_photos
+from ..pipeline.model import load_model
+from .common import EXISTING, OUTPUT, data_argument, progress_bar, read_data
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL", type=EXISTING)
+@data_argument
+@click.option("--out", required=True, type=OUTPUT, help="The JSON file to write.")
+@click.option("--all", "keep_weak", is_flag=True, help="Keep weak detections too, as a precision-recall curve needs.")
+@click.option("--no-outlines", is_flag=True, help="Give boxes only, which is quicker.")
+@click.option("--cluster", metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
+def command(
+    model_file: Path, data: tuple[Path, ...], out: Path, keep_weak: bool, no_outlines: bool, cluster: str | None
+) -> None:
+    """Find and outline a model's classes in photos."""
+    model, options = load_model(model_file), {"keep_weak": keep_weak, "outlines": not no_outlines}
+    with progress_bar() as progress:
+        photos = read_data(data, progress).photos
+        if cluster:
+            from ..workspace.cluster import detect_on_cluster
+
+            found = detect_on_cluster(model, photos, cluster, progress=progress, **options)
+        else:
+            found = detect_photos(model, photos, progress=progress, **options)
+    with replacing(out) as file:
+        file.write(results_json(photos, found).encode())
+    click.echo(
+        f"{counted(sum(map(len, found)), 'detection')} in {counted(len(photos), 'photo')}. Wrote {out}.", err=True
+    )

@@ -1,0 +1,31 @@
+"""`shapewright train`."""
+
+from pathlib import Path
+
+import click
+
+from ..base.text import terminal_text
+from ..data.dataset import Dataset
+from ..data.split import HELD_OUT
+from ..pipeline.model import save_model
+from ..pipeline.settings import Settings
+from ..pipeline.train import train
+from .common import OUTPUT, data_argument, progress_bar, read_data, seed_option, set_option
+
+
+@click.command()
+@data_argument
+@click.option("--out", required=True, type=OUTPUT, help="The model file to write.")
+@click.option("--label", "labels", multiple=True, help="Learn only this class. May be repeated.")
+@seed_option
+@set_option
+def command(data: tuple[Path, ...], out: Path, labels: tuple[str, ...], seed: int, changes: dict[str, str]) -> None:
+    """Learn each class's shape and detector from boxed photos. Photos marked val or test are left out."""
+    settings = Settings().updated(changes)
+    with progress_bar() as progress:
+        photos = read_data(data, progress).photos
+        training = tuple(photo for photo in photos if photo.split not in HELD_OUT) or photos
+        model = train(Dataset(training), settings, labels=labels, seed=seed, progress=progress)
+    save_model(model, out)
+    left_out = f", leaving out {len(photos) - len(training):,} val and test photos" * (len(training) < len(photos))
+    click.echo(terminal_text(f"Learnt {', '.join(model.labels)}{left_out}. Wrote {out}."), err=True)

@@ -1,0 +1,134 @@
+"""Region evidence: which pixels of a window are the object, judged by colour, enclosure and a prior."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.settings import SettingsBase, setting
+from ..geometry.polylines import resample, signed_area
+from .edges import blurred, lab_colours
+from .flood import barrier_distance, relax_cut
+
+_PALETTE = 48
+_COLOUR_WEIGHT = 2.0
+_TEXTURE_WEIGHT = 1.5
+_CONTRAST = 0.1  # the share of the usual squared gradient at which cutting costs half
+_LEAST_COST = 0.02
+_CUT_STEPS = 50
+
+
+@dataclass(frozen=True)
+class RegionSettings(SettingsBase):
+    enabled: bool = setting(
+        True, "Use regions",
+        "Separate object from background to drop clutter and close the shape. Off leaves the paper's edge fragments.",
+    )  # fmt: skip
+    smoothness: float = setting(
+        12.0, "Smoothness", "The cost of a boundary that follows no edge.", low=1, high=40, step=1.0
+    )
+    prior: float = setting(
+        0.4, "Prior weight", "How much it counts that the object usually covers a place.", low=0, high=2, step=0.05
+    )
+    enclosure: float = setting(
+        1.5, "Enclosure weight", "How much it counts that edges wall a place off from the background.",
+        low=0, high=5, step=0.1, advanced=True,
+    )  # fmt: skip
+    bias: float = setting(-0.5, "Bias", "Higher values take in more pixels.", low=-2, high=2, step=0.05, advanced=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Cues:
+    """What a window's pixels say, before any prior."""
+
+    colours: Array  # each pixel's entry in the window's own palette
+    kinship: Array  # (palette, palette): how alike two entries are
+    seen: Array  # false beyond the photo
+    enclosure: Array  # above zero where edges wall a pixel off from the margin
+    costs: Array  # (2, height, width): of a boundary to the right of each pixel, and below it
+
+
+def read_cues(pixels: Array, seen: Array, outward: Array) -> Cues:
+    """`outward` is 0 at the centre of the box and 1 on its sides. The window's sides are even."""
+    lab = cv2.bilateralFilter(lab_colours(pixels, _COLOUR_WEIGHT), 5, 25, 2)
+    jumps, ones = np.zeros((2, *seen.shape), np.float32), np.ones(3, np.float32)
+    jumps[0, :, :-1], jumps[1, :-1] = np.diff(lab, axis=1) ** 2 @ ones, np.diff(lab, axis=0) ** 2 @ ones
+    energy = (jumps[0] + jumps[1]) / 2
+    usual = (energy.mean() + cv2.blur(energy, (19, 19))) / 2 + 1
+    costs = _LEAST_COST + 1 / (1 + jumps / (_CONTRAST * usual))
+    # An object may run off the photo.
+    costs[0, :, :-1][seen[:, 1:] != seen[:, :-1]] *= 0.5
+    costs[1, :-1][seen[1:] != seen[:-1]] *= 0.5
+    costs[0, :, -1] = 0
+    texture = np.sqrt(blurred(np.minimum(energy, 400), 2)) * _TEXTURE_WEIGHT
+    colours, kinship = _palette(cv2.merge([*cv2.split(lab), texture]), seen)
+    return Cues(colours, kinship, seen, _enclosure(lab, seen, outward), costs)
+
+
+def _palette(features: Array, seen: Array) -> tuple[Array, Array]:
+    rows = (features - features[0, 0]).reshape(-1, features.shape[2])
+    places = np.flatnonzero(seen) if seen.any() else np.arange(len(rows))
+    # Golden-ratio steps spread the sample evenly with no random choice.
+    sample = rows[places[(np.arange(1200) * 0.6180339887 % 1 * len(places)).astype(int)]]
+    centres, choose = sample[:_PALETTE], np.eye(_PALETTE, dtype=np.float32)
+
+    def nearest(points: Array) -> Array:
+        scores = points @ centres.T
+        scores -= (centres**2).sum(axis=1) / 2
+        return scores.argmax(axis=1)
+
+    for _ in range(4):
+        member = choose[nearest(sample)]
+        centres = (member.T @ sample + 1e-3 * centres) / (member.sum(axis=0)[:, None] + 1e-3)
+    gaps = ((centres[:, None] - centres) ** 2).sum(axis=2)
+    return nearest(rows).reshape(seen.shape), np.exp(-gaps / (0.7 * np.median(np.sort(gaps, axis=1)[:, 1]) + 1))
+
+
+def _enclosure(lab: Array, seen: Array, outward: Array) -> Array:
+    half, far = cv2.resize(lab, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), outward[::2, ::2]
+    # Corners are nearly always background, and are all there is when the box fills the photo.
+    corner = np.minimum(far[len(far) // 2], far[:, far.shape[1] // 2, None]) > 0.9
+    distance = barrier_distance(half, (far > 1.14) & seen[::2, ::2] | corner)
+    inner = np.sort(distance[far < 0.8])
+    return cv2.resize(np.minimum(distance / (inner[len(inner) * 7 // 10] + 5), 1.3) - 0.6, seen.shape[::-1])
+
+
+class Cutter:
+    """Alternates colour models of object and background with the best boundary between them."""
+
+    def __init__(self, cues: Cues, barred: Array, settings: RegionSettings) -> None:
+        """`barred` is log-odds against the object, for places outside its box."""
+        self._cues, self._settings = cues, settings
+        self._fixed = settings.bias + settings.enclosure * cues.enclosure - barred - np.float32(20) * ~cues.seen
+        self._share = np.empty(0, np.float32)
+        self._flows = np.zeros((2, cues.seen.size + cues.seen.shape[1]), np.float32)
+
+    def cut(self, prior: Array, rounds: int) -> Array:
+        """The object's share of each pixel, 0 to 1. A later call carries on from this one."""
+        cues, settings = self._cues, self._settings
+        prior = prior.clip(0.04, 0.96)
+        odds = (self._fixed + settings.prior * np.log(prior / (1 - prior))).ravel()
+        if not self._share.size:
+            self._share = 1 / (1 + np.exp(-1.5 * odds.clip(-20)))
+        colours, seen = cues.colours.ravel(), cues.seen.ravel()
+        everything = np.bincount(colours, seen, _PALETTE)
+        for _ in range(rounds):
+            inside = np.bincount(colours, self._share * seen, _PALETTE)
+            counts = np.array([inside, np.maximum(everything - inside, 0)]) @ cues.kinship
+            chances = counts / (counts.sum(axis=1, keepdims=True) + 1e-9) + 0.02 / _PALETTE
+            ratio = np.log(chances[0] / chances[1]).clip(-3.5, 3.5).astype(np.float32)
+            gain = (odds + ratio[colours]) / settings.smoothness
+            relax_cut(gain, *cues.costs.reshape(2, -1), self._share, self._flows, cues.seen.shape[1], _CUT_STEPS)
+        return self._share.reshape(cues.seen.shape).copy()
+
+
+def largest_ring(share: Array, count: int) -> Array | None:
+    """The boundary of the largest region, as `count` points running clockwise; None if there is no region."""
+    mask = (cv2.resize(share, None, fx=2, fy=2) > 0.5).view(np.uint8)
+    ring = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=cv2.contourArea, default=None)
+    if ring is None or cv2.contourArea(ring) < 0.01 * mask.size:
+        return None
+    points = np.concatenate([ring[-8:, 0], ring[:, 0], ring[:8, 0]]) / 2 + 0.25
+    points = resample(cv2.GaussianBlur(points, (1, 9), 1.8)[8:-8], count, closed=True)
+    return points if signed_area(points) > 0 else points[::-1]

@@ -1,0 +1,101 @@
+"""The outline of a detection: a TPS-RPM fit, held to plausible shapes by PCA or kernel PCA."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.settings import SettingsBase, setting
+from ..contours.edges import EdgeSettings, blurred, find_edges
+from ..contours.regions import RegionSettings, read_cues
+from ..data.crops import Octaves
+from ..data.detections import Outline
+from ..deformation.modes import Modes
+from ..learning.foreground import boundary_of, cutter_for
+from ..learning.refinement import edge_targets
+from ..learning.windows import Frame
+from ..matching.rpm import Match, MatchSettings, Targets, match_shape
+from ..matching.shape import Shape
+from ..matching.snapping import snap
+
+_SLACK = 0.12  # a detected box is only roughly right
+_FIT_SHARE = 0.5  # of the prior for the second look at the region
+_MODES_DESCRIBED = 3
+
+
+@dataclass(frozen=True)
+class OutlineSettings(SettingsBase):
+    constraint: str = setting(
+        "kpca", "Shape constraint", "The model that holds the fit to plausible shapes.", choices=("kpca", "pca", "none")
+    )
+    snap: bool = setting(
+        True, "Snap to the region", "Finish by sliding the fitted points onto the region's boundary, in order."
+    )
+    match: MatchSettings = field(default_factory=MatchSettings)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """In canonical units."""
+
+    match: Match
+    points: Array
+
+    @property
+    def support(self) -> float:
+        """The share of the constrained shape that lies on edges."""
+        return float(self.match.support.mean())
+
+
+@dataclass(frozen=True, eq=False)
+class Outliner:
+    """The shape model of one group."""
+
+    frame: Frame
+    prior: Array
+    shape: Shape
+    matches: Array  # (n, p, 2): the shape as it was found in the training windows
+    modes: Modes
+    edges: EdgeSettings
+    regions: RegionSettings
+    settings: OutlineSettings
+
+    def fit(self, photo: Octaves, box: Array, flip: bool) -> Fit:
+        pixels, seen = self.frame.cut(photo, box, flip)
+        if self.regions.enabled and self.shape.closed:
+            cues = read_cues(pixels, seen, self.frame.outward)
+            cutter = cutter_for(cues, self.frame, _SLACK, self.regions)
+            if boundary := boundary_of(cutter.cut(self.prior, 3), cues, self.frame):
+                match = self._match(boundary)
+                if not self.settings.snap:
+                    return Fit(match, match.points)
+                # The fit knows where this object's limbs are, which the class's prior cannot.
+                prior = (1 - _FIT_SHARE) * self.prior + _FIT_SHARE * blurred(self.frame.filled(match.points), 2)
+                boundary = boundary_of(cutter.cut(prior, 2), cues, self.frame) or boundary
+                return Fit(match, snap(self.shape, match.points, boundary))
+        match = self._match(edge_targets(find_edges(pixels, self.edges), self.frame))
+        return Fit(match, match.points)
+
+    def placed(self, points: Array, box: Array, flip: bool) -> Outline:
+        """Canonical points as curves in the photo."""
+        return self.shape.curves(self.frame.to_photo(points, box, flip))
+
+    def describe(self, fit: Fit) -> Array:
+        """How well the shape fits, how plausible it is, and its first mode scores: a descriptor for the verifier."""
+        model, row = self.modes.kpca, np.zeros(2 + _MODES_DESCRIBED, np.float32)
+        scores = (model.scores(fit.points) / np.sqrt(model.components.total + 1e-12))[:_MODES_DESCRIBED]
+        row[:2], row[2 : 2 + len(scores)] = (4 * fit.support, model.plausibility(fit.points)), scores / 4
+        return row
+
+    def _match(self, targets: Targets) -> Match:
+        model = {"pca": self.modes.pca, "kpca": self.modes.kpca}.get(self.settings.constraint)
+        return match_shape(self.shape, self._start(targets), targets, self.settings.match, model and model.constrain)
+
+    def _start(self, targets: Targets) -> Array:
+        """Annealing cannot undo a wrong pose, so start from the known shape that lies nearest the boundary."""
+        if not targets.directed:
+            return self.shape.points
+        known = np.concatenate([self.shape.points[None], self.matches])
+        sparse, ring = known[:, ::3], targets.points[::6]
+        gaps = (sparse[..., 0, None] - ring[:, 0]) ** 2 + (sparse[..., 1, None] - ring[:, 1]) ** 2
+        return known[(gaps.min(axis=1).mean(axis=1) + gaps.min(axis=2).mean(axis=1)).argmin()]

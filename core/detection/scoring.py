@@ -1,0 +1,94 @@
+"""A detection's score as a sum of named terms, calibrated so that 0.5 is the best threshold on held-out photos."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.settings import SettingsBase, setting
+from ..mkl.validation import calibrate
+from .mining import View
+from .proposals import Proposals
+from .suppression import merge
+from .verifier import RIGHT, Verification
+
+_SIZE_FLOOR = 0.05  # so that an object of a size never seen is doubted, not ruled out
+SHARPNESS = 4.0  # how much more a better box counts when boxes are averaged
+
+
+@dataclass(frozen=True)
+class ScoreSettings(SettingsBase):
+    """Weights are relative to the verifier's margin."""
+
+    template: float = setting(
+        0.1, "Template weight", "How much the dense template's score counts.", low=0, high=1, step=0.01
+    )
+    votes: float = setting(0.03, "Votes weight", "How much part votes count, when on.", low=0, high=1, step=0.01)
+    size: float = setting(
+        0.15, "Size weight", "How much it counts that an object fills as much of the photo as in training.",
+        low=0, high=1, step=0.01,
+    )  # fmt: skip
+    shape: float = setting(
+        0.0, "Shape weight", "How much it counts that the fitted shape lies on edges.", low=0, high=2, step=0.05
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    settings: ScoreSettings
+    usual: dict[str, tuple[float, float]]  # the mean and spread of each proposal score, and of objects' log sizes
+    slope: float = 1.0  # log-odds for each unit of margin
+    threshold: float = 0.0
+
+    def margins(self, proposals: Proposals, log_sizes: Array, verified: Array | None) -> dict[str, Array]:
+        """The terms before calibration."""
+        terms = {} if verified is None else {"verifier": verified}
+        for name, values in proposals.terms.items():
+            terms[name] = getattr(self.settings, name) * self._standard(name, values)
+        familiar = np.exp(-0.5 * self._standard("size", log_sizes) ** 2)
+        return terms | {"size": self.settings.size * np.log((_SIZE_FLOOR + familiar) / (_SIZE_FLOOR + 1))}
+
+    def log_odds(self, margins: dict[str, Array]) -> dict[str, Array]:
+        terms = {name: self.slope * values for name, values in margins.items()}
+        return terms | {"baseline": np.full(len(terms["size"]), -self.slope * self.threshold)}
+
+    def _standard(self, name: str, values: Array) -> Array:
+        mean, spread = self.usual[name]
+        return (values - mean) / spread
+
+
+def learn_scoring(
+    views: Sequence[View],
+    verification: Verification,
+    object_sizes: Array,
+    log_sizes: Callable[[View], Array],
+    settings: ScoreSettings,
+) -> Scoring:
+    usual = {"size": (float(object_sizes.mean()), 1.2 * max(float(object_sizes.std()), 0.3))}
+    for name in views[0].proposals.terms:
+        values = np.concatenate([view.proposals.terms[name] for view in views])
+        usual[name] = (float(values.mean()), float(values.std()) + 1e-3) if len(values) else (0, 1)
+    scoring, scores, hits = Scoring(settings, usual), [], []
+    for view, verified in zip(views, verification.held_out, strict=True):
+        total = summed(scoring.margins(view.proposals, log_sizes(view), verified if verification.verifier else None))
+        known = np.flatnonzero(np.isfinite(total))
+        kept = known[merge(view.proposals.boxes[known], total[known], SHARPNESS)[0]]
+        scores.append(total[kept])
+        hits.append(view.overlaps[kept] > RIGHT - 0.1)
+    slope, threshold = _calibrate(np.concatenate(scores), np.concatenate(hits), len(object_sizes))
+    return replace(scoring, slope=slope, threshold=threshold)
+
+
+def summed(terms: dict[str, Array]) -> Array:
+    return np.sum(list(terms.values()), axis=0)
+
+
+def _calibrate(scores: Array, hits: Array, objects: int) -> tuple[float, float]:
+    """Platt's slope, and the threshold of the best F-measure, smoothed so that it sits midway in any gap."""
+    if hits.all() or not hits.any():
+        return 4.0, 0.0
+    slope = float(np.clip(calibrate(scores[:, None], hits.astype(int))[0].slope, 2, 12))
+    candidates = np.linspace(np.median(scores[~hits]), scores.max(), 200)
+    passed = 0.5 + 0.5 * np.tanh(slope * (scores - candidates[:, None]))
+    return slope, float(candidates[(passed @ hits / (passed.sum(axis=1) + objects)).argmax()])

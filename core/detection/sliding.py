@@ -1,0 +1,62 @@
+"""A template and its mirror image slid over a map of cells: the detector's innermost loop."""
+
+import numpy as np
+from numba import njit
+
+from ..base.arrays import Array
+
+_TAPS = 4
+
+
+def pack_taps(pair: Array) -> tuple[Array, Array]:
+    """A (2, rows, columns, channels) pair of templates as lists of places and weights, padded for `_correlate`."""
+    planar = pair.transpose(0, 3, 1, 2)
+    spare = -planar[0].size % _TAPS
+    places = np.pad(np.indices(planar.shape[1:]).reshape(3, -1).T, [(0, spare), (0, 0)])
+    return places, np.pad(planar.reshape(2, -1), [(0, 0), (0, spare)]).astype(np.float32)
+
+
+def slide(cells: Array, places: Array, weights: Array, grid: tuple[int, int]) -> Array:
+    """The local maxima on (channels, rows, columns) cells, as rows of x, y, score and which of the pair won."""
+    _, height, width = cells.shape
+    rows, columns = height - grid[0] + 1, width - grid[1] + 1
+    if rows < 1 or columns < 1:
+        return np.empty((0, 4), np.float32)
+    # Rows are run together so that the loop is long. The places that wrap round are computed and then ignored.
+    length = (rows - 1) * width + columns
+    plain, turned = np.zeros(length, np.float32), np.zeros(length, np.float32)
+    _correlate(cells.ravel(), (places @ [height * width, width, 1]).view(np.uint64), weights, plain, turned)
+    peaks = np.empty((rows * columns, 4), np.float32)
+    return peaks[: _peaks(plain, turned, rows, columns, width, peaks)]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _correlate(cells: Array, offsets: Array, weights: Array, plain: Array, turned: Array) -> None:
+    for k in range(0, len(offsets), _TAPS):
+        p, q, r, s = offsets[k], offsets[k + 1], offsets[k + 2], offsets[k + 3]
+        a, b, c, d = weights[0, k], weights[0, k + 1], weights[0, k + 2], weights[0, k + 3]
+        e, f, g, h = weights[1, k], weights[1, k + 1], weights[1, k + 2], weights[1, k + 3]
+        for i in range(np.uint64(len(plain))):
+            w, x, y, z = cells[p + i], cells[q + i], cells[r + i], cells[s + i]
+            plain[i] += a * w + b * x + c * y + d * z
+            turned[i] += e * w + f * x + g * y + h * z
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _peaks(plain: Array, turned: Array, rows: int, columns: int, width: int, peaks: Array) -> int:
+    count = 0
+    for y in range(rows):
+        for x in range(columns):
+            at = y * width + x
+            flip = turned[at] > plain[at]
+            scores = turned if flip else plain
+            here = scores[at]
+            left, right = scores[at - 1] if x else here, scores[at + 1] if x + 1 < columns else here
+            up, down = scores[at - width] if y else here, scores[at + width] if y + 1 < rows else here
+            if here >= max(left, right, up, down):
+                # A parabola through the neighbours places the peak between cells.
+                peaks[count, 0] = x + (0 < x < columns - 1) * (right - left) / (2 * (2 * here - left - right) + 1e-6)
+                peaks[count, 1] = y + (0 < y < rows - 1) * (down - up) / (2 * (2 * here - up - down) + 1e-6)
+                peaks[count, 2], peaks[count, 3] = here, flip
+                count += 1
+    return count

@@ -1,0 +1,32 @@
+"""One box for each object."""
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..geometry.boxes import areas, intersections, iou
+
+_SAME_OBJECT = 0.35  # intersection over union
+_PART_OF = 0.8  # the share of a weaker box that lies inside a stronger
+
+
+def strongest(boxes: Array, scores: Array, overlap: float, count: int, *, drop_parts: bool = False) -> Array:
+    """The indices of the best `count` boxes that overlap no better one by more than `overlap`, best first."""
+    order = np.argsort(-scores, kind="stable")
+    boxes, area = boxes[order], areas(boxes[order])
+    shared = intersections(boxes, boxes)
+    covers = shared > overlap * (area[:, None] + area - shared)
+    if drop_parts:
+        covers |= shared > _PART_OF * area
+    dropped, kept = np.zeros(len(boxes), bool), []
+    for row in range(len(boxes)):
+        if not dropped[row] and len(kept) < count:
+            kept.append(row)
+            dropped |= covers[row]
+    return order[kept]
+
+
+def merge(boxes: Array, scores: Array, sharpness: float) -> tuple[Array, Array]:
+    """The index of each object's best box, and that box averaged with its rivals, each by its score."""
+    kept = strongest(boxes, scores, _SAME_OBJECT, len(boxes), drop_parts=True)
+    say = (iou(boxes[kept], boxes) > _SAME_OBJECT) * np.exp(sharpness * np.minimum(scores - scores[kept, None], 0))
+    return kept, say @ boxes / say.sum(axis=1, keepdims=True)

@@ -1,0 +1,100 @@
+"""Dense proposals: whitened templates of oriented gradients, at each aspect that a group shows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.parallel import thread_map
+from ..contours.gradients import mirrored
+from ..geometry.boxes import log_aspects
+from ..learning.background import RING, Background, box_cells, grid_for, whitened
+from ..learning.examples import Examples
+from .scene import PAD, Scene
+from .sliding import pack_taps, slide
+
+_ASPECT_STEP = 0.3  # in natural logarithms
+_ASPECT_REACH = 0.5  # an example counts less for a template whose aspect is further than this from its own
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    weights: Array  # (rows, columns, channels), the ring included
+    bias: float  # scores are in standard deviations of the background
+    group: int
+    mirror: bool
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        return self.weights.shape[0] - 2 * RING, self.weights.shape[1] - 2 * RING
+
+    @cached_property
+    def _taps(self) -> tuple[Array, Array]:
+        return pack_taps(np.array([self.weights, mirrored(self.weights) if self.mirror else self.weights]))
+
+    def search(self, pyramid: list[tuple[Array, Array]]) -> Array:
+        """Rows of box (4), score, flip and group."""
+        found = [slide(cells, *self._taps, self.weights.shape[:2]) for cells, _ in pyramid]
+        peaks = np.concatenate(found)
+        cell = np.repeat([size for _, size in pyramid], [len(rows) for rows in found], axis=0)
+        corner = peaks[:, :2] + RING - PAD
+        boxes = corner * cell, (corner + self.grid[::-1]) * cell
+        return np.column_stack([*boxes, peaks[:, 2] + self.bias, peaks[:, 3], np.full(len(peaks), self.group)])
+
+    def score(self, scene: Scene, box: Array, flip: bool) -> float:
+        return float((box_cells(scene, box, flip, self.grid) * self.weights).sum() + self.bias)
+
+
+@dataclass(frozen=True, eq=False)
+class TemplateTerms:
+    """A template as a weighted sum over examples, so that any photo can be left out of it."""
+
+    group: int
+    sources: Array  # the photo of each example
+    shares: Array
+    weights: Array  # (examples, rows, columns, channels)
+    products: Array  # (examples, examples) of the whitened examples
+    mean: Array  # of a background cell
+    mirror: bool
+
+    def template(self, without: int = -1) -> Template:
+        others = self.sources != without
+        shares = self.shares * others if others.any() else self.shares
+        weights = np.tensordot(shares / np.sqrt(shares @ self.products @ shares + 1e-9), self.weights, 1)
+        return Template(weights, -float((weights * self.mean).sum()), self.group, self.mirror)
+
+
+def learn_templates(
+    examples: Examples, scene: Callable[[int], Scene], background: Background, mirror: bool
+) -> tuple[TemplateTerms, ...]:
+    aspects = log_aspects(examples.boxes)
+    wanted: dict[tuple[int, int], list[int]] = {}
+    for group in range(examples.group_count):
+        own = aspects[examples.groups == group]
+        reach = min(round(1.3 * max(own.std(), 0.1) / _ASPECT_STEP + 0.1), 2)
+        for grid in sorted({grid_for(own.mean() + step * _ASPECT_STEP) for step in range(-reach, reach + 1)}):
+            wanted.setdefault(grid, []).append(group)
+
+    def cut(i: int) -> dict[tuple[int, int], Array]:
+        photo, grids = scene(examples.photos[i]), [grid for grid in wanted if examples.groups[i] in wanted[grid]]
+        return {grid: box_cells(photo, examples.boxes[i], examples.flips[i], grid) for grid in grids}
+
+    cuts = thread_map(cut, range(len(examples)))
+
+    def learn(grid: tuple[int, int]) -> list[TemplateTerms]:
+        factor, terms = background.factor(grid[0] + 2 * RING, grid[1] + 2 * RING), []
+        for group in wanted[grid]:
+            members = np.flatnonzero(examples.groups == group)
+            cells = np.array([cuts[i][grid] for i in members]) - background.mean
+            white = whitened(factor, cells)
+            shares = np.exp(-0.5 * ((aspects[members] - np.log(grid[1] / grid[0])) / _ASPECT_REACH) ** 2) + 1e-3
+            weights = whitened(factor, white, back=True).reshape(cells.shape)
+            sources, products = examples.photos[members], white @ white.T
+            terms.append(
+                TemplateTerms(group, sources, shares.astype(np.float32), weights, products, background.mean, mirror)
+            )
+        return terms
+
+    return tuple(terms for batch in thread_map(learn, wanted) for terms in batch)

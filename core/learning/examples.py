@@ -1,0 +1,85 @@
+"""A class's boxes, mirrored to face one way and split by E2LSH into kinds or viewpoints."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.parallel import thread_map
+from ..base.settings import SettingsBase, setting
+from ..contours.gradients import mirrored
+from ..data.crops import Octaves
+from ..geometry.boxes import log_aspects
+from ..grouping.groups import GroupSettings, fit_groups
+from .background import RING, Background, box_cells, grid_for, whitened
+
+_ASPECT_WEIGHT = 3.0
+
+
+@dataclass(frozen=True)
+class ExampleSettings(SettingsBase):
+    mirror: bool = setting(True, "Mirror to agree", "Flip boxes so that all face one way, and search both ways.")
+    groups: int = setting(4, "Most groups", "Kinds or viewpoints of the class. Each gets its own shape.", low=1, high=8)
+    group_size: int = setting(
+        25, "Boxes a group", "A class gets one group for every this many boxes.", low=3, high=200, advanced=True
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    photos: Array  # the photo that each box is in
+    boxes: Array
+    flips: Array
+    groups: Array
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    @property
+    def group_count(self) -> int:
+        return int(self.groups.max()) + 1
+
+
+def arrange_examples(
+    photos: Array,
+    boxes: Array,
+    photo: Callable[[int], Octaves],
+    background: Background,
+    settings: ExampleSettings,
+    *,
+    rng: np.random.Generator,
+) -> Examples:
+    aspects = log_aspects(boxes)
+    grid = grid_for(aspects.mean())
+    cells = np.array(thread_map(lambda i: box_cells(photo(photos[i]), boxes[i], False, grid), range(len(boxes))))
+    factor = background.factor(grid[0] + 2 * RING, grid[1] + 2 * RING)
+    plain, turned = (whitened(factor, view - background.mean) for view in (cells, mirrored(cells)))
+    flips = facing(plain - turned) if settings.mirror else np.zeros(len(boxes), bool)
+    looks = _unit(np.where(flips[:, None], turned, plain))
+    return Examples(photos, boxes, flips, _groups(looks, aspects, settings, rng))
+
+
+def facing(lopsidedness: Array) -> Array:
+    """Which rows to flip, given each one's difference from its mirror image. The majority stays as it is."""
+    agreement = _unit(lopsidedness) @ _unit(lopsidedness).T
+    np.fill_diagonal(agreement, 0)
+    signs = np.where(np.linalg.eigh(agreement)[1][:, -1] < 0, -1, 1)
+    for row in list(range(len(signs))) * 3:
+        signs[row] = 1 if agreement[row] @ signs >= 0 else -1
+    return signs * (np.sign(signs.sum()) or signs[0]) < 0
+
+
+def _groups(looks: Array, aspects: Array, settings: ExampleSettings, rng: np.random.Generator) -> Array:
+    count = min(len(looks) // settings.group_size, settings.groups)
+    if count < 2:
+        return np.zeros(len(looks), int)
+    centred = looks - looks.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred @ centred.T)
+    places = axes[:, -6:] * np.sqrt(variances[-6:].clip(0) / (variances[-1] + 1e-9) * len(looks))
+    wanted = GroupSettings(max_groups=count, min_size=max(settings.group_size // 2, 2), pick_count=False)
+    return fit_groups(np.column_stack([places, _ASPECT_WEIGHT * aspects]), wanted, rng=rng).labels
+
+
+def _unit(rows: Array) -> Array:
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)

@@ -1,0 +1,142 @@
+"""Refinement: match the shape back to every window, align the matches, average them, and repeat."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.progress import Progress, quiet
+from ..base.settings import SettingsBase, setting
+from ..contours.edges import Edges
+from ..geometry.polylines import arc_lengths, closed_up, points_at, resample
+from ..geometry.procrustes import distance, fit_similarity
+from ..matching.rpm import Match, MatchSettings, Targets, match_shape
+from ..matching.shape import Shape
+from ..matching.snapping import snap
+from .assembly import Assembly
+from .foreground import Foreground
+from .windows import Frame
+
+_MOST_EDGELS = 700
+
+
+@dataclass(frozen=True)
+class RefinementSettings(SettingsBase):
+    rounds: int = setting(3, "Rounds", "How often to match back and average.", low=1, high=8)
+    points: int = setting(100, "Points", "How many points stand for the shape.", low=20, high=300, step=10)
+    match: MatchSettings = field(default_factory=MatchSettings)
+
+
+@dataclass(frozen=True, eq=False)
+class Refinement:
+    shape: Shape
+    rounds: Array  # (rounds + 1, p, 2): the first shape, then the mean after each round
+    fits: Array  # (rounds, windows, p, 2): the match to every window in each round
+    annealings: tuple[Match, ...]  # the last round's, for each window
+    quality: Array  # of each window's last match, 0 to 1
+    kept: Array  # the windows whose matches were averaged
+
+    @property
+    def matches(self) -> Array:
+        """The (kept, p, 2) shapes that the modes are learnt from."""
+        return self.fits[-1, self.kept]
+
+
+def edge_targets(edges: Edges, frame: Frame) -> Targets:
+    rows, columns = np.nonzero(edges.strength * (frame.outward < 1.15))
+    step = len(rows) // _MOST_EDGELS + 1
+    rows, columns = rows[::step], columns[::step]
+    points = frame.from_pixels(np.column_stack([columns, rows]) + 0.5)
+    return Targets(points, np.exp(1j * edges.angle[rows, columns]), edges.strength[rows, columns])
+
+
+def refine(
+    assembly: Assembly,
+    foreground: Foreground,
+    edges: Sequence[Edges],
+    frame: Frame,
+    settings: RefinementSettings,
+    *,
+    progress: Progress = quiet,
+) -> Refinement:
+    shape = _first_shape(assembly, foreground, frame, settings)
+    targets = [ring or edge_targets(thin, frame) for ring, thin in zip(foreground.boundaries, edges, strict=True)]
+    rounds, fits = [shape.points], []
+    for number in range(settings.rounds):
+        progress("Refining the shape", number / settings.rounds)
+        annealings = [match_shape(shape, shape.points, target, settings.match) for target in targets]
+        matches = np.array(list(map(partial(_settled, shape), annealings, targets)))
+        # A match is good when it lies on edges and still looks like the shape.
+        quality = np.array([match.support.mean() for match in annealings])
+        quality *= np.exp(-((distance(matches, shape.points) / 0.3) ** 2))
+        kept = np.flatnonzero(quality >= 0.6 * np.median(quality))
+        mean = np.average(fit_similarity(matches[kept], shape.points), axis=0, weights=quality[kept] ** 2 + 1e-9)
+        mean = fit_similarity(mean, matches[kept].mean(axis=0))
+        if shape.closed:
+            mean, matches = _evened(mean, matches)
+        shape = Shape(mean, shape.closed, shape.breaks)
+        rounds.append(mean)
+        fits.append(matches)
+    return Refinement(shape, np.array(rounds), np.array(fits), tuple(annealings), quality, kept)
+
+
+def _settled(shape: Shape, match: Match, targets: Targets) -> Array:
+    return snap(shape, match.points, targets) if targets.directed else match.points
+
+
+def _evened(mean: Array, matches: Array) -> tuple[Array, Array]:
+    """Points slid along all the rings together, until they are evenly spaced on the typical match."""
+    index = np.arange(len(mean) + 1)
+    lengths = np.mean([arc_lengths(closed_up(ring)) for ring in matches], axis=0)
+    places = np.interp(np.linspace(0, lengths[-1], len(mean), endpoint=False), lengths, index)
+
+    def slid(ring: Array) -> Array:
+        return points_at(closed_up(ring), np.interp(places, index, arc_lengths(closed_up(ring))))
+
+    return slid(mean), np.array([slid(ring) for ring in matches])
+
+
+def _first_shape(assembly: Assembly, foreground: Foreground, frame: Frame, settings: RefinementSettings) -> Shape:
+    rings = {window: ring for window, ring in enumerate(foreground.boundaries) if ring is not None}
+    if rings:
+        return _closed_shape(assembly, foreground.masks, rings, frame, settings)
+    if assembly.curves:
+        return _open_shape(assembly.curves, settings.points)
+    turn = np.linspace(0, 2 * np.pi, settings.points, endpoint=False)
+    return Shape(np.column_stack([np.cos(turn), np.sin(turn)]) * frame.box[2:], closed=True)
+
+
+def _open_shape(curves: Sequence[Array], count: int) -> Shape:
+    """Evenly spaced points along the assembled segments, at least two on each."""
+    curves = sorted(curves, key=lambda curve: -arc_lengths(curve)[-1])[: count // 2]
+    lengths = np.cumsum([arc_lengths(curve)[-1] for curve in curves])
+    counts = 2 + np.diff(np.round(lengths / lengths[-1] * (count - 2 * len(curves))), prepend=0).astype(int)
+    points = [resample(curve, share, closed=False) for curve, share in zip(curves, counts, strict=True)]
+    return Shape(np.concatenate(points), closed=False, breaks=tuple(np.cumsum(counts)[:-1].tolist()))
+
+
+def _closed_shape(
+    assembly: Assembly, masks: Array, rings: dict[int, Targets], frame: Frame, settings: RefinementSettings
+) -> Shape:
+    """The assembled segments have gaps. Close them with the most typical boundary that runs along them."""
+    flat = masks[:, ::3, ::3].reshape(len(masks), -1).astype(np.float32)
+    shared = flat @ flat.T
+    typical = (shared / (flat.sum(axis=1) + flat.sum(axis=1)[:, None] - shared + 1)).mean(axis=1)
+    fragments = _open_shape(assembly.curves, 2 * settings.points) if assembly.curves else None
+
+    def merit(window: int) -> float:
+        ring, along = rings[window], 1.0
+        if fragments:
+            gaps = np.linalg.norm(fragments.points[:, None] - ring.points[::2], axis=2)
+            near = np.exp(-((gaps / (0.06 * frame.aspect**0.5)) ** 2))
+            along = near.max(axis=0).mean() + near.max(axis=1).mean()
+        return typical[window] * ring.weights.mean() * along
+
+    shape = Shape(resample(rings[max(rings, key=merit)].points, settings.points, closed=True), closed=True)
+    if not fragments:
+        return shape
+    targets = Targets(fragments.points, fragments.directions(fragments.points), np.ones(len(fragments.points)))
+    gentle = settings.match.updated({"reach": 0.1, "stiffness": 10})
+    return Shape(match_shape(shape, shape.points, targets, gentle).points, closed=True)
