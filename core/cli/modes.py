@@ -11,6 +11,7 @@ import numpy as np
 from ..base.errors import ShapewrightError
 from ..base.progress import Progress
 from ..base.storage import replacing
+from ..base.text import terminal_text
 from ..data.shapes import ShapeSet
 from ..deformation.export import FILES, export_file
 from ..deformation.modes import Modes
@@ -63,9 +64,9 @@ def command(
         )
     problems = sample.problems + (unseen.problems if unseen else ())
     for problem in problems[:_MOST_PROBLEMS]:
-        click.echo(f"Note: {describe(problem)}", err=True)
+        click.echo(f"Warning: {terminal_text(describe(problem))}", err=True)
     if len(problems) > _MOST_PROBLEMS:
-        click.echo(f"Note: and {len(problems) - _MOST_PROBLEMS} more, which --json lists.", err=True)
+        click.echo(f"Warning: {len(problems) - _MOST_PROBLEMS:,} more; --json lists them.", err=True)
     if out:
         for name in FILES:
             with replacing(out / name) as file:

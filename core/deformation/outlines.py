@@ -11,7 +11,9 @@ from .kernels import spaced
 
 _DENSE = 256  # samples on which start points are compared
 _WINDOW = 0.06  # how far, as a share of the perimeter, a start point that was given may slide
-_MIRROR_GAIN = 0.9
+_MIRROR_GAIN = 0.9  # a mirror image must be this much nearer to the mean
+_PLAINLY = 0.15  # landmarks nearer than this to the typical shape are never renumbered on their own
+_SCRAMBLED = 0.15  # with this share of the shapes out of order, no given order is trusted
 
 
 def match_outlines(
@@ -28,7 +30,9 @@ def match_outlines(
     if reference is None:
         target = _typical(dense) if ordered else _most_central(spectra)
     else:
-        target = as_complex(normalise(resample(reference, _DENSE, closed=True)))
+        # By point number, not by length: the mean of evenly spaced rings is not evenly spaced.
+        target = np.interp(np.arange(_DENSE) / _DENSE, np.arange(count) / count, as_complex(reference), period=1)
+        target = as_complex(normalise(as_points(target)))
     given = _given_starts(spectra, target, anywhere=reference is not None) if ordered else None
     if given is None and ordered and reference is None:
         target = _most_central(spectra)
@@ -51,12 +55,39 @@ def renumber(shapes: Array, reference: Array | None = None) -> tuple[Array, Arra
     z = as_complex(normalise(shapes))
     target = _typical(z) if reference is None else as_complex(normalise(reference))
     count = z.shape[1]
-    fits = np.concatenate([_fits(np.fft.fft(way), target) for way in (z, _reversed(z.T).T)], axis=1)
-    given, best = _distance(fits[:, 0]), _distance(fits.max(axis=1))
-    changed = (given > 0.15) & (best < given / 2)
-    backwards, start = np.divmod(np.where(changed, fits.argmax(axis=1), 0), count)
-    order = (start[:, None] + np.arange(count)) * (1 - 2 * backwards[:, None]) % count
-    return np.take_along_axis(shapes, order[..., None], axis=1), changed
+    spectra = [np.fft.fft(way) for way in (z, _reversed(z.T).T)]
+    fits = np.concatenate([_fits(way, target) for way in spectra], axis=1)
+    given, moves = _distance(fits[:, 0]), fits.argmax(axis=1)
+    astray = (given > _PLAINLY) & (_distance(fits.max(axis=1)) < given / 2)
+    astray = _without_lookalikes(z, astray, (moves >= count) | _half_turn(moves / count), given)
+    if astray.mean() > _SCRAMBLED:  # then small slips are no accident either
+        target = as_complex(align_all(_in_order(shapes, moves))[1])
+        moves = np.concatenate([_fits(way, target) for way in spectra], axis=1).argmax(axis=1)
+        astray = moves > 0
+    return _in_order(shapes, moves * astray), astray
+
+
+def _in_order(shapes: Array, moves: Array) -> Array:
+    """Each move is a start point, plus the point count if the shape runs backwards."""
+    count = shapes.shape[1]
+    backwards, start = np.divmod(moves[:, None], count)
+    order = (start + np.arange(count)) * (1 - 2 * backwards) % count
+    return np.take_along_axis(shapes, order[..., None], axis=1)
+
+
+def _half_turn(shares: Array) -> Array:
+    return np.abs(shares % 1 - 0.5) < 0.15
+
+
+def _without_lookalikes(z: Array, astray: Array, end_for_end: Array, given: Array) -> Array:
+    """A worm bent left, taken end for end, is a worm bent right.
+
+    Such shapes are numbered rightly if they shade into the rest. Misnumbered ones stand apart.
+    """
+    if not (astray & end_for_end).any() or end_for_end.all():
+        return astray
+    gap = _distance(np.abs(spaced(z[end_for_end], 1000) @ spaced(z[~end_for_end], 1000).conj().T).max())
+    return astray & ~end_for_end if gap < np.median(given[end_for_end]) / 4 else astray
 
 
 def _reversed(ring: Array) -> Array:
@@ -93,8 +124,10 @@ def _given_starts(spectra: Array, target: Array, *, anywhere: bool) -> Array | N
     fits = _fits(spectra, target)
     shared = int(fits.sum(axis=0).argmax()) if anywhere else 0
     near = _only_near(fits, np.full(len(fits), shared))
-    astray = _distance(fits.max(axis=1)) < _distance(near.max(axis=1)) / 2
-    return None if astray.mean() > 0.15 else np.where(astray, fits.argmax(axis=1), shared)
+    given, moves = _distance(near.max(axis=1)), fits.argmax(axis=1)
+    astray = _distance(fits.max(axis=1)) < given / 2
+    astray = _without_lookalikes(np.fft.ifft(spectra), astray, _half_turn((moves - shared) / _DENSE), given)
+    return None if astray.mean() > _SCRAMBLED else np.where(astray, moves, shared)
 
 
 def _only_near(fits: Array, starts: Array) -> Array:

@@ -134,8 +134,8 @@ def _are_outlines(shapes: list[Shape], read_as: str) -> bool:
     if any(shape.curves and shape.curves[0] < len(shape.points) for shape in shapes):
         return False
     count, sharing = Counter(len(shape.points) for shape in shapes).most_common(1)[0]
-    if sharing <= len(shapes) / 2:
-        return True
+    if sharing <= len(shapes) / 2:  # but for two small counts, which are two landmark schemes mixed
+        return count >= _MIN_LINE or len(set(map(_layout, shapes))) > 2
     usual = spaced(np.array([shape.points for shape in shapes if len(shape.points) == count]), 200)
     usual = usual[np.isfinite(usual).all(axis=(1, 2))]
     if not len(usual) or not _traces_line(usual):

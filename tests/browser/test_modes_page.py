@@ -54,3 +54,8 @@ def test_an_upload_gives_modes_or_advice(visit, lines, shown):
     tab = visit("modes?shapes.source=upload")
     tab.locator("input[type=file]").set_input_files({"name": "mine.csv", "mimeType": "text/csv", "buffer": text})
     expect(tab.get_by_text(shown)).to_be_visible(timeout=60_000)
+
+
+def test_a_learnt_shape_is_shown_on_its_photo(visit):
+    tab = visit("modes?shapes.source=learnt:swan&shapes.view=space")
+    expect(tab.locator(".st-key-chosen-shape .layer-below image")).to_have_count(1, timeout=120_000)

@@ -12,7 +12,7 @@ from core.deformation.modes import fit_modes
 from core.deformation.sample import SampleSettings, make_sample
 from core.deformation.scoreboard import compare
 from core.geometry.polylines import resample
-from core.geometry.procrustes import distance
+from core.geometry.procrustes import as_points, distance
 from sample_data.generate.curves import place
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -69,6 +69,16 @@ def test_landmarks_are_left_as_given_unless_plainly_misnumbered(leaves):
     sample = make_sample(as_set(shapes))
     np.testing.assert_array_equal(sample.points, leaves.points)
     assert [problem.file for problem in sample.problems] == ["4"]
+
+
+@pytest.mark.parametrize("count", [25, 50], ids=["landmarks", "outlines"])
+def test_a_symmetric_worm_is_not_taken_end_for_end(count):
+    along = np.linspace(-0.5, 0.5, count)
+    headings = np.exp(1j * np.linspace(-2, 6, 60)[:, None] * along)
+    spines, sides = np.cumsum(headings, axis=1) / count, 0.05j * headings * np.sqrt(1.01 - 4 * along**2)
+    sample = make_sample(as_set(as_points(np.hstack([spines + sides, (spines - sides)[:, ::-1]]))))
+    bends = np.diff(fit_modes(sample.points).pca.example_scores[:, 0])
+    assert not sample.problems and ((bends > 0).all() or (bends < 0).all())
 
 
 def test_missing_points_are_estimated_and_odd_shapes_listed(leaves):

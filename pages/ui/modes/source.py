@@ -10,6 +10,7 @@ from core.base.digest import digest
 from core.base.errors import ShapewrightError
 from core.data.shapes import ShapeSet
 from core.deformation.sample import Sample, SampleSettings, make_sample
+from core.formats.samples import SAMPLES
 from core.formats.shapes.load import load_shapes, polygon_shapes
 from core.formats.shapes.samples import SHAPE_SAMPLES, load_shape_sample
 
@@ -25,6 +26,8 @@ _MOST_PROBLEMS = 1000
 def choose() -> str:
     """Draws the picker, and gives its key: a sample's, `upload`, or `learnt:` or `polygons:` and a class."""
     names = {key: f"{sample.title} (sample)" for key, sample in SHAPE_SAMPLES.items()}
+    learnt = {f"learnt:{label}": f"{label}, learnt from boxes" for label in state.training().labels}
+    names = names | learnt if state.chosen() in SAMPLES else learnt | names  # people's own data comes first
     names |= {f"polygons:{label}": f"{label}, from its polygons" for label in _polygons().labels}
     names[_UPLOAD] = "Your own files"
     return controls.choice(
@@ -35,6 +38,8 @@ def choose() -> str:
 
 def load(key: str) -> Sample:
     kind, _, label = key.partition(":")
+    if kind == "learnt":
+        return _learnt(label)
     if kind == "polygons":
         found, identity = _polygons().of_class(label), state.dataset_key()
     elif kind == _UPLOAD:
@@ -61,6 +66,23 @@ def describe(study: Study) -> None:
 
 def _cached(what: object, kind: type[T], compute: Callable[[], T]) -> T:
     return state.memory().fetch(digest("shape source", what), kind, compute)
+
+
+def _learnt(label: str) -> Sample:
+    # The learning stages are slow to import, and the samples need none of them.
+    from core.pipeline.learnt_shapes import learnt_sample
+    from core.pipeline.stages import Stages
+
+    with page.progress() as progress, st.spinner("Learning the shape"):
+        stages, group = Stages(state.training(), label, state.settings(), state.seed(), state.cache()), 0
+        if len(stages.groups) > 1:
+            with st.sidebar:
+                group = controls.choice(
+                    "Group", "shapes.group", stages.groups, format=lambda number: str(number + 1),
+                    help="The class falls into kinds or viewpoints, and each has its own shape.",
+                )  # fmt: skip
+        identity = state.dataset_key(), label, stages.key("refinement", group)
+        return _cached(identity, Sample, lambda: learnt_sample(stages, group, progress))
 
 
 def _polygons() -> ShapeSet:
