@@ -114,7 +114,7 @@ def _accuracy(pack: Pack, ours: dict[str, Figures], peer: dict[str, Figures]) ->
         "`CLASS.test.json`, weak detections included. AP is at an overlap of 0.5. "
         + ("Outline F counts points within 2% of the true box's diagonal, and a miss as 0. " * (len(measures) > 1))
         + f"dlib is the better by {measures[pack.measure]} of its runs with and without mirroring. "
-        f"`score.py` scores both sides; Shapewright's own AP differs from it by at most {gap:.3f}."
+        f"`score.py` scores both sides; Shapewright's own AP differs from it by at most {max(gap, 0.001):.3f}."
     )
     columns = [heading for name in measures.values() for heading in (name, f"dlib {name}")]
     plotted = measures[pack.measure]
