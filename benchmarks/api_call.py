@@ -4,13 +4,12 @@ import sys
 from pathlib import Path
 from time import perf_counter
 
-from core.pipeline.detect import detect_photos
-from core.pipeline.model import load_model
-from core.pipeline.train import train
-
 from core.data.dataset import Dataset
 from core.formats.load import load_dataset
 from core.formats.samples import load_sample
+from core.pipeline.detect import detect_photos
+from core.pipeline.model import load_model
+from core.pipeline.train import train
 
 
 def warm_up() -> None:

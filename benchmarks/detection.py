@@ -13,11 +13,10 @@ from time import perf_counter
 from typing import TypeVar
 
 from core.evaluation.scores import evaluate
-from core.pipeline.detect import detect_photos
-from core.pipeline.train import train
-
 from core.formats.load import load_dataset
 from core.formats.results import results_json
+from core.pipeline.detect import detect_photos
+from core.pipeline.train import train
 
 from .api_call import warm_up
 from .report import Cell, Plot, Table
