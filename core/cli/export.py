@@ -9,9 +9,8 @@ from ..data.counts import counted
 from ..data.found import with_detections
 from ..data.split import assign_split
 from ..formats.export import FORMATS, export
-from ..formats.load import load_dataset
 from ..formats.results import read_results
-from .common import EXISTING, data_argument, progress_bar, seed_option
+from .common import EXISTING, data_argument, progress_bar, read_data, seed_option
 
 
 @click.command()
@@ -32,7 +31,7 @@ def command(
     if out.is_file() and not force:
         raise ShapewrightError(f"{out} exists already. Give another name, or --force to replace it.")
     with progress_bar() as progress:
-        dataset = load_dataset(*data)
+        dataset = read_data(data, progress)
         photos = (dataset if test_share is None else assign_split(dataset, test_share, seed)).photos
         if detections:
             found = read_results(detections, photos)
@@ -40,5 +39,3 @@ def command(
         export(photos, kind, out, with_photos=with_photos, progress=progress)
     objects = sum(len(photo.objects) for photo in photos)
     click.echo(f"Wrote {counted(objects, 'object')} on {counted(len(photos), 'photo')} to {out}.")
-    if dataset.problems:
-        click.echo(f"The data has {counted(len(dataset.problems), 'problem')}, which `inspect` lists.", err=True)

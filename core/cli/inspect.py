@@ -1,12 +1,12 @@
 """`shapewright inspect`."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ..base.text import terminal_text
 from ..data.counts import class_counts, counted
 from ..data.dataset import Dataset
 from ..formats.load import NoPhotos, describe, load_dataset
@@ -45,7 +45,7 @@ def command(data: tuple[Path, ...], as_json: bool, odd: bool) -> None:
     if odd:
         click.echo(f"\n{counted(len(crops), 'odd crop')}")
         for crop in crops:
-            click.echo(_plain("  {file_name}: {label} at {bbox}: {reason}".format(**crop)))
+            click.echo(terminal_text("  {file_name}: {label} at {bbox}: {reason}".format(**crop)))
 
 
 def report(dataset: Dataset) -> dict[str, Any]:
@@ -79,9 +79,4 @@ def summary(dataset: Dataset) -> str:
         lines += ["", *(row[0].ljust(width) + "".join(cell.rjust(10) for cell in row[1:]) for row in rows)]
     lines += ["", counted(len(problems), "problem"), *(f"  {describe(item)}" for item in problems[:_PROBLEMS_SHOWN])]
     lines += ["  ... --json lists them all."] * (len(problems) > _PROBLEMS_SHOWN)
-    return "\n".join(map(_plain, lines))
-
-
-def _plain(line: str) -> str:
-    """Names come from files, and must not steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", line)
+    return "\n".join(map(terminal_text, lines))

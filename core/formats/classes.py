@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..base.errors import ShapewrightError
 from ..data.dataset import Photo, Problem
-from .files import list_files
+from .files import Listing, list_files
 from .photos import read_headers
 from .splits import SPLIT_WORDS, split_of
 from .tables import csv_text
@@ -24,7 +24,10 @@ def load_classes(*sources: str | Path, scratch: Path | None = None) -> ClassFold
 
     Folders named `train`, `val` or `test` set `Photo.split` and are no class.
     """
-    listing = list_files(sources, scratch)
+    return classes_in(list_files(sources, scratch))
+
+
+def classes_in(listing: Listing) -> ClassFolders:
     problems = listing.problems
     headers = read_headers([file for file in listing.files if file.is_photo()], problems)
     if not headers:

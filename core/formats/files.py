@@ -169,7 +169,8 @@ def _is_archive(file: File) -> bool:
 
 
 def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()
+    """The same in any locale, and free of bytes that are not text."""
+    return os.fsencode(name).decode(errors="replace")
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import filecmp
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -75,7 +75,7 @@ def load_dataset(
         if file in headers or file in known
     ]
     problems += [problem for reading in readings for problem in reading.problems]
-    problems += base.problems if base else ()
+    problems += [*_near_namesakes(loaded), *(base.problems if base else ())]
     problems = sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line or 0))
     if not loaded:
         raise NoPhotos(problems, not wanted and any(sheet.marks for item in readings for sheet in item.sheets))
@@ -188,6 +188,16 @@ def _photo(file: File, header: Header, claims: list[Claim], known: Photo | None,
 
 def _split_said(file: File, sheet: Sheet) -> str:
     return sheet.split or ("" if sheet.stem else split_in(file.stem)) or split_of(file.name.split("/")[:-1])
+
+
+def _near_namesakes(photos: list[Photo]) -> Iterator[Problem]:
+    """Classes that are probably one, typed twice."""
+    first: dict[str, str] = {}
+    examples = {item.label: photo for photo in photos for item in photo.objects}
+    for label, photo in examples.items():
+        other = first.setdefault(folded(label).strip(". "), label)
+        if other != label:
+            yield Problem(photo.file_name, f"{label} and {other} are two classes. If they are one, rename either.")
 
 
 def _named_apart(photos: list[Photo], kept: int, files: list[File]) -> tuple[Photo, ...]:

@@ -35,7 +35,7 @@ def name_parts(name: str) -> list[str]:
 
 def folded(name: str) -> str:
     """The same for spellings that some file system or web server would take as the same."""
-    return unicodedata.normalize("NFC", unquote(name)).casefold()
+    return unicodedata.normalize("NFKC", unquote(name)).casefold()
 
 
 def bare(base: str) -> str:

@@ -1,7 +1,10 @@
 """A file's marks brought into a photo's upright pixels, and joined with what other files say."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,7 +12,7 @@ from ..base.arrays import Array
 from ..data.dataset import Annotation
 from ..data.images import Header
 from ..geometry.boxes import iou
-from .labels.records import Mark
+from .labels.records import UNNAMED, Mark
 from .locate import Claim
 
 # For each EXIF orientation: whether x and y swap, and then whether each is mirrored.
@@ -87,10 +90,17 @@ def _placed(claim: Claim, mark: Mark, to_upright: Callable[[Array], Array] | Non
     elif max(x1, y1) <= 1:
         cause = "is under a pixel across; its numbers look like fractions where pixels belong"
     else:
-        return Annotation(mark.label, inside, polygons, mark.ignore)
+        return Annotation(_tidy(mark.label), inside, polygons, mark.ignore)
     claim.reading.report(f"A box of {mark.label} on {claim.sheet.title} is left out. It {cause}.", mark.line)
     claim.sheet.damaged = True
     return None
+
+
+@lru_cache(maxsize=4096)
+def _tidy(label: str) -> str:
+    """Spellings that look the same are one class."""
+    visible = re.sub(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]", "", unicodedata.normalize("NFC", label))
+    return " ".join(visible.split()) or UNNAMED
 
 
 def _join(objects: list[Annotation], placed: list[tuple[Mark, Annotation]], claim: Claim) -> None:

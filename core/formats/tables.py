@@ -4,8 +4,9 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -21,10 +22,11 @@ _SPACERS = str.maketrans({"\u2212": "-", "\u00a0": None, "\u202f": None, "\u2009
 csv.field_size_limit(1 << 26)  # a cell may hold a long polygon
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     line: int
     cells: list[str]
+    delimiter: str = ","
 
     def __getitem__(self, column: int | None) -> str:
         """Empty for a column that the table or this row lacks."""
@@ -32,19 +34,23 @@ class Row:
 
 
 def read_rows(path: Path) -> list[Row]:
+    return list(iter_rows(path))
+
+
+def iter_rows(path: Path) -> Iterator[Row]:
     """The rows that hold anything, titles and header included, their cells stripped."""
     text = read_text(path)
-    reader = _reader(text, max(",;\t|", key=lambda delimiter: _regularity(text, delimiter)))
-    rows, line = [], 1
+    delimiter = max(",;\t|", key=lambda delimiter: _regularity(text, delimiter))
+    reader = _reader(text, delimiter)
+    line, guarded = 1, "'" in text
     try:
         for cells in reader:
-            cells = [_plain(cell.strip()) for cell in cells]
+            cells = list(map(str.strip, cells))
             if any(cells):
-                rows.append(Row(line, cells))
+                yield Row(line, list(map(_plain, cells)) if guarded else cells, delimiter)
             line = reader.line_num + 1
     except csv.Error as error:
         raise Unreadable(f"The table is damaged: {error}.", line) from error
-    return rows
 
 
 def column_key(heading: str) -> str:
@@ -63,14 +69,24 @@ def decimal_mark(cells: Iterable[str]) -> str:
     return votes.most_common(1)[0][0] if votes else ""
 
 
+def check_points(rows: Sequence[Row], columns: Sequence[int | None]) -> None:
+    """For a table with no `decimal_mark`. Where commas mark decimals, 1.010 among whole numbers is above a thousand."""
+    cells = [(row, row[column]) for row in rows if row.delimiter != "," for column in columns]
+    wholes = [cell for _, cell in cells if cell.isdecimal()]
+    if wholes and max(map(len, wholes)) <= 3:
+        for row, cell in cells:
+            if _GROUPED["."].fullmatch(cell):
+                raise _ambiguous("point", cell, row.line)
+
+
 def parse_number(cell: str, mark: str = "") -> float:
     """A finite number. `mark`, from `decimal_mark`, tells whether 1,234 is above a thousand or below two."""
-    text = cell.translate(_SPACERS).strip()
+    text = unicodedata.normalize("NFKC", cell.translate(_SPACERS)).strip()
     if "," in text and "." in text:
         text = text.replace(min(",.", key=text.rfind), "")
     elif "," in text and _GROUPED[","].fullmatch(text):
         if not mark:
-            raise Unreadable(f"The comma in {cell} may mark thousands or decimals. Save numbers without separators.")
+            raise _ambiguous("comma", cell)
         text = text.replace(",", "") if mark == "." else text
     elif mark == "," and _GROUPED["."].fullmatch(text):
         text = text.replace(".", "")
@@ -88,6 +104,10 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
     out = io.StringIO()
     csv.writer(out).writerows([cell_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return out.getvalue()
+
+
+def _ambiguous(mark: str, cell: str, line: int | None = None) -> Unreadable:
+    return Unreadable(f"The {mark} in {cell} may mark thousands or decimals. Save numbers without separators.", line)
 
 
 def _plain(cell: str) -> str:

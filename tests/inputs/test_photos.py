@@ -6,7 +6,12 @@ import pytest
 from PIL import Image
 
 from core.base.errors import ShapewrightError
+from core.data.dataset import Dataset
 from core.data.images import load_crop, load_photo, read_pixels
+from core.geometry.boxes import iou
+from core.geometry.polylines import resample
+from core.pipeline.detect import detect_photos
+from core.pipeline.train import train
 from tests.inputs.making import BOX, PHOTO, TABLE, YOLO_ROW, boxes, coco, encoded, faults, pixels, voc
 
 PICTURE = Image.fromarray(pixels())
@@ -125,3 +130,18 @@ def test_a_photo_that_has_gone_gives_our_error(load):
     photo.source.unlink()
     with pytest.raises(ShapewrightError, match="a.jpg"):
         load_photo(photo)
+
+
+def test_a_24_megapixel_phone_photo_gets_its_outline_in_its_own_upright_pixels(load, sample_train, sample_test):
+    small = next(photo for photo in sample_test.photos if len(photo.boxes("swan")) == 1)
+    (swan,) = (item for item in small.objects if item.label == "swan")
+    scale = 5664 / small.width
+    picture = Image.fromarray(cv2.resize(load_photo(small), None, fx=scale, fy=scale))
+    (photo,) = load({}, turned(6, picture=picture)).photos
+    assert (photo.width, photo.height) == (5664, 4248)
+
+    (found,) = detect_photos(train(Dataset(sample_train.photos[:16]), labels=["swan"]), [photo])
+    assert iou(found.boxes[:1], np.array([swan.box]) * scale)[0, 0] > 0.7
+    truth = resample(swan.polygons[0] * scale, 500, closed=True)
+    gaps = np.linalg.norm(np.concatenate(found.outlines[0])[:, None] - truth, axis=2).min(axis=1)
+    assert np.median(gaps) < 0.02 * np.hypot(*np.ptp(truth, axis=0))

@@ -33,6 +33,9 @@ def test_tables_as_people_save_them(load, text):
         (f"{HEADER},xmin\na.jpg,swan,10,20,40,50,3", 1, "Two columns"),
         ("class,xmin,ymin,xmax,ymax\nswan,10,20,40,50", 1, "names the photo"),
         (f"{HEADER}\na.jpg,sw\xe4n,10,20,40,50".encode("cp1252"), 2, "UTF-8"),
+        (f"{HEADER}\na.jpg,swan,10,20,1.040,50".replace(",", ";"), 2, "thousands or decimals"),
+        (HEADER, 1, "no rows"),
+        ("", None, "empty"),
         ("a,b\n1,2", None, "columns of a box"),
     ],
 )
@@ -58,3 +61,10 @@ def test_open_images_class_codes_take_their_names(load):
     dataset = load({"boxes.csv": table, "class-descriptions-boxable.csv": "/m/01g317,Person\n/m/0dftk,Swan\n"})
     assert (boxes(dataset), dataset.problems) == ({"a": [("Swan", 0, 0, 60, 80)]}, ())
     assert dataset.photos[0].objects[0].ignore
+
+
+def test_spellings_that_look_alike_are_one_class_and_near_ones_are_pointed_out(load):
+    names = "cygne \u00e9", "cygne\u00a0e\u0301\0", "Cygne \u00e9"
+    dataset = load({"t.csv": HEADER + "".join(f"\na.jpg,{name},10,20,40,50" for name in names)})
+    assert dataset.labels == (names[2], names[0])
+    assert "two classes" in dataset.problems[0].message

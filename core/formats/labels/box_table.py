@@ -8,7 +8,7 @@ from ...data.found import Found
 from ..documents import Unreadable
 from ..files import PHOTO_SUFFIXES, split_suffix
 from ..splits import split_of
-from ..tables import Row, column_key, csv_text, decimal_mark, parse_number, read_rows
+from ..tables import Row, check_points, column_key, csv_text, decimal_mark, parse_number, read_rows
 from . import via
 from .records import UNNAMED, Mark, Reading, Sheet, declared_size, flag, number, points, ring
 
@@ -39,6 +39,8 @@ def read(reading: Reading) -> None:
     for index, header in enumerate(rows[:_TITLE_ROWS]):
         keys = [column_key(cell) for cell in header.cells]
         body = [row for row in rows[index + 1 :] if row.cells != header.cells]  # joined files repeat their header
+        if not body and "filename" in keys:
+            raise Unreadable("The table has a header and no rows.", header.line)
         if "regionshapeattributes" in keys:
             return via.read_table(reading, {key: column for column, key in enumerate(keys)}, body)
         for layout, headings in _LAYOUTS.items():
@@ -78,6 +80,8 @@ def _read_body(
 
     sheets: dict[str, Sheet] = {}
     mark = decimal_mark(row[column] for row in rows for column in box)
+    if not mark:
+        check_points(rows, box)
     for row in rows:
         name = row[columns["photo"]]
         if not name:

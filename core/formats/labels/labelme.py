@@ -47,7 +47,7 @@ def embedded_photo(document: dict[str, Any]) -> bytes:
 
 def _mark(shape: dict[str, Any]) -> Mark:
     label, corners = text(shape.get("label")) or UNNAMED, points(shape["points"])
-    match kind := text(shape.get("shape_type")) or "polygon":
+    match kind := text(shape.get("shape_type")).lower() or "polygon":
         case "polygon" | "rotation" | "oriented_rectangle":
             return shape_mark(label, corners)
         case "rectangle" | "line" | "linestrip":

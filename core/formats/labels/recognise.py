@@ -44,6 +44,8 @@ def _read(reading: Reading, classes: ClassLists) -> None:
         raise Unreadable(f"The file holds landmarks, not boxes. {box_table.FOR_SHAPES}")
     if file.suffix in _OTHER_SUFFIXES and not file.named:
         return
+    if not start and file.suffix in (".json", ".xml", ".csv", ".mat"):
+        raise Unreadable("The file is empty.")
     if start.startswith(b"MATLAB") or file.suffix == ".mat":
         caltech.read(reading)
     elif file.suffix == ".groundtruth":

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from json import JSONDecodeError
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,8 @@ class Reading:
         except (Unreadable, *DAMAGE) as error:
             if isinstance(error, Unreadable):
                 cause = error.cause
+            elif isinstance(error, JSONDecodeError):
+                cause = f"The JSON in one of its cells is damaged: {error.msg}."
             elif isinstance(error, KeyError):
                 cause = f"It has no {error.args[0]!r}."
             else:

@@ -58,7 +58,7 @@ def _mark(shape: dict[str, Any], attributes: dict[str, Any] | None, line: int | 
         return [number(shape[name]) for name in names]
 
     label = _label(attributes or {})
-    match kind := text(shape["name"]):
+    match kind := text(shape["name"]).lower():
         case "rect":
             x, y, width, height = values("x", "y", "width", "height")
             return rectangle_mark(label, (x, y, x + width, y + height), 0, (x, y), line=line)

@@ -1,5 +1,4 @@
-// The box editor. The page shows what is stored plus its own edits that the server has not yet confirmed, and sends
-// all of those each time, so that none is lost when one redraw overtakes another.
+// The box editor: what the keys, the buttons and the pointer do.
 
 const REACH = 9; // screen pixels within which a handle or an edge is caught
 const SMALLEST = 4; // screen pixels; a shorter drag is a click
@@ -11,7 +10,6 @@ const STEPS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowd
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const area = ([x0, y0, x1, y1]) => Math.max(x1 - x0, 0) * Math.max(y1 - y0, 0);
-const same = (a, b) => Boolean(a && b) && a.label === b.label && a.ignore === b.ignore && `${a.box}` === `${b.box}`;
 const asLabel = ({ label, box, ignore, polygons, score }) => ({
   label, box, ignore, polygons: score === undefined ? polygons : [], // a proposal's outline is a guess, not a label
 });
@@ -21,57 +19,12 @@ function overlap(a, b) {
   return shared / (area(a) + area(b) - shared);
 }
 
-// What has been edited, and what can be undone.
-class Ledger {
-  id = Math.random().toString(36).slice(2);
-  count = 0;
-  pending = [];
-  done = [];
-  undone = [];
-
-  send(...steps) {
-    this.pending.push(...steps.map((step) => ({ ...step, number: ++this.count })));
-    this.post("log", { editor: this.id, steps: this.pending });
-  }
-
-  confirm(numbers) {
-    this.pending = this.pending.filter((step) => step.number > (numbers[this.id] ?? 0));
-  }
-
-  record(edits) {
-    this.done.push(edits);
-    this.undone = [];
-    this.send(...edits);
-  }
-
-  // Takes the last group from one stack, reverses it, and gives the photo on which that happened.
-  reverse(from, to) {
-    const edits = from.pop()?.map((edit) => ({
-      ...edit, before: edit.after, after: edit.before, labelled: edit.was, was: edit.labelled,
-    })).reverse();
-    if (!edits) return undefined;
-    to.push(edits);
-    this.send(...edits);
-    return edits[0].index;
-  }
-
-  shown({ name, objects, labelled }) {
-    objects = [...objects];
-    for (const { before, after, ...edit } of this.pending.filter((step) => step.photo === name)) {
-      const place = objects.findLastIndex((item) => same(item, before));
-      if (place >= 0) objects.splice(place, 1, ...(after ? [after] : []));
-      else if (after && !objects.some((item) => same(item, after))) objects.push(after);
-      labelled = objects.length > 0 || edit.labelled;
-    }
-    return { objects, labelled };
-  }
-}
-
-class Editor {
+class Editor extends Display {
   ledger = new Ledger();
   dismissed = [];
 
   constructor(root) {
+    super();
     this.root = root;
     this.canvas = this.part("canvas");
     root.onkeydown = (event) => this.key(event);
@@ -183,8 +136,13 @@ class Editor {
   deselect() { this.selected = this.drag = undefined; }
   remove() { if (this.current) this.change([[this.current, undefined]]); }
   ignore() { this.alter({ ignore: !this.current?.ignore }); }
-  undo() { this.go(this.ledger.reverse(this.ledger.done, this.ledger.undone)); }
-  redo() { this.go(this.ledger.reverse(this.ledger.undone, this.ledger.done)); }
+  undo() { this.reveal(this.ledger.reverse(this.ledger.done, this.ledger.undone)); }
+  redo() { this.reveal(this.ledger.reverse(this.ledger.undone, this.ledger.done)); }
+
+  reveal(edit) {
+    this.selected = edit?.after;
+    if (edit) this.go(edit.index);
+  }
 
   relabel(label) {
     this.label = label;
@@ -303,82 +261,6 @@ class Editor {
     });
     this.view = [...corner, width * share, height * share];
     this.drawObjects();
-  }
-
-  draw() {
-    const { data, ledger, current, proposals } = this;
-    const { objects, labelled } = ledger.shown(data);
-    this.root.classList.toggle("reading", !data.editable);
-    this.root.classList.toggle("loading", this.wanted !== data.index);
-    this.part("place").textContent = `${this.wanted + 1} of ${data.count}`;
-    this.part("name").textContent = data.name + (objects.length ? "" : labelled ? " · background" : " · unlabelled");
-    this.part("saved").textContent = ledger.pending.some((step) => step.photo) ? "Saving…" : ledger.count ? "Saved" : "";
-    this.part("ignoring").textContent = current?.ignore ? "Train on it" : "Leave out of training";
-    const advice = proposals.length ? "The dashed boxes are proposals. Mend or delete any that are wrong." : data.advice;
-    this.part("advice").textContent = advice;
-    this.part("offer").hidden = !advice;
-    this.part("primary").hidden = !proposals.length;
-    const possible = {
-      previous: this.wanted > 0, next: this.wanted < data.count - 1, unlabelled: data.unlabelled !== null,
-      undo: ledger.done.length, redo: ledger.undone.length, remove: current, ignore: current,
-      background: !objects.length && !labelled, accept: true,
-    };
-    for (const button of this.root.querySelectorAll("[data-do]")) button.disabled = !possible[button.dataset.do];
-    this.drawClasses(current?.label ?? this.label);
-    this.drawObjects();
-  }
-
-  drawClasses(chosen) {
-    const shown = JSON.stringify([chosen, ...this.classes]);
-    if (shown === this.classesShown) return; // replacing a button between press and release would swallow the click
-    this.classesShown = shown;
-    const buttons = [...this.classes].map(([name, colour], index) => {
-      const button = html("button", name === chosen ? "chosen" : "");
-      const dot = html("span", "dot");
-      dot.style.background = colour;
-      button.append(dot, html("span", "text", name), ...(index < 9 ? [html("kbd", "", index + 1)] : []));
-      button.onclick = () => this.act(() => this.relabel(name));
-      return button;
-    });
-    this.part("classes").replaceChildren(...buttons);
-  }
-
-  drawObjects() {
-    this.canvas.setAttribute("viewBox", this.view.join(" "));
-    const { drag, classes, pixel } = this;
-    this.layer.replaceChildren();
-    const items = [...this.objects, ...this.proposals];
-    if (drag?.box && !drag.item) items.push({ label: this.label, box: drag.box, polygons: [] });
-    for (let item of items) {
-      const selected = same(item, this.selected);
-      if (selected && drag?.box) item = { ...item, box: drag.box };
-      const colour = classes.get(item.label) ?? this.data.palette[0];
-      const proposed = item.score !== undefined;
-      this.layer.append(objectLayer(item, colour, `${selected ? "selected" : ""} ${proposed ? "proposed" : ""}`));
-      if (items.length < 40 || selected) {
-        const note = proposed ? `? ${item.score.toFixed(2)}` : item.ignore ? " (left out)" : "";
-        this.drawTag(item.label.slice(0, 40) + note, item.box, item.ignore ? "#d4d6de" : colour, pixel);
-      }
-      if (selected) this.drawHandles(item.box, 4.5 * pixel);
-    }
-  }
-
-  drawTag(words, [x, top], colour, pixel) {
-    const y = Math.max(top, this.view[1] + 20 * pixel);
-    const group = svg("g", { transform: `translate(${x} ${y}) scale(${pixel})` });
-    const text = svg("text", { x: 4, y: -5.5, "font-size": 14, class: "tag" });
-    text.textContent = words;
-    group.append(text);
-    this.layer.append(group);
-    group.prepend(rectangle([-1, -20, text.getComputedTextLength() + 9, 0], { fill: colour, rx: 3 }));
-  }
-
-  drawHandles([x0, y0, x1, y1], size) {
-    for (const [column, x] of [x0, (x0 + x1) / 2, x1].entries()) {
-      for (const [row, y] of [y0, (y0 + y1) / 2, y1].entries()) {
-        if (column !== 1 || row !== 1) this.layer.append(rectangle([x - size, y - size, x + size, y + size], { class: "handle" }));
-      }
-    }
   }
 }
 

@@ -39,7 +39,7 @@ def draw(dataset: Dataset) -> None:
         "proposals": proposals, "advice": advice if picture else "This photo is damaged and cannot be shown.",
         "colours": list(class_colours(photos).items()), "palette": SERIES, "confirmed": _confirmed(),
     }  # fmt: skip
-    widgets.component("editor")(key=_KEY, data=data, on_log_change=store)
+    widgets.component("editor", "ledger", "display")(key=_KEY, data=data, on_log_change=store)
     if awaited:
         _redraw_when_done(awaited)
 

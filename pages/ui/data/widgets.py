@@ -21,9 +21,10 @@ _MAX_ROWS = 300
 _FOLDER = Path(__file__).parent
 
 
-def component(name: str) -> Any:
-    """The one made of `name.js` and `name.css`. Users' text reaches it only as data, and is set only as text."""
-    js, css = (_source(f"shared.{kind}") + _source(f"{name}.{kind}") for kind in ("js", "css"))
+def component(name: str, *scripts: str) -> Any:
+    """Made of `name.css`, any further scripts and `name.js`. Users' text reaches it as data and is set as text."""
+    js = "".join(_source(f"{script}.js") for script in ("shared", *scripts, name))
+    css = _source("shared.css") + _source(f"{name}.css")
     html = _source(f"{name}.html") if (_FOLDER / f"{name}.html").exists() else "<div class='root'></div>"
     return st.components.v2.component(f"shapewright_{name}", html=html, css=css, js=js)
 

@@ -1,0 +1,168 @@
+"""The Data page as a person uses it."""
+
+import re
+import shutil
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.serving import running_app
+from core.data.images import load_photo
+from core.formats.load import load_dataset
+from core.geometry.boxes import iou
+from core.workspace.records import DataEntry
+from core.workspace.store import Workspace
+from tests.browser.tab import Tab
+from tests.inputs.making import BOX, PHOTO, boxes, coco, voc, write, zipped
+from tests.inputs.mirror import mirror
+
+
+@pytest.fixture(scope="module")
+def app(browser, tmp_path_factory):
+    """A server of these tests' own, since they add data sets."""
+    with running_app(tmp_path_factory.mktemp("workspace")) as server:
+        yield server
+
+
+def upload(tab, paths):
+    tab.locator("input[type=file]").first.set_input_files(paths)
+
+
+def stored(tab, app):
+    """The open data set as it is on disk."""
+    expect(tab.get_by_text("Saving…")).to_have_count(0)
+    expect(tab.page).to_have_url(re.compile("data=[0-9a-f]+"))
+    project = Workspace(app.workspace).projects()[0]
+    return project.dataset(project.get(DataEntry, re.search("data=([0-9a-f]+)", tab.url)[1]))
+
+
+def drag(tab, start, end):
+    """Between two points in the photo's pixels."""
+    script = "(svg, [x, y]) => { const p = new DOMPoint(x, y).matrixTransform(svg.getScreenCTM()); return [p.x, p.y] }"
+    start, end = (tab.locator(".canvas").evaluate(script, list(point)) for point in (start, end))
+    tab.mouse.move(*start)
+    tab.mouse.down()
+    tab.mouse.move(*end, steps=3)
+    tab.mouse.up()
+
+
+def at_photo(tab, number):
+    expect(tab.locator(".root:not(.loading) .place")).to_have_text(re.compile(f"^{number} of"))
+
+
+def test_a_zip_shows_its_boxes_counts_and_problems_as_text_and_exports(visit, app, tmp_path):
+    name = "![x](http://127.0.0.1:9/x.png) <img src=//127.0.0.1:9/y>"
+    document = coco() | {"categories": [{"id": 3, "name": name}]}
+    files = {"a.jpg": PHOTO, "<b>cut.jpg": PHOTO[:300], "labels.json": document}
+    tab = visit("data", on=app)
+    upload(tab, write(tmp_path, {"birds.zip": zipped(files)}) / "birds.zip")
+    expect(tab.get_by_role("cell", name="<b>cut.jpg")).to_be_visible()
+    expect(tab.locator(".tile .box")).to_have_count(1)
+    expect(tab.get_by_text("1 class")).to_be_visible()
+
+    tab.settle().press("Check crops").pick("Show", "Class")
+    tab.locator(".tile").click()
+    expect(tab.locator(".tile .badge")).to_have_text("left out")
+    tab.settle().press("Export").press("CSV")
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Download labels-csv.zip").click()
+    download.value.save_as(tmp_path / "out.zip")
+    assert zipfile.ZipFile(tmp_path / "out.zip").read("images/a.jpg") == PHOTO
+    (item,) = load_dataset(tmp_path / "out.zip").photos[0].objects
+    assert (item.label, item.box, item.ignore) == (name, BOX, True)
+
+
+def test_labels_follow_a_folder_of_photos_and_it_is_split(visit, app, tmp_path):
+    write(tmp_path, {f"shoot/day/{n}.jpg": PHOTO + bytes(n) for n in range(4)} | {"1.xml": voc(name="1.jpg")})
+    tab = visit("data", on=app)
+    tab.get_by_role("tab", name="Folder").click()
+    tab.settle().locator("input[webkitdirectory]").set_input_files(tmp_path / "shoot")
+    expect(tab.get_by_role("button", name="Box 4 unlabelled photos")).to_be_visible()
+    tab.get_by_role("tab", name="Files or zip").click()
+    upload(tab.settle(), tmp_path / "1.xml")
+    tab.press("Add the labels")
+    expect(tab.locator(".tile .box")).to_have_count(1)
+    tab.settle().press("Split").press("Use this split")
+    expect(tab.get_by_role("button", name="Save as a new data set")).to_be_visible()
+    assert sorted(photo.split for photo in stored(tab, app).photos) == ["test", "train", "train", "train"]
+
+
+def test_boxes_are_drawn_mended_undone_and_shared(visit, app, tmp_path):
+    tab = visit("data", on=app)
+    upload(tab, list(write(tmp_path, {"a.jpg": PHOTO, "b.jpg": PHOTO + b" "}).iterdir()))
+    tab.press("Box 2 unlabelled photos")
+    drag(tab, (40, 50), (10, 20))
+    tab.get_by_label("New class").fill("swan")
+    tab.keyboard.press("Enter")
+    drag(tab, (25, 35), (35, 40))
+    drag(tab, (50, 55), (60, 70))
+    assert boxes(stored(tab, app))["a.jpg"] == [("swan", 20, 25, 60, 70)]
+
+    colleague = visit(tab.url.removeprefix(app.url).lstrip("/"), on=app)
+    for key in ("Delete", "Control+z", "Control+z", "Control+z", "Control+Shift+z"):
+        tab.keyboard.press(key)
+    assert boxes(stored(tab, app))["a.jpg"] == [("swan", 20, 25, 50, 55)]
+    drag(colleague, (40, 45), (30, 45))
+    expect(colleague.get_by_text("Someone else changed that box")).to_be_visible()
+    drag(colleague.settle(), (80, 10), (110, 30))
+    assert len(stored(colleague, app).photos[0].objects) == 2
+    tab.keyboard.press("i")
+    assert [item.ignore for item in stored(tab, app).photos[0].objects] == [True, False]
+
+    tab.keyboard.press("ArrowRight")
+    at_photo(tab, 2)
+    tab.keyboard.press("b")
+    assert stored(tab, app).photos[1].labelled
+
+
+def test_six_photos_are_boxed_with_the_models_help_and_trained_on(visit, app, sample, sample_test, tmp_path):
+    from core.pipeline.detect import detect
+    from core.pipeline.train import train
+
+    unseen = next(photo for photo in sample_test.photos if len(photo.boxes("swan")) == 1)
+    photos = [photo for photo in sample.photos if len(photo.boxes("swan")) == 1 and photo is not unseen][:6]
+    tab = visit("data", on=app)
+    upload(tab, sorted(write(tmp_path, {f"{n}.jpg": p.source.read_bytes() for n, p in enumerate(photos)}).iterdir()))
+    tab.press("Box 6 unlabelled photos")
+    for number, photo in enumerate(photos, 1):
+        at_photo(tab, number)
+        if number <= 4:
+            drag_box = photo.boxes("swan")[0].tolist()
+            tab.keyboard.down("Shift")
+            drag(tab, drag_box[:2], drag_box[2:])
+            tab.keyboard.up("Shift")
+            tab.keyboard.press("ArrowRight")
+        else:
+            expect(tab.locator(".proposed").first).to_be_attached()
+            tab.keyboard.press("Enter")
+    dataset = stored(tab, app)
+    for boxed, photo in zip(dataset.photos, photos, strict=True):
+        assert iou(boxed.boxes("object"), photo.boxes("swan")).max() > 0.6
+
+    found = detect(train(dataset), load_photo(unseen))
+    assert iou(found.boxes[:1], unseen.boxes("swan")).max() > 0.5
+
+
+def test_the_webcam_adds_photos(browser, app):
+    flags = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))))
+    with_camera = browser.browser_type.launch(executable_path=chromium, args=flags)
+    tab = Tab(with_camera, app.url).open("data")
+    tab.get_by_role("tab", name="Webcam").click()
+    for label in ("Box 1 unlabelled photo", "Box 2 unlabelled photos"):
+        tab.settle().wait_for_function("document.querySelector('video')?.readyState == 4")
+        tab.get_by_role("button", name="Take Photo").click()
+        expect(tab.get_by_role("button", name=label)).to_be_visible()
+    assert not tab.faults()
+    with_camera.close()
+
+
+def test_ethz_is_fetched_only_on_request(visit, start_server, monkeypatch):
+    with mirror(monkeypatch) as requests:
+        tab = visit("data", on=start_server())
+        tab.get_by_role("tab", name="Samples").click()
+        tab.settle()
+        assert not requests
+        tab.press("Download the ETHZ shape classes")
+        expect(tab.locator(".tile .box")).to_have_count(1)
