@@ -29,9 +29,9 @@ def free_port() -> int:
 
 
 @contextmanager
-def running_app(workspace: Path, *flags: str, plain: bool = False) -> Iterator[App]:
+def running_app(workspace: Path, *flags: str, plain: bool = False, port: int | None = None) -> Iterator[App]:
     """`shapewright app`, or with `plain`, `streamlit run app.py`. It and its jobs are killed at the end."""
-    port = free_port()
+    port = port or free_port()
     if plain:
         command = ["streamlit", "run", "app.py", f"--server.port={port}", "--server.headless=true"]
     else:

@@ -1,6 +1,23 @@
-"""Projects: data sets, runs, models and jobs."""
+"""Projects: what is stored, what is being made, and what is in the bin."""
 
-from pages.ui import page
+import streamlit as st
+
+from pages.ui import page, state
+from pages.ui.projects import contents, manage, recycling
 
 page.start("Projects")
+project = state.project()
+
+with st.sidebar:
+    manage.picker(project)
+
+with page.advice():
+    manage.heading(project)
+    contents.current_work()
+    contents.job_list(project)
+    contents.data_sets(project)
+    if project:
+        contents.run_list(project)
+    recycling.draw(project)
+    manage.open_editor()
 page.finish()

@@ -47,11 +47,13 @@ def command(
     root = Workspace(workspace).root
     host = host or ("0.0.0.0" if share else LOOPBACK[0])
     port = _free_port(host, port)
-    keys = make_keys(root) if new_keys or (share and not read_keys(root)) else read_keys(root)
+    login = root / "private" / "login.toml"
+    if new_keys or (share and not read_keys(root) and not login.exists()):
+        make_keys(root)
     address = (url or f"http://{socket.gethostname() if host in ('0.0.0.0', '::') else host}:{port}").rstrip("/")
     click.echo(f"Shapewright is at {address}\nProjects are kept in {root}")
-    if share:
-        click.echo("\n".join(f"For {role}s: {address}/?key={key}" for role, key in keys.items()))
+    for role, key in read_keys(root).items() if share else ():
+        click.echo(f"For {role}s: {address}/?key={key}")
 
     os.environ |= {
         "SHAPEWRIGHT_WORKSPACE": str(root),
@@ -69,6 +71,7 @@ def command(
         *(f"--server.allowedHosts={name}" for name in (["*"] if share else LOOPBACK)),
         *([f"--server.corsAllowedOrigins={address}"] if url else []),
         *([f"--server.baseUrlPath={address.split('/', 3)[3]}"] if address.count("/") > 2 else []),
+        *([f"--secrets.files={login}"] if login.exists() else []),
         "--browser.gatherUsageStats=false",
         "--logger.hideWelcomeMessage=true",
     ]

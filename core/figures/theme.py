@@ -2,6 +2,8 @@
 
 import plotly.graph_objects as go
 
+from ..data.colours import SERIES
+
 PCA = "#2B8CD6"
 KPCA = "#E8710A"
 TRUTH = "#00B386"
@@ -9,9 +11,9 @@ DETECTION = "#F03C96"
 GUESS = "#F0C800"
 NEUTRAL = "#8A8F98"
 GRID = "rgba(138, 143, 152, 0.25)"
-# For classes, groups and source photos.
-SERIES = ("#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#0072B2", "#D55E00", "#B8A900", "#8C6BD8", "#8A8F98", "#A6761D")
 SCALE = "Viridis"
+
+_AXIS = {"gridcolor": GRID, "zeroline": False, "automargin": True, "tickfont": {"size": 14}, "title": {"standoff": 8}}
 
 
 def series_colour(index: int) -> str:
@@ -29,9 +31,9 @@ def new_figure(height: int = 380, **layout: object) -> go.Figure:
             "colorway": SERIES,
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-            "xaxis": {"gridcolor": GRID, "zeroline": False, "automargin": True},
-            "yaxis": {"gridcolor": GRID, "zeroline": False, "automargin": True},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}},
+            "xaxis": _AXIS,
+            "yaxis": _AXIS,
         }
     )
     return figure.update_layout(layout) if layout else figure

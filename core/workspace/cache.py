@@ -13,6 +13,7 @@ from ..base import storage
 from ..base.cache import MemoryCache
 from ..base.digest import digest
 from ..base.errors import ShapewrightError
+from .versions import versions
 
 T = TypeVar("T")
 
@@ -29,9 +30,6 @@ class DiskCache:
         self._unchecked = self._max_bytes  # bytes written since the folder was last measured
         self._lock = threading.Lock()
 
-    def __contains__(self, key: str) -> bool:
-        return self._path(key).exists()
-
     def fetch(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
         path = self._path(key)
         with suppress(ShapewrightError, OSError):
@@ -43,7 +41,7 @@ class DiskCache:
         return result
 
     def _path(self, key: str) -> Path:
-        return self._folder / f"{digest(key)}.zip"
+        return self._folder / f"{digest(key, versions())}.zip"
 
     def _write(self, result: object, kind: str, path: Path) -> None:
         self._folder.mkdir(exist_ok=True)

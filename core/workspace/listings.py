@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from ..base.digest import digest
 from ..base.errors import ShapewrightError
 from ..data.dataset import Annotation, Dataset, Photo
 from .records import Listing, StoredObject, StoredPhoto
@@ -20,6 +22,16 @@ def to_listing(dataset: Dataset) -> Listing:
 def from_listing(listing: Listing, where: Path | Mapping[str, str]) -> Dataset:
     """`where` is the folder of the photos' files, or the path of each."""
     return Dataset(tuple(from_stored(photo, where) for photo in listing.photos), listing.problems)
+
+
+@lru_cache(maxsize=32)
+def content_key(dataset: Dataset) -> str:
+    return digest(
+        [
+            (photo.content_digest, photo.file_name, photo.objects, photo.labelled, photo.split)
+            for photo in dataset.photos
+        ]
+    )
 
 
 def sources(dataset: Dataset) -> dict[str, str]:

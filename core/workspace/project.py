@@ -4,10 +4,11 @@ A record is written last, after every file that it names, and by one rename. So 
 leaves at worst some files that nothing names, which emptying the bin removes.
 """
 
+import io
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -20,7 +21,7 @@ from ..base.errors import ShapewrightError
 from ..base.progress import Progress, quiet
 from ..base.storage import replacing
 from ..data.dataset import Dataset, Photo
-from . import listings, records
+from . import listings, pieces, records
 from .records import Conflict, DataEntry, Entry, Listing, ProjectEntry, Run
 
 E = TypeVar("E", bound=Entry)
@@ -85,7 +86,7 @@ class Project:
         """Rename, annotate, delete or restore, unless someone changed the same field after `seen` was read."""
         if "name" in changes:
             changes["name"] = checked_name(changes["name"])
-        with holding(self.folder / ".edit.lock"):
+        with self.editing():
             now = self.get(type(seen), seen.id)
             for name, value in changes.items():
                 if getattr(now, name) not in (getattr(seen, name), value):
@@ -112,7 +113,7 @@ class Project:
 
     def update_dataset(self, id: str, change: Callable[[Dataset], Dataset]) -> DataEntry:
         """Apply `change` to the latest version, under the lock, so that two editors' changes both count."""
-        with holding(self.folder / ".edit.lock"):
+        with self.editing():
             entry = self.get(DataEntry, id)
             if entry.deleted:
                 raise Conflict(f"Someone has put “{entry.name}” in the bin. Restore it on the Projects page.")
@@ -132,16 +133,25 @@ class Project:
             records.write(updated, self.path(DataEntry, id))
         return updated
 
-    def add_run(self, run: Run, model_file: bytes) -> None:
+    def add_run(self, run: Run, model_file: bytes = b"") -> Run:
+        parts = pieces.cut(model_file) if model_file else []
+        run = replace(run, model=tuple(key for key, _ in parts))
         with self.adding():
             if not self.listing_path(run.data.listing).exists():
                 raise ShapewrightError(f"The data set “{run.data.name}” was removed for good while this run trained.")
-            with replacing(self.model_path(run.id)) as file:
-                file.write(model_file)
+            for key, piece in parts:
+                if not self._piece_path(key).exists():
+                    with replacing(self._piece_path(key)) as file:
+                        file.write(piece)
             records.write(run, self.path(Run, run.id))
+        return run
 
-    def model_path(self, run_id: str) -> Path:
-        return self.folder / "models" / f"{checked_id(run_id)}.model"
+    def model_file(self, run: Run) -> io.BytesIO:
+        """As `save_model` wrote it."""
+        try:
+            return io.BytesIO(b"".join(self._piece_path(key).read_bytes() for key in run.model))
+        except OSError as error:
+            raise ShapewrightError(f"Cannot read the model of “{run.name}”: {error.strerror}.") from error
 
     def listing_path(self, key: str) -> Path:
         return self.folder / "listings" / f"{checked_id(key)}.zip"
@@ -153,16 +163,24 @@ class Project:
             for path in (self.folder / name).glob("*.zip"):
                 entry: DataEntry | Run = records.read(kind, path)
                 if with_bin or not entry.deleted:
-                    needed |= {path, self.model_path(entry.id)} if isinstance(entry, Run) else {path}
+                    needed.add(path)
+                    needed.update(map(self._piece_path, entry.model if isinstance(entry, Run) else ()))
                     versions.append(entry.data if isinstance(entry, Run) else entry)
         for key in {data.listing for data in versions}:
             needed |= {self.listing_path(key), *(photo.source for photo in _listed(self, key).photos)}
         edited = {photo for data in versions for photo in data.edits.values()}
         return needed | {listings.from_stored(photo, self.folder / "photos").source for photo in edited}
 
+    def size(self) -> int:
+        """Roughly, in bytes. It changes only when `stamp` does."""
+        return sum(path.stat().st_size for path in self.folder.glob("*/[!.]*"))
+
+    def stamp(self) -> str:
+        return digest([(str(path), path.stat().st_mtime_ns) for path in sorted(self.folder.glob("*/"))])
+
     def empty_bin(self, seen: Iterable[Entry]) -> None:
         """Remove for good those of `seen` that are still in the bin, then every file that nothing needs."""
-        with self.adding(), holding(self.folder / ".edit.lock"):
+        with self.adding(), self.editing():
             for entry in seen:
                 path = self.path(type(entry), entry.id)
                 if path.exists() and self.get(type(entry), entry.id).deleted:
@@ -170,11 +188,20 @@ class Project:
             for path in set(self.folder.glob("*/*")) - self.files(with_bin=True):
                 path.unlink()
 
-    def adding(self) -> Any:
+    def adding(self) -> AbstractContextManager[None]:
         """Held while files exist that no record names yet. Apart from the edit lock, so a long copy stalls no edit."""
+        return self._lock(".add.lock")
+
+    def editing(self) -> AbstractContextManager[None]:
+        return self._lock(".edit.lock")
+
+    def _piece_path(self, key: str) -> Path:
+        return self.folder / "models" / f"{checked_id(key)}.part"
+
+    def _lock(self, name: str) -> AbstractContextManager[None]:
         if not self.path(ProjectEntry, self.id).exists():
             raise ShapewrightError("The project was removed for good.")
-        return holding(self.folder / ".add.lock")
+        return holding(self.folder / name)
 
     def _store(self, dataset: Dataset, progress: Progress) -> str:
         self._copy_in(dataset.photos, progress)

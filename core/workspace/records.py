@@ -1,11 +1,12 @@
 """What a workspace stores, one small file a record. Field names are part of the stored format."""
 
+import io
 import secrets
 import time
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from ..base import storage
 from ..base.errors import ShapewrightError
@@ -84,11 +85,19 @@ class Run(Entry):
     versions: dict[str, str]
     metrics: dict[str, Any]  # as `evaluate --json` prints them; empty if no photo was held out
     scored_on: str  # "validation", "test" or ""
+    scored_photos: tuple[int, ...]  # their places in the data set
     train_seconds: float  # what this run cost, given the stages that it could reuse
-    detect_seconds: float  # a photo
+    detect_seconds: float  # of one processor, a photo
+    model: tuple[str, ...] = ()  # the digests of the pieces of its file
+    problem: str = ""  # why a point of a sweep could not be trained; such a run has no model
     author: str = ""
     sweep: str = ""
     varied: tuple[str, ...] = ()  # the settings that its sweep varied
+
+    def score(self, metric: str, label: str | None = None) -> float | None:
+        """Of one class, or else the mean."""
+        scores = self.metrics.get("mean", {}) if label is None else self.metrics.get("classes", {}).get(label, {})
+        return scores.get(metric)
 
 
 def write(record: object, path: Path) -> None:
@@ -104,7 +113,17 @@ def read(kind: type[R], path: Path) -> R:
     return _read(kind, path, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size))  # type: ignore[arg-type]
 
 
-def load(kind: type[R], source: Any) -> R:
+def to_bytes(record: object) -> bytes:
+    with io.BytesIO() as file:
+        storage.dump(record, file, kind=type(record).__name__, version=VERSION)
+        return file.getvalue()
+
+
+def from_bytes(kind: type[R], data: bytes) -> R:
+    return load(kind, io.BytesIO(data))
+
+
+def load(kind: type[R], source: Path | BinaryIO) -> R:
     name = kind.__name__
     return storage.load(kind, source, kind=name, version=VERSION, migrations=MIGRATIONS.get(name, {}))
 

@@ -10,6 +10,7 @@ from ..base.errors import ShapewrightError
 from ..base.storage import replacing
 from . import records
 from .cache import DiskCache
+from .jobs import Jobs
 from .project import Project, checked_id, checked_name, holding, unused_name
 from .records import ProjectEntry
 
@@ -28,8 +29,8 @@ class Workspace:
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not marker.exists():
-                # The cache and the uploads are cleared of old files, so their folders must be ours alone.
-                if any((self.root / name).exists() for name in ("cache", "jobs", "projects", "uploads")):
+                # The cache and the jobs are cleared of old files, so their folders must be ours alone.
+                if any((self.root / name).exists() for name in ("cache", "jobs")):
                     raise ShapewrightError(f"{self.root} holds other things. Give the workspace a folder of its own.")
                 with replacing(marker) as file:
                     file.write(json.dumps({"kind": "Shapewright workspace", "version": records.VERSION}).encode())
@@ -41,6 +42,7 @@ class Workspace:
         if newer:
             raise ShapewrightError(f"{self.root} was made by a newer Shapewright. Upgrade to open it.")
         self.cache = DiskCache(self.root / "cache")
+        self.jobs = Jobs(self.root)
 
     def projects(self, *, deleted: bool = False) -> list[Project]:
         """Oldest first. One damaged project hides only itself."""

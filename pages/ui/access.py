@@ -1,22 +1,29 @@
 """The gate before every page. On the server's own machine it stands open; for anyone else it needs a key or a login."""
 
-import json
 import os
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 import streamlit as st
 
 from core.base.digest import digest
 from core.base.text import markdown_text
+from core.workspace.records import new_id
 from core.workspace.roles import Role, read_keys, role_of_key, role_of_user
 from core.workspace.store import default_root
+
+from . import link
 
 _COOKIE_DAYS = 30
 
 
 def locked() -> bool:
     """True when sharing, and also for a visitor who came from elsewhere to a server that was not meant to share."""
-    proxied = any(header in st.context.headers for header in ("Forwarded", "X-Forwarded-For", "X-Real-Ip"))
-    return bool(os.environ.get("SHAPEWRIGHT_SHARE")) or proxied or isinstance(st.context.ip_address, str)
+    return (
+        bool(os.environ.get("SHAPEWRIGHT_SHARE"))
+        or st.get_option("server.address") not in (None, "127.0.0.1", "localhost", "::1")
+        or isinstance(st.context.ip_address, str)
+        or any(header in st.context.headers for header in ("Forwarded", "X-Forwarded-For", "X-Real-Ip"))
+    )
 
 
 def role() -> Role | None:
@@ -30,6 +37,11 @@ def role() -> Role | None:
 def author() -> str:
     """Whom to name beside a run or a job. A key names nobody."""
     return str(st.user.get("name") or st.user.get("email") or "")
+
+
+def owner() -> str:
+    """Tells visitors apart in the queue."""
+    return digest(st.user.get("email") or st.session_state.setdefault("visitor", new_id()))
 
 
 def require() -> None:
@@ -46,14 +58,27 @@ def require() -> None:
     st.stop()
 
 
-def remember() -> None:
-    """Keep a good key in a cookie, so that reloads and links work, and drop any other."""
+def remember(page: str) -> None:
+    """Keep a good key in a cookie, so that reloads and links work, and drop any other.
+
+    A login always comes back to the first page, so the link that led to it waits in a cookie too.
+    """
     if locked():
-        key = _key() if role() else ""
-        cookie = f"{_cookie_name()}={key}; max-age={_COOKIE_DAYS * 86400 if key else 0}; path=/; samesite=lax"
-        script = f"document.cookie = {json.dumps(cookie)} + (location.protocol == 'https:' ? '; secure' : '')"
-        if not st.user.get("is_logged_in"):
-            st.container(key="unseen-cookie").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+        admitted = role() is not None
+        key = _key() if admitted and not st.user.get("is_logged_in") else ""
+        back = f"{page}?{urlencode(link.values())}" if _has_login() and not admitted else ""
+        script = _cookie("key", key, _COOKIE_DAYS * 86400) + _cookie("back", back, 600)
+        st.container(key="unseen-cookie").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+
+
+def resume() -> str:
+    """Just after a login, restore the link that led to it and give its page."""
+    if not st.user.get("is_logged_in") or "resumed" in st.session_state:
+        return ""
+    st.session_state.resumed = True
+    page, _, query = unquote(st.context.cookies.get(_cookie_name("back"), "")).partition("?")
+    link.values().update(parse_qsl(query))
+    return page
 
 
 def sign_out() -> None:
@@ -63,21 +88,19 @@ def sign_out() -> None:
 
 
 def _ways_in() -> None:
-    has_login = st.secrets.load_if_toml_exists() and "auth" in st.secrets
     if st.user.get("is_logged_in"):
         st.warning(f"{markdown_text(st.user.get('email'))} is not listed as an editor or a viewer here.")
         st.button("Sign out", on_click=sign_out)
-    elif has_login:
-        st.button("Sign in", type="primary", on_click=st.login)
-    if st.user.get("is_logged_in"):
         return
+    if _has_login():
+        st.button("Sign in", type="primary", on_click=st.login)
     if read_keys(default_root()):
         with st.form("sign-in"):
             st.text_input("Access key", type="password", key="typed_key", help="Ask whoever runs this server.")
             tried = st.form_submit_button("Open", type="primary", on_click=_take_typed_key)
         if tried:
             st.error("That key is not right.")
-    elif not has_login:
+    elif not _has_login():
         st.info("This server is not shared. To let others in, its owner starts it with `shapewright app --share`.")
 
 
@@ -87,10 +110,20 @@ def _take_typed_key() -> None:
 
 def _key() -> str:
     if "access_key" not in st.session_state:
-        st.session_state.access_key = st.query_params.get("key") or str(st.context.cookies.get(_cookie_name(), ""))
+        st.session_state.access_key = st.query_params.get("key") or str(st.context.cookies.get(_cookie_name("key"), ""))
     return st.session_state.access_key
 
 
-def _cookie_name() -> str:
+def _has_login() -> bool:
+    return "is_logged_in" in st.user
+
+
+def _cookie(name: str, value: str, seconds: int) -> str:
+    """The script that sets it, or for an empty value removes it."""
+    cookie = f"{_cookie_name(name)}={quote(value, safe='')}; max-age={seconds if value else 0}; path=/; samesite=lax"
+    return f"document.cookie = '{cookie}' + (location.protocol == 'https:' ? '; secure' : '');"
+
+
+def _cookie_name(name: str) -> str:
     """Cookies ignore the port, so each workspace on a machine has its own."""
-    return f"shapewright_{digest(str(default_root()))[:8]}"
+    return f"shapewright_{name}_{digest(str(default_root()))[:8]}"

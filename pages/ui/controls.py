@@ -1,11 +1,13 @@
 """Widgets whose values are kept in the link, and so across pages and reloads."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.base.digest import digest
 from core.base.errors import ShapewrightError
 from core.base.settings import SettingsBase, Spec, Value
 from core.base.text import markdown_text
@@ -62,20 +64,72 @@ def choice(
     default: T | None = None,
     format: Callable[[T], str] = str,
     buttons: bool | None = None,
+    pin: bool = False,
 ) -> T:
-    """One of `options`: a row of buttons if they are few and short, else a list. `format` gives plain text."""
+    """One of `options`: a row of buttons if they are few and short, else a list.
+
+    `format` gives plain text. `pin` keeps even the default in the link, for options that change over time.
+    """
     by_text = {str(option): option for option in options}
     first = str(options[0] if default is None else default)
     text = link.get(key) if link.get(key) in by_text else first
     names = {text: format(option) for text, option in by_text.items()}
     if buttons is None:
         buttons = 1 < len(names) <= 4 and sum(len(name) + 5 for name in names.values()) <= 34
-    shared = {"help": help, **_kept(key, text, first)}
+    if pin:
+        link.put(key, text)
+    shared = {"help": help, **_kept(key, text, None if pin else first)}
     if buttons:
         st.segmented_control(label, list(names), format_func=lambda t: markdown_text(names[t]), required=True, **shared)
     else:
         st.selectbox(label, list(names), format_func=names.__getitem__, **shared)
     return by_text[text]
+
+
+def stops(
+    label: str, key: str, options: Sequence[N], *, help: str, default: N | None = None, format: Callable[[N], str] = str
+) -> N:
+    """A slider over uneven numbers. A linked number between the ends becomes one more stop."""
+    first = options[0] if default is None else default
+    kind: Any = float if any(isinstance(option, float) for option in options) else int
+    value: Any = _read(key, Spec(kind(first), label, help, min(options), max(options)), first)
+    st.select_slider(label, sorted({*options, value}), format_func=format, help=help, **_kept(key, value, first))
+    return value
+
+
+def several(
+    label: str, key: str, options: Sequence[T], default: Sequence[T], *, help: str, format: Callable[[T], str] = str
+) -> list[T]:
+    """Any number of `options`, whose texts hold no comma."""
+    by_text, first = {str(option): option for option in options}, ",".join(map(str, default))
+    texts = [text for text in dict.fromkeys(link.get(key, first).split(",")) if text in by_text]
+    st.multiselect(
+        label, list(by_text), format_func=lambda text: format(by_text[text]), help=help, **_kept(key, texts, first)
+    )
+    return [by_text[text] for text in texts]
+
+
+def interval(key: str, spec: Spec) -> tuple[float, float]:
+    """A part of a number's range. At first, all of it."""
+    kind: Any = type(spec.default)
+    ends = whole = kind(spec.low), kind(spec.high)
+    with suppress(ShapewrightError, ValueError):
+        low, high = sorted(kind(spec.parse(key, text)) for text in link.get(key).split(","))
+        ends = low, high
+    st.slider(spec.label, *whole, whole, **_number(spec), help=spec.help, **_kept(key, ends, ",".join(map(str, whole))))
+    return ends
+
+
+def picker(label: str, names: dict[str, str], now: str, pick: Callable[[str], None], *, help: str) -> None:
+    """A list of things that have ids and names, whose choice is `pick`'s to keep."""
+    # A select box goes on showing an old name, so a new name makes a new box.
+    widget = f"picker:{label}:{digest(names)}"
+    if st.session_state.get(widget) != now:
+        st.session_state[widget] = now
+    st.selectbox(
+        label, list(names), key=widget, format_func=names.__getitem__, help=help,
+        on_change=lambda: pick(st.session_state[widget]),
+    )  # fmt: skip
 
 
 def advanced(label: str = "Advanced") -> DeltaGenerator:
@@ -105,12 +159,15 @@ def _setting(key: str, spec: Spec, default: Value) -> Any:
     assert spec.low is not None and spec.high is not None
     kind: Any = type(default)
     if spec.low < spec.high:
-        st.slider(
-            spec.label, kind(spec.low), kind(spec.high), step=kind(spec.step) if spec.step else None,
-            format="%g" if kind is float else None, help=f"{spec.help} Default: {default:g}.",
-            **_kept(key, value, default),
-        )  # fmt: skip
+        draw: Any = st.number_input if kind is int and spec.high - spec.low > 100_000 else st.slider
+        help = f"{spec.help} Default: {default:g}."
+        draw(spec.label, kind(spec.low), kind(spec.high), help=help, **_number(spec), **_kept(key, value, default))
     return value
+
+
+def _number(spec: Spec) -> dict[str, Any]:
+    kind: Any = type(spec.default)
+    return {"step": kind(spec.step) if spec.step else None, "format": "%g" if kind is float else None}
 
 
 def _choice_name(text: str) -> str:
@@ -135,7 +192,8 @@ def _kept(key: str, value: object, default: object) -> dict[str, Any]:
         st.session_state[widget] = value
 
     def keep() -> None:
-        link.put(key, st.session_state[widget], default)
+        moved = st.session_state[widget]
+        link.put(key, ",".join(map(str, moved)) if isinstance(moved, list | tuple) else moved, default)
         link.publish()
 
     return {"key": widget, "on_change": keep}

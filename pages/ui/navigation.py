@@ -56,9 +56,12 @@ def run() -> None:
     st.set_page_config(page_icon=_ICON, layout="wide")
     style.apply(presenting())
     page = register(shown=access.role() is not None)
-    access.remember()
+    access.remember(page.title)
     access.require()
-    server.warm_up()
+    if (wanted := access.resume()) in names():
+        st.switch_page(path(wanted))
+    if not st.get_option("global.appTest"):
+        server.warm_up()
     st.logo(_ICON, size="large")
     st.session_state.unseen = 0
     page.run()

@@ -1,15 +1,12 @@
 """The top and the foot of every page, and how a page waits and complains."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 import streamlit as st
 
-from core.base.errors import ShapewrightError
-from core.base.text import markdown_text
-
 from . import access, navigation, sidebar, state
 from . import link as address
+from .waiting import advice_shown
 from .waiting import progress as progress
 
 
@@ -31,6 +28,8 @@ def start(name: str, *, heading: bool = True) -> None:
         state.follow_link()
         sidebar.draw()
     address.publish(name)
+    if notice := st.session_state.pop("notice", ""):
+        st.toast(notice)
 
 
 def finish() -> None:
@@ -49,13 +48,15 @@ def link(name: str, label: str, icon: str | None = ":material/arrow_forward:") -
         st.page_link(navigation.path(name), label=label, icon=icon, icon_position="right")
 
 
-@contextmanager
-def advice(*, stop: bool = False) -> Iterator[None]:
+def advice(*, stop: bool = False) -> AbstractContextManager[None]:
     """Shows a fault that the user can mend in place of the rest of the block, or with `stop`, of the page."""
-    try:
-        yield
-    except ShapewrightError as error:
-        st.warning(markdown_text(error), icon=":material/lightbulb:")
-        if stop:
-            finish()
-            st.stop()
+    return advice_shown(_end) if stop else advice_shown()
+
+
+def switch(name: str) -> None:
+    st.switch_page(navigation.path(name))
+
+
+def _end() -> None:
+    finish()
+    st.stop()

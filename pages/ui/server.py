@@ -1,9 +1,19 @@
 """What all sessions of one server share."""
 
-import functools
+import importlib
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
 
+from core.base.errors import ShapewrightError
+from core.formats.samples import load_sample
+from core.workspace import splits
 from core.workspace.cache import LayeredCache
 from core.workspace.store import Workspace, default_root
+
+_opened: dict[Path, tuple[Workspace, LayeredCache]] = {}
+_opening, _cold = threading.Lock(), threading.Lock()
 
 
 def workspace() -> Workspace:
@@ -14,11 +24,34 @@ def cache() -> LayeredCache:
     return _open(default_root())[1]
 
 
+def cluster() -> str:
+    return os.environ.get("SHAPEWRIGHT_CLUSTER", "")
+
+
 def warm_up() -> None:
-    """Nothing to warm until the pipeline lands."""
+    """Once a server: resume the waiting jobs, and learn the sample so that the first visitor finds it ready."""
+    if _cold.acquire(blocking=False):
+        threading.Thread(target=_warm, name="warm-up", daemon=True).start()
+    # Plotly trips over a pandas that another thread has half imported, so no page may draw before this returns.
+    importlib.import_module("pandas")
 
 
-@functools.cache
-def _open(root: object) -> tuple[Workspace, LayeredCache]:
-    opened = Workspace(str(root))
-    return opened, LayeredCache(opened.cache)
+def _warm() -> None:
+    # Pages report these faults themselves; a RuntimeError means that the server is stopping.
+    with suppress(ShapewrightError, RuntimeError):
+        workspace().jobs.dispatch()
+        from core.pipeline.detect import detect_photos
+        from core.pipeline.settings import Settings
+
+        from . import training
+
+        sample = load_sample()
+        detect_photos(training.quick(splits.training(sample), Settings(), 0), sample.photos[-1:])
+
+
+def _open(root: Path) -> tuple[Workspace, LayeredCache]:
+    with _opening:
+        if root not in _opened:
+            opened = Workspace(root)
+            _opened[root] = opened, LayeredCache(opened.cache)
+        return _opened[root]

@@ -9,12 +9,8 @@ from . import access, controls, state
 
 def draw() -> None:
     with st.sidebar:
-        names = state.choices()
-        if st.session_state.get("data") != state.chosen():
-            st.session_state.data = state.chosen()
-        st.selectbox(
-            "Data", list(names), key="data", format_func=names.__getitem__,
-            on_change=lambda: state.choose(st.session_state.data),
+        controls.picker(
+            "Data", state.choices(), state.chosen(), state.choose,
             help="The photos that every page works on. Add your own on the Data page.",
         )  # fmt: skip
         if run := state.run():

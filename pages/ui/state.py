@@ -1,19 +1,16 @@
 """What a session is looking at: its project, data, run, settings and model."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from core.base.cache import MemoryCache
-from core.base.digest import digest
 from core.base.errors import ShapewrightError
-from core.base.text import markdown_text
 from core.data.dataset import Dataset
 from core.formats.samples import SAMPLES, load_sample
 from core.workspace import splits
-from core.workspace.listings import to_listing
+from core.workspace.listings import content_key
 from core.workspace.project import Project
 from core.workspace.records import DataEntry, Run
 from core.workspace.store import FIRST_PROJECT
@@ -109,8 +106,7 @@ def dataset_name() -> str:
 
 def dataset_key() -> str:
     """Changes whenever the photos or their boxes do."""
-    stored = _stored()
-    return digest(stored[1].listing, stored[1].edits) if stored else _content_key(dataset())
+    return content_key(dataset())
 
 
 def set_dataset(data: Dataset, name: str) -> None:
@@ -145,30 +141,77 @@ def settings() -> "Settings":
 
 def seed() -> int:
     text = link.get("seed")
-    return int(text) if text.isdecimal() and len(text) < 19 else 0
+    return int(text) if text.isdecimal() and len(text) < 40 else 0
+
+
+def seed_control() -> None:
+    controls.slider("Seed", "seed", 0, 0, 2**32, help="Of every random choice, in training and in a random sweep.")
 
 
 def run() -> Run | None:
+    """The adopted or linked run, until a setting moves away from it."""
     opened = project() if link.get("run") else None
-    return opened.get(Run, link.get("run")) if opened else None
+    if opened is None:
+        return None
+    from core.workspace.results import settings_of
+
+    linked = opened.get(Run, link.get("run"))
+    if not linked.problem and (settings_of(linked), linked.seed, linked.data.id) == (settings(), seed(), chosen()):
+        return linked
+    link.put("run", "")
+    return None
+
+
+def adopt(wanted: Run) -> None:
+    """Take the run's data, settings and model for every page. Only the link changes, so viewers may too."""
+    from core.workspace.results import settings_of
+
+    choose(wanted.data.id)
+    specs = settings().specs()
+    for key, value in settings_of(wanted).values().items():
+        link.put(key, value, specs[key].default)
+    link.put("seed", wanted.seed, 0)
+    link.put("run", wanted.id)
+
+
+def leave(id: str) -> None:
+    """Stop showing a project, data set or run."""
+    keys = ["project", "data", "run"]
+    held = [link.get(key) for key in keys]
+    for key in keys[held.index(id) :] if id in held else ():
+        link.put(key, "")
 
 
 def model() -> "Model":
-    from core.pipeline.train import train
+    """The run's model, or else that of the current data and settings. Ends the page while a job trains it."""
+    from . import training as trainer
 
-    with waiting.progress() as progress:
-        return train(training(), settings(), seed=seed(), progress=progress, cache=cache())
+    if (adopted := run()) and (opened := project()):
+        return trainer.of_run(opened, adopted)
+    name = "a visitor's photos" if chosen() == _PRIVATE else dataset_name()
+    return trainer.model(training(), settings(), seed(), f"Training on {name}")
 
 
 def follow_link() -> None:
     """Drop from the link whatever is not here, and say so."""
-    for keys, check in ((("project", "run", "data"), _check_project), (("run",), run), (("data",), _check_data)):
+    for key, check in (("project", _check_project), ("run", _check_run), ("data", _check_data)):
         try:
             check()
         except ShapewrightError:
-            st.warning(f"The {markdown_text(keys[0])} in this link is not on this server, or no longer.")
-            for key in keys:
-                link.put(key, "")
+            st.warning(f"The {key} in this link is not on this server, or is in the bin.")
+            leave(link.get(key))
+
+
+def _check_run() -> None:
+    """A link may name only the run, which then supplies whatever the link does not say."""
+    if "link.followed" not in st.session_state and link.get("run"):
+        given, opened = dict(link.values()), project()
+        if opened is None:
+            raise ShapewrightError("There is no project.")
+        adopt(opened.get(Run, link.get("run")))
+        link.values().update(given)
+    st.session_state["link.followed"] = True
+    run()
 
 
 def _check_project() -> None:
@@ -189,8 +232,3 @@ def _stored() -> tuple[Project, DataEntry] | None:
         return None
     adopted = run()
     return opened, adopted.data if adopted else opened.get(DataEntry, chosen())
-
-
-@lru_cache(maxsize=32)
-def _content_key(data: Dataset) -> str:
-    return digest(to_listing(data), {})

@@ -10,6 +10,7 @@ _ALWAYS = """
 [data-testid="stSidebarUserContent"] { padding-top: 0.5rem; }
 [data-testid="stLogoSpacer"], [data-testid="stHeaderActionElements"] a { display: none; }
 [data-testid="stSelectbox"] input { text-overflow: ellipsis; }
+.js-plotly-plot :is(.xtick, .ytick, .g-xtitle, .g-ytitle) text { fill: currentColor !important; }
 .st-key-lead p { font-size: 1.12rem; opacity: 0.85; }
 .st-key-next a { background: rgba(124, 112, 242, 0.14); padding: 0.45rem 1rem; }
 .st-key-next p { font-weight: 600; white-space: normal; }
@@ -22,7 +23,7 @@ _ALWAYS = """
 _PRESENTER = """
 @media (min-width: 641px) {
   html { font-size: 21px !important; }
-  [data-testid="stSidebar"][aria-expanded="true"] { min-width: 370px; }
+  [data-testid="stSidebar"][aria-expanded="true"] { min-width: 370px !important; }
   [data-testid="stTopNavLink"] span, [data-testid="stTopNavLink"] p { font-size: 16px; }
 }
 """

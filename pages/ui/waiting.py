@@ -1,12 +1,13 @@
-"""A progress bar for work done in the page."""
+"""Work done in the page: its progress, and its faults."""
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
+from core.base.errors import ShapewrightError
 from core.base.progress import Progress
 from core.base.text import markdown_text
 
@@ -28,3 +29,12 @@ def progress() -> Iterator[Progress]:
         place.empty()
         raise
     place.empty()
+
+
+@contextmanager
+def advice_shown(then: Callable[[], None] = lambda: None) -> Iterator[None]:
+    try:
+        yield
+    except ShapewrightError as error:
+        st.warning(markdown_text(error), icon=":material/lightbulb:")
+        then()

@@ -19,8 +19,8 @@ class Tab:
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light", base_url=url
         )
         context.set_default_timeout(90_000)
-        self.outside = []
-        context.route(lambda address: not address.startswith((url, "blob:", "data:")), self._refuse)
+        self.allowed, self.outside = [url, "blob:", "data:"], []
+        context.route(lambda address: not address.startswith(tuple(self.allowed)), self._refuse)
         self.page = context.new_page()
 
     def __getattr__(self, name):

@@ -1,0 +1,105 @@
+"""Detections to score a run by, at little cost: what a sweep's earlier point has found is not sought again."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..base.cache import MemoryCache
+from ..base.digest import digest
+from ..base.parallel import thread_map
+from ..base.progress import Progress, quiet
+from ..data.dataset import Photo
+from ..data.detections import Detections
+from ..geometry.boxes import iou
+from ..pipeline.detect import detect_photos
+from ..pipeline.model import Model
+from ..pipeline.order import settings_behind
+
+_answers = MemoryCache(100 << 20)
+_NEAR, _SURE = 0.45, 0.55  # overlaps below which a box is surely no hit, and above which it surely is one
+
+
+def find_for_scoring(
+    model: Model, trained_on: str, photos: Sequence[Photo], progress: Progress = quiet
+) -> tuple[list[Detections], float]:
+    """Detections that score as those of `keep_weak` do, and the processor seconds that a photo usually takes.
+
+    `trained_on` is a digest of the training data.
+    """
+    # The first detection of a process loads compiled code, which is no cost of these settings.
+    _answers.fetch("warm", list, lambda: detect_photos(model, photos[:1], keep_weak=True))
+    keys = {
+        stage: digest(trained_on, model.seed, stage, settings_behind(stage, model.settings))
+        for stage in ("mining", "verification", "outline")
+    }
+    results = thread_map(lambda photo: _find(model, keys, photo), photos, progress, "Scoring")
+    return [found for found, _ in results], sum(seconds for _, seconds in results) / len(photos)
+
+
+def _find(model: Model, keys: dict[str, str], photo: Photo) -> tuple[Detections, float]:
+    costs: list[float] = []
+    model = _remembering(model, keys, photo, costs)
+    (strong,) = detect_photos(model, [photo])
+    seconds = sum(costs)
+    # Outlining is the costly part, and a weak detection's outline counts only if it moves the score or is a hit.
+    if not model.settings.score.shape:
+        (every,) = detect_photos(model, [photo], keep_weak=True, outlines=False)
+        if not _weak_hit(every, len(strong), photo):
+            return replace(every, outlines=strong.outlines + every.outlines[len(strong) :]), seconds
+    return detect_photos(model, [photo], keep_weak=True)[0], seconds
+
+
+def _weak_hit(found: Detections, strong: int, photo: Photo) -> bool:
+    """Whether a detection after the first `strong` may be the one that finds an outlined object."""
+    for label in {item.label for item in photo.objects if item.polygons}:
+        overlaps = iou(found.boxes, photo.boxes(label)) * np.array([name == label for name in found.labels])[:, None]
+        taken = {row.argmax() for row in overlaps[:strong] if row.max(initial=0) >= _SURE}
+        if np.delete(overlaps[strong:], list(taken), axis=1).max(initial=0) >= _NEAR:
+            return True
+    return False
+
+
+def _remembering(model: Model, keys: dict[str, str], photo: Photo, costs: list[float]) -> Model:
+    """The model for one photo, with its three slow steps remembered. Each adds to `costs` what it first cost."""
+
+    def step(part: Any, method: str, stage: str, *which: object, by_arguments: bool = False) -> Any:
+        def answer(scene: object, *arguments: object) -> object:
+            key = digest(keys[stage], which, photo.content_digest, arguments if by_arguments else ())
+            result, seconds = _answers.fetch(key, tuple, lambda: _timed(getattr(part, method), scene, *arguments))
+            costs.append(seconds)
+            return result
+
+        return None if part is None else _Overriding(part, **{method: answer})
+
+    detectors = tuple(
+        replace(
+            one,
+            proposer=step(one.proposer, "propose", "mining", one.label),
+            verifier=step(one.verifier, "margins", "verification", one.label),
+            outliners=tuple(
+                step(outliner, "fit", "outline", one.label, group, by_arguments=True)
+                for group, outliner in enumerate(one.outliners)
+            ),
+        )
+        for one in model.classes
+    )
+    return replace(model, classes=detectors)
+
+
+def _timed(work: Callable[..., object], *arguments: object) -> tuple[object, float]:
+    """By the thread's own clock, which other work on the machine hardly disturbs."""
+    started = time.thread_time()
+    return work(*arguments), time.thread_time() - started
+
+
+class _Overriding:
+    """`part`, but for the given methods."""
+
+    def __init__(self, part: object, **methods: object) -> None:
+        vars(self).update(methods, _part=part)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._part, name)

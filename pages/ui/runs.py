@@ -1,0 +1,107 @@
+"""The table of runs, and the start of new ones."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import streamlit as st
+
+from core.base.text import markdown_text
+from core.workspace import results
+from core.workspace.axes import Point
+from core.workspace.project import Project
+from core.workspace.records import Run
+from core.workspace.requests import Plan
+from core.workspace.splits import for_sweep
+
+from . import access, link, server, state
+
+_BAR: dict[str, Any] = {"format": "%.3f", "min_value": 0, "max_value": 1, "width": 130}
+
+
+def submit(points: tuple[Point, ...] = (), labels: tuple[str, ...] = ()) -> Plan:
+    """Queue one run of the current data and settings, or a sweep around them."""
+    if points:
+        for_sweep(state.dataset())  # refuses before anything is stored
+    project, data = state.writable_project(), state.stored_entry()
+    if state.chosen() != data.id:
+        state.choose(data.id)
+    plan = Plan(
+        project.id, data, state.settings().values(), points, state.seed(), labels, access.author(), server.cluster()
+    )
+    title = f"Sweep of {sweep_name(points[0])}" if points else f"Training on {data.name}"
+    server.workspace().jobs.submit(plan.id, plan, title, access.owner())
+    return plan
+
+
+def sweep_name(keys: Sequence[str] | Point) -> str:
+    return " × ".join(map(results.label_of, keys))
+
+
+def adopt(run: Run) -> None:
+    state.adopt(run)
+    st.session_state.notice = f"Every page now shows **{markdown_text(run.name)}**."
+
+
+def adopt_button(run: Run, key: str = "") -> None:
+    used = link.get("run") == run.id
+    st.button(
+        "In use" if used else "Adopt this run", key=f"adopt:{key}", icon=":material/check:", disabled=used,
+        on_click=adopt, args=(run,), help="Use its data, settings and model on every page.",
+    )  # fmt: skip
+
+
+def table(runs: Sequence[Run], key: str, *, selectable: bool = False) -> list[Run]:
+    """Each row has a button that adopts its run. Gives the rows that are ticked."""
+    column, now = st.column_config, link.get("run")
+    metrics = [
+        metric for metric in results.METRICS if metric != "dr_0.3" and any(r.score(metric) is not None for r in runs)
+    ]
+    cells = {
+        "adopt": [None if run.problem else ":material/check: In use" if run.id == now else "Adopt" for run in runs],
+        "Run": [run.name for run in runs],
+        **{metric: [run.score(metric) for run in runs] for metric in metrics},
+        "ms a photo": [round(1000 * run.detect_seconds) or None for run in runs],
+        "train": [run.train_seconds for run in runs],
+        "Scored on": [run.scored_on for run in runs],
+        "Data": [run.data.name for run in runs],
+        "made": [datetime.fromtimestamp(run.created, UTC) for run in runs],
+        "By": [run.author for run in runs],
+        "Problem": [run.problem for run in runs],
+    }
+
+    def clicked() -> None:
+        adopt(runs[st.session_state[f"{key}:adopt"].row])
+
+    # Ticks are row numbers, so the table is a new one whenever its rows change.
+    key = f"{key}:{hash(tuple(run.id for run in runs))}"
+    ticks = st.dataframe(
+        {name: values for name, values in cells.items() if any(value not in (None, "") for value in values)},
+        key=key, on_select="rerun" if selectable else "ignore", placeholder="–", hide_index=True,
+        column_config={
+            "adopt": column.ButtonColumn("", width=90, key=f"{key}:adopt", on_click=clicked),
+            "train": column.NumberColumn("Trained in", format="%.1f s", help="Less if it could reuse earlier stages."),
+            "made": column.DatetimeColumn("Made", format="distance"),
+            **{metric: column.ProgressColumn(results.METRICS[metric], **_BAR) for metric in metrics},
+        },
+    )  # fmt: skip
+    return [runs[row] for row in ticks["selection"]["rows"]] if selectable else []  # type: ignore[index]
+
+
+def download_table(runs: Sequence[Run]) -> None:
+    st.download_button(
+        "Table as CSV", lambda: results.csv_text(runs), "runs.csv", "text/csv",
+        icon=":material/download:", on_click="ignore",
+    )  # fmt: skip
+
+
+def download_model(project: Project, run: Run, key: str = "") -> None:
+    st.download_button(
+        "Model file", lambda: project.model_file(run), f"run-{run.id}.model", key=f"model:{key}",
+        on_click="ignore", icon=":material/download:", help="For `shapewright detect`.", disabled=bool(run.problem),
+    )  # fmt: skip
+
+
+def listed(project: Project | None) -> list[Run]:
+    """Newest first."""
+    return project.entries(Run)[::-1] if project else []

@@ -1,0 +1,64 @@
+"""Models for pages: trained on the spot if that is quick, and by a job if not."""
+
+import threading
+
+import streamlit as st
+
+from core.base.digest import digest
+from core.base.progress import Progress, quiet
+from core.data.dataset import Dataset
+from core.pipeline.model import Model, load_model
+from core.pipeline.settings import Settings
+from core.pipeline.train import train
+from core.workspace import listings
+from core.workspace.project import Project
+from core.workspace.records import Run
+from core.workspace.requests import Preview, preview_id
+
+from . import access, jobs, server, waiting
+
+# Photos times classes, up to which training takes a few seconds.
+QUICK = 120
+# More trainings at once would only make each slower, and take more memory.
+_places = threading.BoundedSemaphore(2)
+
+
+def of_run(project: Project, run: Run) -> Model:
+    return server.cache().memory.fetch(digest(run.model), Model, lambda: load_model(project.model_file(run)))
+
+
+def quick(data: Dataset, settings: Settings, seed: int, progress: Progress = quiet) -> Model:
+    def learn() -> Model:
+        with _places:
+            return train(data, settings, seed=seed, progress=progress, cache=server.cache())
+
+    key = preview_id(listings.content_key(data), settings.values(), seed)
+    return server.cache().memory.fetch(f"model {key}", Model, learn)
+
+
+def model(data: Dataset, settings: Settings, seed: int, title: str) -> Model:
+    """While a job is at work, this shows its progress and ends the page, which is redrawn when the job is done."""
+    if len(data.photos) * len(data.labels) <= QUICK:
+        with waiting.progress() as progress:
+            return quick(data, settings, seed, progress)
+    queue, id = server.workspace().jobs, preview_id(listings.content_key(data), settings.values(), seed)
+    job = queue.get(id)
+    if job and job.state == "done":
+        return server.cache().memory.fetch(f"model {id}", Model, lambda: load_model(queue.model_path(id)))
+
+    def submit() -> None:
+        request = Preview(listings.to_listing(data), listings.sources(data), settings.values(), seed)
+        queue.submit(id, request, title, access.owner())
+        st.session_state.preview = id
+
+    # One job a session at a time, or each move of a slider would queue another.
+    earlier = queue.get(st.session_state.preview) if "preview" in st.session_state else None
+    if job is None and not (earlier and earlier.active):
+        submit()
+    if job and not job.active:
+        jobs.show(job, again=submit)
+    else:
+        st.info("This much data is trained in the background. You can leave this page; the work goes on.")
+        if not jobs.watch(lambda other: other.id in (id, st.session_state.get("preview"))):
+            st.rerun()
+    return st.stop()
