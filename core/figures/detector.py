@@ -1,0 +1,52 @@
+"""What a detector learnt: its templates, the false positives that it mined, and its shapes."""
+
+import numpy as np
+
+from ..contours.gradients import HALF
+from ..detection.mining import turned
+from ..detection.outlining import Outliner
+from ..detection.templates import Template
+from ..detection.verifier import WRONG
+from ..geometry.boxes import grown, sizes
+from ..pipeline.material import open_scene
+from ..pipeline.stages import Stages
+from . import theme
+from .drawing import box_curve, jpeg_uri
+from .learning import SHAPE
+from .sketch import CHALK, Sketch, Stroke, as_box, graded
+
+_CROP_SIDE = 200
+
+
+def template_sketch(template: Template) -> Sketch:
+    """In each cell, a line for each direction of edge that speaks for the object."""
+    weights = template.weights[..., :HALF]
+    rows, columns, directions = np.nonzero(weights > 0)
+    turn = directions * np.pi / HALF  # of the gradient; the edge runs across it
+    middles, half = np.column_stack([columns, rows]) + 0.5, 0.46 * np.column_stack([-np.sin(turn), np.cos(turn)])
+    lines = np.stack([middles - half, middles + half], axis=1)
+    strokes = graded(lines, weights[rows, columns, directions], CHALK, 4, levels=8)
+    return Sketch((0, 0, weights.shape[1], weights.shape[0]), strokes=tuple(strokes))
+
+
+def false_positive_sketches(stages: Stages, count: int) -> list[tuple[Sketch, str]]:
+    """The highest-scored wrong proposal of each of the most misleading photos, with a word on where it is from."""
+    worst = []
+    for view in stages.mining():
+        scores = np.where(view.overlaps < WRONG, next(iter(view.proposals.terms.values())), -np.inf)
+        if np.isfinite(scores).any():
+            worst.append((scores.max(), view, view.proposals.boxes[scores.argmax()]))
+    sketches = []
+    for _, view, box in sorted(worst, key=lambda entry: -entry[0])[:count]:
+        photo, around = stages.material.photos[view.photo], grown(box, 1.3)
+        width, height = np.maximum(_CROP_SIDE * sizes(box) / sizes(box).max(), 8).astype(int).tolist()
+        pixels = turned(open_scene(photo, 640), view.turns).cut(around, (width, height))
+        frame = Stroke((box_curve(box),), theme.DETECTION, halo=True)
+        about = photo.file_name + (f", turned by {90 * view.turns}°" if view.turns else "")
+        sketches.append((Sketch(as_box(around), jpeg_uri(pixels), strokes=(frame,)), about))
+    return sketches
+
+
+def shape_sketch(outliner: Outliner) -> Sketch:
+    shape = outliner.shape
+    return Sketch(as_box(outliner.frame.extent), strokes=(Stroke(shape.curves(), SHAPE, 4, fill=0.12 * shape.closed),))

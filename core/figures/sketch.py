@@ -1,0 +1,135 @@
+"""A picture described once, then drawn as a light SVG for galleries and reports, or as a Plotly figure."""
+
+import base64
+import html
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.text import terminal_text
+
+SLATE = "#15182B"  # behind every sketch, on light and dark pages alike
+CHALK = "#F4F6FF"
+# Those of the theme's colours that stand out on slate and on photos, in an order that also makes a colour wheel.
+BRIGHT = ("#56B4E9", "#00C896", "#F0E442", "#FFA400", "#FF6B4A", "#F08CC8", "#A78BFA")
+HALO = 2.5  # how much wider than a line its dark edge is
+_UNITS = 1000  # across an SVG, whose coordinates are whole numbers
+_USUAL_WIDTH = 480  # pixels; the size of picture for which widths are given
+
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    curves: tuple[Array, ...]
+    colour: str
+    width: float = 2.5
+    kind: str = "line"  # or "dashed", "dots", or "beads": dots coloured by their place along all the curves
+    opacity: float = 1.0
+    fill: float = 0.0  # the opacity of the inside
+    halo: bool = False  # a dark edge, which keeps it visible on any photo
+    name: str = ""  # shown on hover
+
+
+@dataclass(frozen=True)
+class Tag:
+    text: str
+    x: float
+    y: float
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    box: Box
+    picture: str = ""  # a data address, stretched over the box
+    light: float = 1.0  # the picture's opacity
+    strokes: tuple[Stroke, ...] = ()
+    tags: tuple[Tag, ...] = ()
+
+    @property
+    def aspect(self) -> float:
+        x0, y0, x1, y1 = self.box
+        return (x1 - x0) / (y1 - y0)
+
+    def adding(self, *strokes: Stroke) -> "Sketch":
+        return replace(self, strokes=(*self.strokes, *strokes))
+
+
+def as_box(values: Iterable[float]) -> Box:
+    x0, y0, x1, y1 = map(float, values)
+    return x0, y0, x1, y1
+
+
+def bright(index: int) -> str:
+    """Neighbours in the count are far apart on the wheel."""
+    return BRIGHT[3 * index % len(BRIGHT)]
+
+
+def wheel(count: int) -> list[str]:
+    """Colours that run once round the wheel."""
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in (*BRIGHT, BRIGHT[0])])
+    places = np.linspace(0, len(BRIGHT), count, endpoint=False)
+    mixed = np.column_stack([np.interp(places, range(len(stops)), channel) for channel in stops.T]).astype(np.uint8)
+    return [f"#{row.tobytes().hex()}" for row in mixed]
+
+
+def graded(curves: Array, weights: Array, colour: str, width: float, levels: int = 5) -> list[Stroke]:
+    """Curves that are bolder the greater their weight, in a few strokes. Those of no weight are left out."""
+    grades = np.ceil(levels * weights / weights.max(initial=1e-12))
+    return [
+        Stroke(tuple(curves[grades == grade]), colour, width * (0.4 + 0.6 * share), opacity=share**1.3)
+        for grade in range(1, levels + 1)
+        if (share := grade / levels) and (grades == grade).any()
+    ]
+
+
+def heat(values: Array) -> Array:
+    """Values from 0 to 1 as RGB pixels."""
+    return cv2.applyColorMap((255 * values.clip(0, 1)).astype(np.uint8), cv2.COLORMAP_VIRIDIS)[..., ::-1]
+
+
+def svg(sketch: Sketch, weight: float = 1.0) -> str:
+    """Lines scale with the picture, so a small one wants more `weight`."""
+    corner, scale = np.array(sketch.box[:2]), _UNITS / (sketch.box[2] - sketch.box[0])
+    height = max(round(_UNITS / sketch.aspect), 1)
+    pen, size = weight * max(_UNITS, height) / _USUAL_WIDTH, f'width="{_UNITS}" height="{height}"'
+    parts = [f'<rect {size} fill="{SLATE}"/>']
+    if sketch.picture:
+        parts.append(f'<image {size} preserveAspectRatio="none" opacity="{sketch.light}" href="{sketch.picture}"/>')
+    for stroke in sketch.strokes:
+        parts += _paths(stroke, [np.rint((curve - corner) * scale).astype(int) for curve in stroke.curves], pen)
+    for tag in sketch.tags:
+        x, y = ((tag.x, tag.y) - corner) * scale
+        parts.append(
+            f'<text x="{max(x, 4 * pen):.0f}" y="{max(y - 5 * pen, 16 * pen):.0f}" font-size="{14 * pen:.0f}" '
+            f'font-family="sans-serif" font-weight="600" fill="{CHALK}" stroke="{SLATE}" stroke-width="{3.5 * pen:.0f}"'
+            f' paint-order="stroke">{html.escape(terminal_text(tag.text))}</text>'
+        )
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_UNITS} {height}" {size} fill="none" '
+        f'stroke-linecap="round" stroke-linejoin="round">{"".join(parts)}</svg>'
+    )
+
+
+def svg_uri(sketch: Sketch, weight: float = 1.0) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg(sketch, weight).encode(errors="replace")).decode()
+
+
+def _paths(stroke: Stroke, curves: list[Array], pen: float) -> list[str]:
+    if stroke.kind in ("dots", "beads"):
+        # A line of no length with round ends is a dot.
+        moves = [f"M{x} {y}h0" for curve in curves for x, y in curve.tolist()]
+    else:
+        moves = ["M" + " ".join(map(str, curve.ravel().tolist())) for curve in curves]
+    whole, width = "".join(moves), stroke.width * pen
+    style = f'stroke-width="{width:.1f}" stroke-opacity="{stroke.opacity:.2f}"'
+    if stroke.kind == "dashed":
+        style += f' stroke-dasharray="{2 * width:.0f} {2.5 * width:.0f}"'
+    if stroke.fill:
+        style += f' fill="{stroke.colour}" fill-opacity="{stroke.fill}"'
+    edge = f'<path d="{whole}" stroke="{SLATE}" stroke-opacity="0.6" stroke-width="{width + HALO * pen:.1f}"/>'
+    painted = zip(moves, wheel(len(moves)), strict=True) if stroke.kind == "beads" else [(whole, stroke.colour)]
+    return [edge] * stroke.halo + [f'<path d="{path}" stroke="{colour}" {style}/>' for path, colour in painted]

@@ -1,0 +1,81 @@
+"""A sketch as a Plotly figure, which can be zoomed, hovered over, animated and downloaded."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..base.text import plot_text
+from . import theme
+from .shapes import Trace, faded, plain, xy
+from .sketch import CHALK, HALO, SLATE, Sketch, Stroke, wheel
+
+_PLAYER_HEIGHT = 56
+
+
+def sketch_figure(sketch: Sketch, height: int = 380, extra: Sequence[Trace] = ()) -> go.Figure:
+    x0, y0, x1, y1 = sketch.box
+    picture = {
+        "source": sketch.picture, "xref": "x", "yref": "y", "x": x0, "y": y0, "sizex": x1 - x0, "sizey": y1 - y0,
+        "sizing": "stretch", "layer": "below", "opacity": sketch.light,
+    }  # fmt: skip
+    tags = [
+        {
+            "text": plot_text(tag.text), "x": max(tag.x, x0), "y": max(tag.y, y0 + 0.07 * (y1 - y0)),
+            "xanchor": "left", "yanchor": "bottom", "showarrow": False, "bgcolor": faded(SLATE, 0.8),
+            "font": {"color": CHALK}, "borderpad": 3,
+        }
+        for tag in sketch.tags
+    ]  # fmt: skip
+    figure = theme.new_canvas(
+        sketch.box, height, plot_bgcolor=SLATE, margin={"l": 0, "r": 0, "t": 0, "b": 0}, hovermode="closest",
+        images=[picture] if sketch.picture else [], annotations=tags,
+    )  # fmt: skip
+    return figure.add_traces([*(trace for stroke in sketch.strokes for trace in _traces(stroke)), *extra])
+
+
+def film_figure(still: Sketch, frames: dict[str, Sequence[Stroke]], height: int = 420) -> go.Figure:
+    """Named frames of like strokes over a sketch, with a slider and a play button that run in the browser."""
+    names = list(frames)
+    figure = sketch_figure(still.adding(*frames[names[0]]), height)
+    moving = [
+        [{axis: trace[axis] for axis in "xy"} for stroke in strokes for trace in _traces(stroke)]
+        for strokes in frames.values()
+    ]
+    numbers = list(range(len(figure.data) - len(moving[0]), len(figure.data)))
+    figure.frames = [{"name": name, "data": data, "traces": numbers} for name, data in zip(names, moving, strict=True)]
+
+    def run(shown: list[str], milliseconds: int) -> list[Any]:
+        pace = {"frame": {"duration": milliseconds, "redraw": False}, "transition": {"duration": 0.8 * milliseconds}}
+        return [shown, {"mode": "immediate", **pace}]
+
+    slider = {
+        "x": 1, "xanchor": "right", "len": 0.78, "y": 0, "pad": {"t": 2, "r": 8}, "ticklen": 0, "minorticklen": 0,
+        "bgcolor": theme.NEUTRAL, "borderwidth": 0, "font": {"color": "rgba(0,0,0,0)", "size": 1},
+        "currentvalue": {"xanchor": "right", "offset": 2, "font": {"color": theme.NEUTRAL, "size": 14}},
+        "steps": [{"label": name, "method": "animate", "args": run([name], 0)} for name in names],
+    }  # fmt: skip
+    button = {
+        "type": "buttons", "showactive": False, "x": 0, "xanchor": "left", "y": 0, "yanchor": "top", "pad": {"t": 12},
+        "bordercolor": theme.NEUTRAL, "font": {"color": theme.NEUTRAL, "size": 15},
+        "buttons": [{"label": " Play ", "method": "animate", "args": run(names, 4000 // len(names))}],
+    }  # fmt: skip
+    return figure.update_layout(sliders=[slider], updatemenus=[button], margin_b=_PLAYER_HEIGHT)
+
+
+def _traces(stroke: Stroke) -> list[Trace]:
+    hover = {"hoverinfo": "text", "hovertext": plot_text(stroke.name)} if stroke.name else {}
+    if stroke.kind in ("dots", "beads"):
+        points = np.concatenate([np.empty((0, 2)), *stroke.curves]).astype(np.float32)
+        colour = wheel(len(points)) if stroke.kind == "beads" else stroke.colour
+        edge = {"color": SLATE, "width": float(stroke.halo)}
+        marker = {"color": colour, "size": stroke.width + stroke.halo, "opacity": stroke.opacity, "line": edge}
+        return [plain({"x": points[:, 0], "y": points[:, 1]}, mode="markers", marker=marker, **hover)]
+    place = xy(stroke.curves)
+    line = {"color": faded(stroke.colour, stroke.opacity), "width": stroke.width, "simplify": False}
+    if stroke.kind == "dashed":
+        line["dash"] = "7px,5px"
+    fill = {"fill": "toself", "fillcolor": faded(stroke.colour, stroke.fill)} if stroke.fill else {}
+    halo = plain(place, mode="lines", line=line | {"color": faded(SLATE, 0.6), "width": stroke.width + HALO})
+    return [halo] * stroke.halo + [plain(place, mode="lines", line=line, **fill, **hover)]

@@ -1,0 +1,49 @@
+"""The learnt shapes found in new photos."""
+
+import streamlit as st
+
+from pages.ui import controls, page
+from pages.ui.detect import downloads, photo, scores, sources
+from pages.ui.detect.search import Search
+
+VIEWS = {
+    "photo": ("Photos", photo.draw),
+    "curves": ("Curves", scores.draw_curves),
+    "mistakes": ("Mistakes", scores.draw_mistakes),
+    "download": ("Download", downloads.draw),
+}
+
+page.start("Detect")
+
+views, slider = st.columns(2, gap="medium")
+with views:
+    view = controls.choice(
+        "View", scores.VIEW, list(VIEWS), format=lambda key: VIEWS[key][0], buttons=True,
+        help="Each photo, the scores over all of them, where the detector went wrong, and files to take away.",
+    )  # fmt: skip
+with slider:
+    threshold = controls.slider(
+        "Threshold", "detect.threshold", 0.5, 0.01, 0.99, step=0.01,
+        help="The least score that counts as a detection. Training sets the scores so that 0.5 works best.",
+    )  # fmt: skip
+
+with st.sidebar:
+    pickers = st.container()
+    sources.uploader()
+    opened = sources.model_controls()
+    controls.reset_button("detect.threshold", "detect.class", "show")
+
+with page.advice(stop=True):
+    search = opened or Search.of_current_data()
+    with pickers:
+        chosen = sources.choose_photos(search)
+        label = "" if len(search.model.labels) == 1 else controls.choice(
+            "Class", "detect.class", ["", *search.model.labels], format=lambda name: name or "All classes",
+            buttons=False, help="Show the detections of one class only.",
+        )  # fmt: skip
+
+with page.advice():
+    VIEWS[view][1](search, chosen.photos, threshold, label)
+if chosen.note:
+    st.caption(chosen.note)
+page.finish()

@@ -1,0 +1,97 @@
+"""The shape being learnt, one stage at a time."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import streamlit as st
+
+from core.figures.learning import round_sketch
+from pages.ui import controls, page, state
+from pages.ui.stages import contours, learning
+from pages.ui.stages.bench import Bench, choose_class, choose_group
+
+
+class Stage(NamedTuple):
+    title: str
+    draw: Callable[[Bench], None]
+    settings: tuple[str, ...]  # the prefixes of its controls
+    about: str
+
+
+STAGES = {
+    "windows": Stage(
+        "Windows", contours.windows, ("examples.", "windows."),
+        "Every box is stretched to one size and mirrored to face one way, so that like parts fall in like places.",
+    ),
+    "regions": Stage(
+        "Regions", contours.regions, ("regions.",),
+        "Colour, enclosure and the other windows tell object from background, so that clutter counts for little.",
+    ),
+    "edges": Stage(
+        "Edges", contours.edges, ("edges.",), "Edges are where the colour changes sharply. Texture is played down."
+    ),
+    "segments": Stage(
+        "Segments", contours.segments, ("segments.",),
+        "Edges are followed into chains, across small gaps, and cut into nearly straight pieces.",
+    ),
+    "pas": Stage(
+        "PAS", contours.pairs, (),
+        "A pair of adjacent segments (PAS) is a small piece of shape: a corner, a bend or a straight run.",
+    ),
+    "codebook": Stage(
+        "Codebook", learning.codebook, ("codebook.",), "Pairs that look alike form a type: an alphabet of contours."
+    ),
+    "votes": Stage(
+        "Votes", learning.votes, ("parts.spread",),
+        "Each pair votes for its place and size. The object's pairs agree from window to window; clutter does not.",
+    ),
+    "parts": Stage(
+        "Parts", learning.parts, ("parts.",), "The highest peaks become parts: a type, at a place, of a size."
+    ),
+    "assembly": Stage(
+        "Assembly", learning.assembly, ("assembly.",),
+        "Each part takes real segments from one window, chosen to be confident, connected and from few photos.",
+    ),
+    "refinement": Stage(
+        "Refinement", learning.refinement, ("refinement.rounds", "refinement.points"),
+        "The shape is matched back to every window, and the mean of the matches becomes the new shape.",
+    ),
+    "matches": Stage(
+        "Matches", learning.matches, ("refinement.match.",),
+        "Points look far and move together at first, then look nearer and move more freely (TPS-RPM).",
+    ),
+    "detector": Stage(
+        "Detector", learning.detector, ("proposals.",),
+        "The detector proposes places in the training photos, and keeps its own mistakes to learn from.",
+    ),
+}  # fmt: skip
+
+page.start("Stages")
+
+with st.container(key="stage-picker"):
+    name = controls.choice(
+        "Stage", "stages.stage", list(STAGES), format=lambda key: STAGES[key].title, buttons=True,
+        help="In the order in which they run. A stage's controls are in the sidebar, and redo only what follows it.",
+    )  # fmt: skip
+st.html("<style>.st-key-stage-picker button[data-variant] { padding-inline: 0.62rem; }</style>")
+stage = STAGES[name]
+st.markdown(stage.about)
+
+with page.advice(stop=True):
+    with st.sidebar:
+        label, group_place = choose_class(), st.container()
+        defaults = type(state.settings())()
+        controls.settings_panel(defaults, "", only=[key for key in defaults.specs() if key.startswith(stage.settings)])
+    bench = Bench.of(label, state.settings())
+    with st.spinner("Learning from the boxes"):
+        bench.stages.examples()
+    with group_place:
+        bench = choose_group(bench)
+with page.advice():
+    stage.draw(bench)
+page.finish()
+
+# Last, so that the stage's own pictures do not wait for the stages after it.
+if name not in ("refinement", "matches", "detector"):
+    with st.sidebar, page.advice():
+        st.image(bench.small("refinement", round_sketch, -1, False), "The shape that this leads to", width=170)

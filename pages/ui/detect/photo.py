@@ -1,0 +1,121 @@
+"""One photo with its detections, over a gallery of the rest."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from core.base.digest import digest
+from core.base.text import markdown_text
+from core.data.counts import counted
+from core.data.dataset import Photo
+from core.data.detections import Detections
+from core.data.images import BadPhoto
+from core.figures import detections as figures
+from core.figures.sketch import Sketch, svg_uri
+from core.pipeline.material import open_scene
+from core.pipeline.stages import Stages
+
+from .. import charts, controls, gallery, link, page, state
+from .search import Search, backdrop, passing
+from .sources import PHOTO
+
+LAYERS = {
+    "outline": ("Fitted outline", True, "Pink: the shape bent to fit the photo."),
+    "points": ("Matching points", False, "A point has the same colour on every object of its class and group."),
+    "guess": ("First guess", False, "Yellow: the known shape from which the fit started."),
+    "box": ("Box", False, "The box that was proposed and verified."),
+    "truth": ("Truth", False, "Green: the outline or box that the labels give."),
+    "votes": ("Part votes", False, "Where the photo's pairs of segments say that an object's centre is."),
+}
+_MOST_TILES = 24
+_MOST_VOTED = 4
+
+
+def draw(search: Search, photos: Sequence[Photo], threshold: float, label: str) -> None:
+    number = _number(len(photos))
+    photo = photos[number]
+    left, right = st.columns([7, 3], gap="medium")
+    with right, st.container(gap="xxsmall"):
+        layers = {
+            key for key, (name, on, help) in LAYERS.items() if controls.toggle(name, f"show.{key}", on, help=help)
+        }
+    everything = passing(search.find([photo])[0], 0, label)
+    found = passing(everything, threshold)
+    with left, page.advice():
+        base, note = backdrop(photo, 1280), ""
+        if "votes" in layers:
+            base, note = _votes(search, photo, found)
+        sketch = figures.overlaid(base, photo, found, {"tags", *layers})
+        gallery.fitted(figures.detections_figure(sketch, found), "detections", sketch.aspect, 66)
+        st.caption(f"{markdown_text(photo.file_name)}: {counted(len(found), 'detection')}. {note}")
+    with right:
+        _terms(found, everything)
+    _gallery(search, photos, number, threshold, label)
+
+
+def _number(count: int) -> int:
+    text = link.get(PHOTO)
+    return int(text) - 1 if text.isdecimal() and len(text) < 9 and 0 < int(text) <= count else 0
+
+
+def _terms(found: Detections, everything: Detections) -> None:
+    if not len(everything):
+        return
+    if len(found):
+        st.markdown(f"**Why {markdown_text(figures.titles(everything)[0])}?**")
+    else:
+        st.markdown(f"**Nothing passes.** The best is {markdown_text(figures.titles(everything)[0])}:")
+    charts.show(figures.terms_figure(everything, 0, 150), "terms", config={"displayModeBar": False})
+    st.caption("The terms add up to the score's log-odds. Hover over any detection for its own.")
+
+
+def _votes(search: Search, photo: Photo, found: Detections) -> tuple[Sketch, str]:
+    """For the class of the best detection."""
+    if not len(found):
+        return backdrop(photo, 1280), "Votes are shown for a detection's class and size, and there is none."
+    label = found.labels[0]
+    used = next(item for item in search.model.classes if item.label == label).proposer.voters
+    if search.file_name and not used:
+        return backdrop(photo, 1280), "This model file holds no parts: its proposals come from templates alone."
+    boxes = passing(found, 0, label).boxes[:_MOST_VOTED]
+
+    def cast() -> Sketch:
+        voters = used
+        if not voters:
+            stages = Stages(state.training(), label, state.settings(), state.seed(), state.cache())
+            voters = tuple(map(stages.voter, stages.groups))
+        scene = open_scene(photo, 1000)
+        return figures.with_votes(photo, [voter.cast(scene) for voter in voters], boxes)
+
+    sketch = state.memory().fetch(digest("votes", search.key, photo.content_digest, label, boxes), Sketch, cast)
+    role = (
+        "These settings take proposals from them."
+        if used
+        else "They are only shown: these settings take proposals from templates, not from votes."
+    )
+    return sketch, f"The glow is the votes for the centre of a {markdown_text(label)} of this size. {role}"
+
+
+def _gallery(search: Search, photos: Sequence[Photo], number: int, threshold: float, label: str) -> None:
+    shown = gallery.page_around(number, len(photos), _MOST_TILES)
+    tiles = []
+    for photo, everything in zip(
+        photos[shown.start : shown.stop], search.find([photos[n] for n in shown]), strict=True
+    ):
+        found = passing(everything, threshold, label)
+        try:
+            picture = svg_uri(figures.overlaid(backdrop(photo, 220), photo, found), gallery.SMALL)
+        except BadPhoto:
+            picture = svg_uri(Sketch((0, 0, 4, 3)))
+        tiles.append(gallery.Tile(picture, hint=photo.file_name))
+    if len(photos) > 1:
+        gallery.tiles(tiles, "photos", selected=number, first=shown.start, on_click=_select)
+    if len(shown) < len(photos):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Earlier", on_click=_select, args=(shown.start - _MOST_TILES,), disabled=not shown.start)
+            st.button("Later", on_click=_select, args=(shown.stop,), disabled=shown.stop == len(photos))
+            st.caption(f"{shown.start + 1} to {shown.stop} of {len(photos)}")
+
+
+def _select(number: int) -> None:
+    link.put(PHOTO, number + 1, 1)

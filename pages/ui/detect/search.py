@@ -1,0 +1,69 @@
+"""The model on the page and what it finds, each photo searched once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.base.digest import digest
+from core.base.errors import ShapewrightError
+from core.base.parallel import thread_map
+from core.data.dataset import Photo
+from core.data.detections import Detections
+from core.data.images import BadPhoto
+from core.evaluation.scores import Evaluation, evaluate
+from core.figures.detections import photo_sketch
+from core.figures.sketch import Sketch
+from core.pipeline.detect import detect_photos
+from core.pipeline.model import Model
+
+from .. import page, state
+
+
+@dataclass(frozen=True)
+class Search:
+    model: Model
+    key: str  # changes whenever the model does
+    file_name: str = ""  # of a model that was opened, not trained here
+
+    @classmethod
+    def of_current_data(cls) -> "Search":
+        run = state.run()
+        return cls(state.model(), digest(state.dataset_key(), state.settings(), state.seed(), run.id if run else ""))
+
+    def find(self, photos: Sequence[Photo]) -> list[Detections]:
+        """Weak detections too, so that no threshold needs another search. A damaged photo has none."""
+        memory = state.memory()
+
+        def search(photo: Photo) -> Detections:
+            try:
+                return memory.fetch(
+                    f"found {self.key} {photo.content_digest}",
+                    Detections,
+                    lambda: detect_photos(self.model, [photo], keep_weak=True)[0],
+                )
+            except BadPhoto:
+                return Detections()
+
+        with page.progress() as progress:
+            return thread_map(search, photos, progress, "Searching the photos")
+
+    def evaluation(self, photos: Sequence[Photo]) -> Evaluation:
+        if not any(photo.objects for photo in photos):
+            raise ShapewrightError(
+                "These photos have no true boxes, so there is nothing to score. Upload their labels with them."
+            )
+        truth = [(photo.content_digest, photo.labelled, photo.objects) for photo in photos]
+        found = self.find(photos)
+        key = digest("evaluation", self.key, truth)
+        return state.memory().fetch(key, Evaluation, lambda: evaluate(photos, found, self.model.labels))
+
+
+def passing(found: Detections, threshold: float, label: str = "") -> Detections:
+    """Those at or above the threshold, of one class or all."""
+    wanted = np.array([label in ("", own) for own in found.labels], bool)
+    return found.take(wanted & (found.scores >= threshold))
+
+
+def backdrop(photo: Photo, side: int) -> Sketch:
+    return state.memory().fetch(f"backdrop {photo.content_digest} {side}", Sketch, lambda: photo_sketch(photo, side))

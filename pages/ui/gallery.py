@@ -1,0 +1,71 @@
+"""Sketches on the page: large ones that keep their proportions, and galleries of small ones that can be clicked."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from core.figures.sketch import Sketch
+from core.figures.sketch_plot import sketch_figure
+
+from . import charts
+
+SMALL = 2.2  # the weight of lines in a tile
+_JS, _CSS = (Path(__file__).with_suffix(kind).read_text(encoding="utf-8") for kind in (".js", ".css"))
+
+
+class Tile(NamedTuple):
+    picture: str  # a data address
+    caption: str = ""
+    note: str = ""
+    hint: str = ""
+
+
+def tiles(
+    items: Sequence[Tile],
+    key: str,
+    *,
+    on_click: Callable[[int], None] | None = None,
+    selected: int = -1,
+    first: int = 0,
+    width: float = 6.2,
+    aspect: float = 4 / 3,
+    row: bool = False,
+) -> None:
+    """The items are numbered from `first`. `width` is the least, in rem. A `row` spreads over the whole page."""
+
+    def clicked() -> None:
+        number = st.session_state[key].get("clicked")
+        if on_click and number in range(first, first + len(items)):
+            on_click(int(number))
+
+    data = {
+        "tiles": [list(item) for item in items], "first": first, "selected": selected, "clickable": bool(on_click),
+        "width": width, "aspect": min(max(aspect, 0.6), 2.2), "look": "row" * row,
+    }  # fmt: skip
+    component: Any = st.components.v2.component("shapewright_gallery", html="<div class=root></div>", css=_CSS, js=_JS)
+    component(data=data, key=key, on_clicked_change=clicked)
+
+
+def page_around(selected: int, count: int, most: int) -> range:
+    """The run of at most `most` numbers that holds the selected one."""
+    first = selected // most * most
+    return range(first, min(first + most, count))
+
+
+def picture(sketch: Sketch, key: str, tallest: int = 56) -> None:
+    fitted(sketch_figure(sketch), key, sketch.aspect, tallest)
+
+
+def fitted(figure: go.Figure, key: str, aspect: float, tallest: int = 56) -> None:
+    """A chart whose height follows its width, up to `tallest` hundredths of the screen. Plotly's own is fixed."""
+    below = figure.layout.margin.b if figure.layout.sliders else 0
+    height = f"calc(min({100 / aspect:.2f}cqw, max({tallest}vh, 20rem)) + {below}px)"
+    st.html(
+        f"<style>.st-key-fit-{key} {{ container-type: inline-size; }}"
+        f".st-key-fit-{key} > div {{ height: {height} !important; flex: none !important; }}</style>"
+    )
+    with st.container(key=f"fit-{key}"):
+        charts.show(figure, key, height="stretch")

@@ -1,0 +1,25 @@
+"""The pictures of the current data and settings."""
+
+import streamlit as st
+
+from core.base.digest import digest
+from core.figures.story import SAMPLE, Story, stored_story
+
+from .. import link, state
+
+
+def current() -> Story:
+    # A bare link is known to mean the defaults without importing the pipeline, which a cold server is slow to do.
+    bare = not link.values().keys() - {"present"}
+    if state.chosen() == SAMPLE and (bare or not (state.settings().changed() or state.seed())):
+        return stored_story()
+    from core.figures.storyboard import leading_label, tell_story
+
+    from ..stages.bench import Bench
+
+    model, settings = state.model(), state.settings()
+    label = leading_label(state.training())
+    stages = Bench.of(label if label in model.labels else model.labels[0], settings).stages
+    key = digest("story", state.dataset_key(), settings, state.seed(), model.labels)
+    with st.spinner("Searching the photos"):
+        return state.memory().fetch(key, Story, lambda: tell_story(state.dataset(), model, stages))
