@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
-from ..geometry.procrustes import align, distance
+from ..geometry.procrustes import align, as_complex, distance, fit_similarity, normalise
 from .kernels import spaced
-from .models import KernelModel, ShapeModel, as_rows
+from .models import ShapeModel, as_rows
 from .modes import Modes
 
 _MAP_SIDE = 56
@@ -55,10 +55,16 @@ def outliers(model: ShapeModel, shapes: Array) -> list[int]:
     return [int(n) for n in np.argsort(-apart) if apart[n] > high + _OUTLIER * max(high - low, 0.1 * high)]
 
 
-def kernel_matrix(model: KernelModel, most: int = 120) -> Array:
-    """Between training shapes in the order of their first scores, so that like shapes are neighbours."""
-    rows = as_rows(spaced(model.examples[np.argsort(model.example_scores[:, 0])], most))
-    return model.components.kernel(rows, rows)
+def kernel_matrix(modes: Modes, most: int = 120) -> Array:
+    """Between training shapes in the order of their first PCA scores, so that like shapes are neighbours."""
+    rows = as_rows(spaced(modes.pca.examples[np.argsort(modes.pca.example_scores[:, 0])], most))
+    return modes.kpca.components.kernel(rows, rows)
+
+
+def nearest_examples(model: ShapeModel, shapes: Array) -> Array:
+    """The training shape most like each of the (n, p, 2) shapes, laid over it."""
+    fits = np.abs(as_complex(normalise(shapes)) @ as_complex(model.examples).conj().T)
+    return fit_similarity(model.examples[fits.argmax(axis=1)], shapes)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,12 +15,12 @@ from .shapes import COLOURS, TITLES, faded
 _CLICK_SIDE = 30
 
 
-def spectrum_figure(modes: Modes, name: str, height: int = 360) -> go.Figure:
+def spectrum_figure(modes: Modes, name: str, height: int = 380) -> go.Figure:
     """Each mode's share of the variance in the space of the model called `name`, and their running sum."""
     model, colour = modes.by_name()[name], COLOURS[name]
     numbers = np.arange(1, model.count + 1)
     figure = theme.new_figure(
-        height, margin={"t": 64}, title=_title(f"{TITLES[name]}, in {model.space}", colour),
+        height, margin={"t": 84}, title=_title(f"{TITLES[name]}<br><sup>in {model.space}</sup>", colour),
         xaxis={"title": "Mode", "dtick": 1 + model.count // 16, "showgrid": False},
         yaxis={"title": "Share of variance", "range": [0, 1.04], "tickformat": ".0%"},
     )  # fmt: skip
@@ -34,12 +34,13 @@ def spectrum_figure(modes: Modes, name: str, height: int = 360) -> go.Figure:
     )  # fmt: skip
 
 
-def kernel_figure(modes: Modes, height: int = 360) -> go.Figure:
-    matrix = kernel_matrix(modes.kpca).astype(np.float32)
+def kernel_figure(modes: Modes, height: int = 380) -> go.Figure:
+    matrix = kernel_matrix(modes).astype(np.float32)
     axis = {"showticklabels": False, "showgrid": False, "ticks": "", "constrain": "domain"}
     figure = theme.new_figure(
-        height, margin={"t": 64}, title=_title("Kernel matrix", theme.KPCA),
-        xaxis={**axis, "title": "Shapes, along mode 1"}, yaxis={**axis, "autorange": "reversed", "scaleanchor": "x"},
+        height, margin={"t": 84}, title=_title("Kernel matrix<br><sup>how alike each pair is</sup>", theme.KPCA),
+        xaxis={**axis, "title": "Shapes, along PCA's mode 1"},
+        yaxis={**axis, "autorange": "reversed", "scaleanchor": "x"},
     )  # fmt: skip
     return figure.add_heatmap(
         z=matrix, colorscale=theme.SCALE, colorbar={"thickness": 10, "outlinewidth": 0},
@@ -102,7 +103,8 @@ def error_figure(board: Scoreboard, height: int = 380) -> go.Figure:
 
 
 def _title(text: str, colour: str) -> dict[str, object]:
-    return {"text": text, "x": 0.5, "xref": "paper", "xanchor": "center", "y": 1, "yanchor": "top", "pad": {"t": 6},
+    top = 20 if "<br>" in text else 6  # Plotly anchors a title of two lines by its first baseline
+    return {"text": text, "x": 0.5, "xref": "paper", "xanchor": "center", "y": 1, "yanchor": "top", "pad": {"t": top},
             "font": {"color": colour, "size": 19, "weight": "normal"}}  # fmt: skip
 
 

@@ -6,23 +6,24 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..base.arrays import Array
-from ..deformation.explore import Repair, along_mode, scores_along
+from ..deformation.explore import Repair, along_mode, nearest_examples, scores_along
 from ..deformation.kernels import spaced
 from ..deformation.modes import Modes
 from . import theme
 from .shapes import COLOURS, TITLES, Panels, Pen, Trace, faded, plain, xy
 
-OVERLAYS = ("range", "arrows", "grid", "none")
+OVERLAYS = ("real", "range", "arrows", "grid", "none")
 _FRAMES = np.linspace(-1, 1, 21)
-_OPENING = 19  # the frame shown before anything is played
+_OPENING = 20  # the frame shown before anything is played
 _MOST_ARROWS = 40
+_MOST_ANCHORS = 200
 _GRID_LINE = {"color": faded(theme.NEUTRAL, 0.6), "width": 1}
 
 
-def mode_animation(modes: Modes, pen: Pen, mode: int = 0, overlay: str = "range", height: int = 500) -> go.Figure:
+def mode_animation(modes: Modes, pen: Pen, mode: int = 0, overlay: str = "real", height: int = 500) -> go.Figure:
     """One mode of each model, with a slider and a play button that run in the browser."""
     sweeps = {name: along_mode(m, mode, _FRAMES) for name, m in modes.by_name().items() if mode < m.count}
-    figure, moving = _side_by_side(modes.pca.mean, sweeps, pen, overlay, height, _OPENING)
+    figure, moving = _side_by_side(modes, sweeps, pen, overlay, height, _OPENING)
     first = len(figure.data) - len(moving[0])
     numbers = list(range(first, len(figure.data)))
     figure.frames = [{"name": str(step), "data": data, "traces": numbers} for step, data in enumerate(moving)]
@@ -53,7 +54,7 @@ def mode_animation(modes: Modes, pen: Pen, mode: int = 0, overlay: str = "range"
 def mix_figure(modes: Modes, pen: Pen, amounts: Array, overlay: str = "none", height: int = 460) -> go.Figure:
     """Both models at the same amounts of their first modes."""
     shapes = {name: model.shapes(model.scores_for(amounts[None])) for name, model in modes.by_name().items()}
-    return _side_by_side(modes.pca.mean, shapes, pen, overlay, height, 0, modes.pca.examples)[0]
+    return _side_by_side(modes, shapes, pen, overlay, height, 0, modes.pca.examples)[0]
 
 
 def strips_figure(modes: Modes, pen: Pen, name: str, count: int = 3, steps: int = 7) -> go.Figure:
@@ -109,9 +110,10 @@ def repair_figure(result: Repair, pen: Pen, height: int = 440) -> go.Figure:
 
 
 def _side_by_side(
-    mean: Array, sweeps: dict[str, Array], pen: Pen, overlay: str, height: int, shown: int, *also: Array
+    modes: Modes, sweeps: dict[str, Array], pen: Pen, overlay: str, height: int, shown: int, *also: Array
 ) -> tuple[go.Figure, list[list[Trace]]]:
     """The figure at one step of the sweeps, and for every step the coordinates of its last traces, which move."""
+    mean = modes.pca.mean
     grids = {name: _warped_grid(mean, sweep) for name, sweep in sweeps.items()} if overlay == "grid" else {}
     panels = Panels.around(mean, *sweeps.values(), *grids.values(), *also)
     titles, still, styled = [], [], []
@@ -119,25 +121,28 @@ def _side_by_side(
     for column, (name, sweep) in enumerate(sweeps.items()):
         rest, sweep, colour = panels.place(mean, column), panels.place(sweep, column), COLOURS[name]
         titles.append(panels.title(TITLES[name], colour, column))
-        still.append(
-            pen.ghost(sweep[::10], colour, 0.35) if overlay == "range" and len(sweep) > 1 else pen.ghost([rest])
-        )
-        for step, shape in enumerate(sweep):
-            extra = [_arrows(rest, shape)] if overlay == "arrows" else []
-            if grids:
-                grid = panels.place(grids[name][step], column)
-                extra.append(plain(xy([*grid, *grid.swapaxes(0, 1)]), mode="lines", line=_GRID_LINE))
-            moving[step] += [{axis: trace[axis] for axis in "xy"} for trace in extra] + pen.places([shape])
-            if step == shown:
-                styled += [*extra, *pen.traces([shape], colour)]
+        extras: list[list[Trace]] = [[] for _ in sweep]
+        if overlay == "real":
+            extras = [[pen.ghost([real], theme.TRUTH, 1, 2)] for real in nearest_examples(modes.pca, sweep)]
+        elif overlay == "range":
+            still.append(pen.ghost(sweep[::10], colour, 0.35))
+        elif overlay == "arrows":
+            still.append(pen.ghost([rest]))
+            extras = [[_arrows(rest, shape)] for shape in sweep]
+        elif overlay == "grid":
+            lines = (xy([*grid, *grid.swapaxes(0, 1)]) for grid in panels.place(grids[name], column))
+            extras = [[plain(line, mode="lines", line=_GRID_LINE)] for line in lines]
+        styled += [*extras[shown], *pen.traces([sweep[shown]], colour)]
+        for step, shape, extra in zip(moving, sweep, extras, strict=True):
+            step += [{axis: trace[axis] for axis in "xy"} for trace in extra] + pen.places([shape])
     figure = panels.canvas(len(sweeps), 1, height, annotations=titles, margin={"t": 36})
     return figure.add_traces([*still, *styled]), moving
 
 
 def _arrows(start: Array, end: Array) -> Trace:
     pairs = spaced(np.stack([start, end], axis=1), _MOST_ARROWS)
-    heads = {"symbol": "arrow", "angleref": "previous", "size": [0, 9, 0] * len(pairs), "color": theme.NEUTRAL}
-    return plain(xy(pairs), mode="lines+markers", line={"color": theme.NEUTRAL, "width": 1.3}, marker=heads)
+    heads = {"symbol": "arrow", "angleref": "previous", "size": [0, 9, 0] * len(pairs), "color": theme.DETECTION}
+    return plain(xy(pairs), mode="lines+markers", line={"color": theme.DETECTION, "width": 1.3}, marker=heads)
 
 
 def _warped_grid(mean: Array, shapes: Array) -> Array:
@@ -148,6 +153,7 @@ def _warped_grid(mean: Array, shapes: Array) -> Array:
     x, y = (np.arange(low - side / 2, high + side, side) for low, high in zip(mean.min(0), mean.max(0), strict=True))
     grid = np.stack(np.meshgrid(x, y), axis=-1)
     # A spline through points in one line has no solution, so they get a speck of jitter.
-    anchors = mean + np.random.default_rng(0).normal(0, 1e-4 * side, mean.shape)
-    warped = RBFInterpolator(anchors, shapes.swapaxes(0, 1), smoothing=1e-2 * side**2)(grid.reshape(-1, 2))
+    anchors, targets = spaced(mean, _MOST_ANCHORS), spaced(shapes.swapaxes(0, 1), _MOST_ANCHORS)
+    anchors = anchors + np.random.default_rng(0).normal(0, 1e-4 * side, anchors.shape)
+    warped = RBFInterpolator(anchors, targets, smoothing=1e-2 * side**2)(grid.reshape(-1, 2))
     return warped.swapaxes(0, 1).reshape(len(shapes), *grid.shape)

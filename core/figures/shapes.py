@@ -16,6 +16,7 @@ from .drawing import add_picture, joined
 
 COLOURS = {"PCA": theme.PCA, "KPCA": theme.KPCA}
 TITLES = {"PCA": "PCA", "KPCA": "Kernel PCA"}
+_MOST_WIRED = 150  # more dots than this show the shape by themselves
 Trace = dict[str, Any]
 
 
@@ -41,7 +42,7 @@ class Pen:
         numbers = np.arange(len(mean))
         paths = (closed_up(numbers),) if paths is None else paths
         dots = np.delete(numbers, [number for path in paths for number in path])
-        return cls(paths or _wire_frame(mean), dots, len(paths) == 1)
+        return cls(paths or (_wire_frame(mean) if len(mean) <= _MOST_WIRED else ()), dots, len(paths) == 1)
 
     def places(self, shapes: Sequence[Array] | Array) -> list[Trace]:
         """The coordinates alone of the two traces that `traces` gives."""
@@ -55,8 +56,10 @@ class Pen:
             plain(dots, mode="markers", marker={"color": colour, "size": 2.4 * width}),
         ]
 
-    def ghost(self, shapes: Sequence[Array] | Array, colour: str = theme.NEUTRAL, opacity: float = 0.7) -> Trace:
-        return plain(self.places(shapes)[0], mode="lines", line={"color": faded(colour, opacity), "width": 1.3})
+    def ghost(
+        self, shapes: Sequence[Array] | Array, colour: str = theme.NEUTRAL, opacity: float = 0.7, width: float = 1.3
+    ) -> Trace:
+        return plain(self.places(shapes)[0], mode="lines", line={"color": faded(colour, opacity), "width": width})
 
 
 def plain(place: Trace, **style: object) -> Trace:

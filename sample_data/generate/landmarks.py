@@ -35,9 +35,11 @@ def koi(rng: np.random.Generator) -> Array:
 def leaf(rng: np.random.Generator) -> Array:
     """48 landmarks from the stalk round to the stalk."""
     along = (1 - np.cos(np.linspace(0, np.pi, 25))) / 4 + np.linspace(0, 0.5, 25)
-    breadth, taper, lobes, lean = rng.normal((0.27, 0.3, 0.06, 0), (0.04, 0.15, 0.035, 0.03))
+    breadth, taper, lobes, lean = rng.normal((0.25, 0.45, 0, 0), (0.04, 0.15, 0.025, 0.03))
     out = (
-        breadth * np.sin(np.pi * along) ** 1.1 * (1 + taper * np.cos(np.pi * along) + lobes * np.cos(8 * np.pi * along))
+        breadth
+        * np.sin(np.pi * along) ** 0.75
+        * (1 + taper * np.cos(np.pi * along) + lobes * np.cos(8 * np.pi * along))
     )
     y = -np.concatenate([along, along[-2:0:-1]])
     return np.stack([np.concatenate([out, -out[-2:0:-1]]) + lean * np.sin(np.pi * y) * 2, y], axis=1)

@@ -9,7 +9,7 @@ _PLOT = "document.querySelector('.js-plotly-plot')"
 def test_it_opens_on_a_verdict_and_plays_without_the_server(visit):
     tab = visit("modes")
     expect(tab.get_by_text("Kernel PCA wins here")).to_be_visible()
-    outline = f"{_PLOT}._fullData[2].x[0]"
+    outline = f"{_PLOT}._fullData[1].x[0]"
     before = tab.evaluate(outline)
     tab.page.context.set_offline(True)
     tab.locator(".updatemenu-button").first.click()

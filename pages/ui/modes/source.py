@@ -20,6 +20,7 @@ from .study import Study, excluded
 T = TypeVar("T")
 _UPLOAD = "upload"
 _FEW = 20
+_WIDE = 10  # median distances
 _MOST_PROBLEMS = 1000
 
 
@@ -55,7 +56,9 @@ def describe(study: Study) -> None:
     """What the figures above were made from, and what was mended or left out on the way."""
     left_out = f", {len(excluded(study.whole))} excluded" if excluded(study.whole) else ""
     few = f" With under {_FEW} shapes, expect the modes to change as you add more." * (len(study.sample.points) < _FEW)
-    st.caption(f"{study.sample.summary}{left_out}. {study.modes.kpca.summary}.{few}")
+    wide = " So wide a kernel scores shapes as PCA does, and any gain comes from the pre-image."
+    wide *= (study.modes.kpca.relative_sigma or 0) >= _WIDE
+    st.caption(f"{study.sample.summary}{left_out}.{few} {study.modes.kpca.summary}.{wide}")
     if left_out:
         st.button("Bring back the excluded shapes", icon=":material/undo:", on_click=excluded(study.whole).clear)
     if problems := study.sample.problems:

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 
 from core.deformation.explore import repair
@@ -20,23 +19,18 @@ _STILL = {"displayModeBar": "hover", "modeBarButtons": [["toImage"]], "doubleCli
 
 
 def play(study: Study) -> None:
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([2, 3], gap="large")
     with left:
         mode = controls.slider("Mode", "shapes.mode", 1, 1, study.count, help="Modes come in order of variance.")
     with right:
         overlay = _overlay(figures.OVERLAYS)
-    figure = study.cached(
-        ("play", mode, overlay),
-        go.Figure,
-        lambda: figures.mode_animation(study.modes, study.pen, mode - 1, overlay, 440),
-    )
-    charts.show(figure, "mode", config=_STILL)
+    charts.show(figures.mode_animation(study.modes, study.pen, mode - 1, overlay, 440), "mode", config=_STILL)
     scoreboard.verdict(study.scoreboard())
 
 
 def mix(study: Study) -> None:
     amounts = []
-    *columns, last = st.columns([1] * min(study.count, _MOST_MIXED) + [1.8], gap="medium")
+    *columns, last = st.columns([1] * min(study.count, _MOST_MIXED) + [1.3], gap="medium")
     for number, column in enumerate(columns, 1):
         with column:
             amounts.append(controls.slider(
@@ -44,7 +38,7 @@ def mix(study: Study) -> None:
                 help="0 is the mean; -1 and 1 are the extremes among the training shapes.",
             ))  # fmt: skip
     with last:
-        overlay = _overlay(figures.OVERLAYS[1:])
+        overlay = _overlay(tuple(name for name in figures.OVERLAYS if name != "range"), buttons=False)
     used = np.array(amounts[: max([1, *(np.flatnonzero(amounts) + 1)])])
     charts.show(figures.mix_figure(study.modes, study.pen, used, overlay), "mix", config=_STILL)
     st.caption("Kernel PCA fills in the modes after the last one that you move, as the training shapes suggest.")
@@ -106,8 +100,10 @@ def export(study: Study) -> None:
         text.markdown(about)
 
 
-def _overlay(options: tuple[str, ...]) -> str:
+def _overlay(options: tuple[str, ...], buttons: bool = True) -> str:
     return controls.choice(
-        "Show also", "shapes.overlay", options, format=str.capitalize, buttons=True,
-        help="The mode's whole range, arrows from the mean shape, or a grid that bends with the shape.",
+        "Show also", "shapes.overlay", options, buttons=buttons,
+        format=lambda name: "Nearest real shape" if name == "real" else name.capitalize(),
+        help="In green, the training shape most like the model's; the mode's whole range; arrows from the mean shape; "
+        "or a grid that bends with the shape.",
     )  # fmt: skip
