@@ -1,10 +1,7 @@
 """E2LSH groups: the map, the buckets behind it, a flat toy, and k-means beside it."""
 
-from dataclasses import replace
-
 import streamlit as st
 
-from core.grouping.groups import GroupSettings
 from pages.ui import controls, page
 from pages.ui.clusters import toy, views
 from pages.ui.kernels import source
@@ -28,10 +25,7 @@ else:
     with page.advice(stop=True):
         study = source.study(chosen)
         # The sliders start from the values that the data suggest, so that moving one leaves the others be.
-        suggested = study.groups(GroupSettings())
-        family = suggested.buckets.family
-        width = min(max(round(family.width / suggested.median_distance, 1), 0.1), 8)
-        defaults = replace(GroupSettings(), width=width, hashes=family.hashes, tables=family.tables)
+        defaults = study.suggested(searching=view == "hashes")
         with hash_controls:
             settings = controls.settings_panel(defaults, "hashing")
     with page.advice():

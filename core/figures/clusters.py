@@ -16,7 +16,7 @@ from .shapes import faded
 from .theme import DETECTION, KPCA, NEUTRAL, PCA, new_canvas, new_figure, series_colour
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
-_MAP_ASPECT = 1.25
+_MAP_ASPECT = 1.06
 _TOY_BOX = (-4.6, -3.3, 4.6, 3.5)
 _TOY_REACH = 7.0
 
@@ -32,7 +32,7 @@ def map_figure(
     hovers: Sequence[str],
     thumbnail: Callable[[int], Array] | None = None,
     newcomers: Array | None = None,
-    height: int = 500,
+    height: int = 540,
 ) -> go.Figure:
     """The first two coordinates, each stretched to fill the map. A point's custom data is its row."""
     everything = points[:, :2] if newcomers is None else np.concatenate([points, newcomers])[:, :2]

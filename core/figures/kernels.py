@@ -20,7 +20,7 @@ from .theme import DETECTION, KPCA, NEUTRAL, PCA, TRUTH, new_figure, series_colo
 def weights_figure(weights: Array, titles: Sequence[str], pictures: Sequence[Sequence[Array]] = ()) -> go.Figure:
     """(groups, kernels) weights, each row beside a few `pictures` of its group."""
     groups, kernels = weights.shape
-    left = 0.26 if pictures else 0
+    left = 0.3 if pictures else 0
     figure = new_figure(
         60 + groups * (78 if groups <= 4 else 54),
         xaxis={"side": "top", "showgrid": False, "domain": [left, 1], "tickvals": list(range(kernels)), "tickangle": 0,

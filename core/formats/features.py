@@ -47,6 +47,8 @@ def _read_npy(path: Path, photos: Sequence[Photo]) -> OwnFeatures:
 
 def _read_table(path: Path, photos: Sequence[Photo]) -> OwnFeatures:
     rows = read_rows(path)
+    if rows and len(rows[-1].cells) == 1:  # numpy.savetxt parts its columns with spaces
+        rows = [Row(row.line, row[0].removeprefix("#").split()) for row in rows]
     first = next((index for index, row in enumerate(rows) if _is_data(row, rows, photos)), None)
     if first is None:
         raise Unreadable("The table holds no rows of numbers.")

@@ -10,7 +10,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..base.arrays import Array
 from .groups import GroupSettings, fit_groups
-from .neighbours import NeighbourIndex
+from .hashing import draw_family
+from .neighbours import SEARCH_TABLES, NeighbourIndex, search_hashes, search_width
 
 _DEFAULT = GroupSettings()
 
@@ -55,13 +56,19 @@ class E2LSH(ClusterMixin, BaseEstimator):
         return self.groups_.assign(validate_data(self, X, dtype=np.float32, reset=False))
 
     def kneighbors(self, X: Any, n_neighbors: int = 5) -> tuple[Array, Array]:
-        """True distances and indices of the nearest items that share a bucket; inf and -1 where there are too few."""
+        """Distances and indices of the nearest items that share a bucket; inf and -1 where there are too few.
+
+        The first query builds tables of its own, over all dimensions and with buckets sized for searching.
+        """
         check_is_fitted(self)
+        mean = self.groups_.projection.mean
         if not self._index:
-            self._index.append(
-                NeighbourIndex.build(self.groups_.buckets.family, self._vectors, self.groups_.projection)
-            )
-        return self._index[0].query(validate_data(self, X, dtype=np.float32, reset=False), n_neighbors)
+            points = self._vectors - mean
+            hashes, tables = self.hashes or search_hashes(len(points)), self.tables or SEARCH_TABLES
+            width = self.width * self.groups_.median_distance or search_width(points, hashes, tables)
+            family = draw_family(points.shape[1], hashes, tables, width, generator(self.random_state))
+            self._index.append(NeighbourIndex.build(family, points))
+        return self._index[0].query(validate_data(self, X, dtype=np.float32, reset=False) - mean, n_neighbors)
 
 
 def generator(random_state: Any) -> np.random.Generator:

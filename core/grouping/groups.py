@@ -106,7 +106,7 @@ def _family(
 ) -> HashFamily:
     """Small sets can afford many tables; the width lets typical members of one group meet in two tables of five."""
     hashes = settings.hashes or int(np.clip(round(np.log2(count) / 2), 2, 4))
-    tables = settings.tables or int(np.clip(60_000 // count, 12, 128))
+    tables = settings.tables or int(np.clip(1_000_000 // count, 16, 128))
     near = float(np.quantile(distances, 0.5 / max(groups, 2)))
     width = settings.width * float(np.median(distances)) or width_for(near, 0.4, hashes)
     return draw_family(dimensions, hashes, tables, width, rng)

@@ -49,7 +49,7 @@ def clearest_cut(cuts: list[Array], points: Array) -> Array:
     """The finest cut whose groups stand apart nearly as well as those of the best."""
     distances = np.sqrt(squared_distances(points, points))
     scores = np.array([silhouette(distances, cut) for cut in cuts])
-    return cuts[int(np.argmax(scores >= 0.85 * scores.max()))]
+    return cuts[int(np.argmax(scores >= 0.95 * scores.max()))]
 
 
 def bucket_votes(members: Array, labels: Array, buckets: int) -> Array:
@@ -75,8 +75,8 @@ def cohesion(votes: Array, tables: int) -> Array:
 
 
 def settle(members: Array, seeds: Array, labels: Array, buckets: int, min_size: float) -> Array:
-    """Labels for all items from those of the `seeds`: items move to the group that they meet most, and the
-    smallest group is folded into its neighbours until all reach `min_size`. Returns the votes that give them."""
+    """The buckets' votes, grown from the `labels` of the `seeds`. Items move to the group that they meet most, and
+    the smallest group is folded into its neighbours until all reach `min_size`."""
     known, moves = members[:, seeds], 0
     while True:
         votes = bucket_votes(known, labels, buckets)

@@ -6,27 +6,25 @@ from typing import Self
 import numpy as np
 
 from ..base.arrays import Array
-from .hashing import Buckets, HashFamily, fill_buckets
-from .space import Projection, squared_distances
+from .hashing import Buckets, HashFamily, fill_buckets, width_for
+from .space import squared_distances
+
+SEARCH_TABLES = 24
 
 
 @dataclass(frozen=True, eq=False)
 class NeighbourIndex:
-    """Items are hashed after `projection`, and measured as they are."""
-
     points: Array
-    projection: Projection
     buckets: Buckets
     members: Array  # (L, n): the bucket of each item in each table
     contents: Array  # the items of bucket 0, then those of bucket 1, and so on
     ends: Array  # where each bucket's items end in `contents`
 
     @classmethod
-    def build(cls, family: HashFamily, points: Array, projection: Projection | None = None) -> Self:
-        projection = projection or Projection(np.zeros(points.shape[1], np.float32), np.empty((0, 0)))
-        buckets, members = fill_buckets(family, projection(points))
+    def build(cls, family: HashFamily, points: Array) -> Self:
+        buckets, members = fill_buckets(family, points)
         contents = np.argsort(members.ravel(), kind="stable") % len(points)
-        return cls(points, projection, buckets, members, contents, np.bincount(members.ravel()).cumsum())
+        return cls(points, buckets, members, contents, np.bincount(members.ravel()).cumsum())
 
     def bucket(self, number: int) -> Array:
         return self.contents[self.ends[number - 1] if number else 0 : self.ends[number]]
@@ -38,13 +36,28 @@ class NeighbourIndex:
     def query(self, queries: Array, count: int) -> tuple[Array, Array]:
         """The (n, count) distances and items, nearest first. Where too few are found the rest are inf and -1."""
         distances, items = np.full((len(queries), count), np.inf), np.full((len(queries), count), -1)
-        for row, found in enumerate(self.buckets.find(self.projection(queries)).T):
+        for row, found in enumerate(self.buckets.find(queries).T):
             if (found >= 0).any():
                 candidates = np.unique(np.concatenate([self.bucket(number) for number in found[found >= 0]]))
                 gaps = np.linalg.norm(self.points[candidates] - queries[row], axis=1)
                 best = np.argsort(gaps, kind="stable")[:count]
                 distances[row, : len(best)], items[row, : len(best)] = gaps[best], candidates[best]
         return distances, items
+
+
+def search_hashes(count: int) -> int:
+    return int(np.clip(np.log2(count), 2, 16))
+
+
+def search_width(points: Array, hashes: int, tables: int, neighbours: int = 10) -> float:
+    """The width at which a typical item meets the last of its neighbours nine times in ten.
+
+    Searching wants far smaller buckets than grouping does, since whatever is met has to be measured.
+    """
+    squares = squared_distances(points[:: -(-len(points) // 100)], points)
+    last = min(neighbours, len(points) - 1)
+    radius = float(np.sqrt(np.median(np.partition(squares, last, axis=1)[:, last])))
+    return width_for(radius or 1.0, 1 - 0.1 ** (1 / tables), hashes)
 
 
 @dataclass(frozen=True, eq=False)

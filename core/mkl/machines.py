@@ -9,7 +9,7 @@ from ..base.arrays import Array
 from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet
 from .combining import combine, geometric_mean, with_hadamard
-from .svm import KernelRows, Solution, solve_svm
+from .svm import KernelRows, Solution, rows_of, solve_svm
 from .weights import Recipe, WeightProblem, learn_weights
 
 _NEAR_MARGIN = 1.15  # rows inside this margin under equal weights are those that the weights are learnt on
@@ -61,7 +61,7 @@ def train_machines(
         signs, costs = task.sides(target, recipe.cost, used)
         model = like[task.targets.index(target)] if like else None
         betas, history = model.betas if model else equal, []
-        rows = _weighted_rows(task.base, betas[groups], recipe) if shared is None else shared.__getitem__
+        rows = _weighted_rows(task.base, betas[groups], recipe) if shared is None else rows_of(shared)
         solution = solve_svm(rows, signs, costs, model.support if model else None)
         if recipe.steps and not model and len(task.base) > 1:
             betas, history, solution = _reweigh(task.base, signs, costs, groups, recipe, betas, solution)
@@ -129,14 +129,15 @@ def _equal_kernel(base: Array, recipe: Recipe) -> Array:
 
 def _weighted_rows(base: Array, betas: Array, recipe: Recipe) -> KernelRows:
     """Rows of the combined kernel, each made when first asked for: most are never needed."""
-    made: dict[int, Array] = {}
+    made, places = np.empty(base.shape[1:], np.float32), np.full(base.shape[1], -1)  # untouched pages cost no memory
 
-    def kernel_rows(rows: Array) -> Array:
-        new = [row for row in rows.tolist() if row not in made]
+    def kernel_rows(rows: Array) -> tuple[Array, Array]:
+        new, filled = rows[places[rows] < 0], places.max() + 1
+        places[new] = filled + np.arange(len(new))
         for start in range(0, len(new), _BLOCK):
             block = new[start : start + _BLOCK]
             part = base.take(block, axis=1).astype(np.float32, copy=False)
-            made.update(zip(block, combine(part, betas[block], betas, recipe.hadamard), strict=True))
-        return np.array([made[row] for row in rows.tolist()])
+            made[places[block]] = combine(part, betas[block], betas, recipe.hadamard)
+        return made[: filled + len(new)], places[rows]
 
     return kernel_rows

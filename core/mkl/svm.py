@@ -1,4 +1,4 @@
-"""The support vector machine with squared hinge loss, solved exactly by an active-set Newton method.
+"""The support vector machine with squared hinge loss, solved by an active-set Newton method.
 
 It minimises `|w|^2 / 2 + sum(cost * slack^2) / 2`. On its support vectors that is one linear system, so a warm start
 costs one or two small solves, and the optimum is smooth in the kernel (Chapelle, 2007).
@@ -11,11 +11,12 @@ import numpy as np
 
 from ..base.arrays import Array
 
-# Gives the rows of the training kernel at the given indices.
-KernelRows = Callable[[Array], Array]
+# Asked for some rows of the training kernel, gives a matrix that holds them and their places in it.
+KernelRows = Callable[[Array], tuple[Array, Array]]
 
 _TOLERANCE = 1e-3
 _MAX_STEPS = 100
+_MOST_DIRECT = 350  # larger systems are first tried by conjugate gradients
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,17 +25,17 @@ class Solution:
     coefficients: Array  # alpha * y of each
     bias: float
     margins: Array  # the decision value of every row
+    objective: float  # the optimal value, primal and dual alike
 
-    @property
-    def objective(self) -> float:
-        """The optimal value, primal and dual alike."""
-        return float(np.abs(self.coefficients).sum() / 2)
+
+def rows_of(kernel: Array) -> KernelRows:
+    return lambda rows: (kernel, rows)
 
 
 def solve_svm(kernel_rows: KernelRows, signs: Array, costs: Array, start: Array | None = None) -> Solution:
     """Rows of cost 0 take no part but still get margins. `start` is a guess at the support vectors."""
-    usable = costs > 0
-    active = np.zeros(len(signs), bool)
+    usable, iterating = costs > 0, True
+    active, latest = np.zeros(len(signs), bool), np.zeros(len(signs))
     if start is not None:
         active[start] = usable[start]
     for sign in (1, -1):
@@ -43,25 +44,67 @@ def solve_svm(kernel_rows: KernelRows, signs: Array, costs: Array, start: Array 
             active[side[:: len(side) // 48 + 1]] = True
     for step in range(_MAX_STEPS):
         support = np.flatnonzero(active)
-        rows = kernel_rows(support)
-        coefficients, bias = _fit_exactly(rows.take(support, axis=1), signs[support], costs[support])
-        margins = coefficients.astype(rows.dtype) @ rows + bias
+        system = _System(*kernel_rows(support), support, signs[support], 1 / costs[support])
+        coefficients = None
+        if iterating and len(support) > _MOST_DIRECT:
+            coefficients = system.iterate(latest[support])
+            iterating = coefficients is not None or len(support) < 4 * _MOST_DIRECT
+        coefficients = system.solve() if coefficients is None else coefficients
+        latest[support] = coefficients
+        margins = system.outputs(coefficients)
+        residuals = system.signs - margins[support] - system.ridge * coefficients
+        margins += (bias := float(residuals.mean()))
         slack = np.where(usable, 1 - signs * margins, -np.inf)
         entering = np.flatnonzero(~active & (slack > _TOLERANCE))
-        leaving = support[coefficients * signs[support] < -_TOLERANCE]
+        leaving = support[coefficients * system.signs < -_TOLERANCE]
         if not len(entering) and not len(leaving):
             break
         # Growing by the worst offenders keeps the systems small; ever smaller changes end any cycle.
-        room = max(len(support) // 2, 64) if step < 20 else max(64 >> (step - 20) // 3, 1)
+        room = max(len(support) // 2, 64) if step < 25 else max(256 >> (step - 25) // 3, 1)
         active[entering[np.argsort(-slack[entering])[:room]]] = True
-        active[leaving if step < 20 else leaving[np.argsort(slack[leaving])[:room]]] = False
-    return Solution(support, coefficients, bias, margins)
+        active[leaving if step < 25 else leaving[np.argsort(slack[leaving])[:room]]] = False
+    return Solution(support, coefficients, bias, margins, float(coefficients @ (system.signs + residuals - bias)) / 2)
 
 
-def _fit_exactly(kernel: Array, signs: Array, costs: Array) -> tuple[Array, float]:
-    """Solve `(K + 1 / cost) c + b = y` with `sum(c) = 0`."""
-    system = kernel.astype(float)
-    system.flat[:: len(system) + 1] += 1 / costs
-    by_sign, by_one = np.linalg.solve(system.T, np.column_stack([signs, np.ones(len(signs))])).T
-    bias = by_sign.sum() / by_one.sum()
-    return by_sign - bias * by_one, float(bias)
+class _System:
+    """`(K + ridge) c + b = signs` with `sum(c) = 0`, on the support vectors."""
+
+    def __init__(self, matrix: Array, places: Array, support: Array, signs: Array, ridge: Array) -> None:
+        self.support, self.signs, self.ridge = support, signs, ridge
+        # Copying the rows out pays only if they are few.
+        few = len(places) <= max(_MOST_DIRECT, len(matrix) // 3)
+        self._matrix, self._places = (matrix[places], np.arange(len(places))) if few else (matrix, places)
+
+    def outputs(self, coefficients: Array) -> Array:
+        """Of every row, without the bias."""
+        spread = np.zeros(len(self._matrix), self._matrix.dtype)
+        spread[self._places] = coefficients
+        return spread @ self._matrix
+
+    def solve(self) -> Array:
+        system = self._matrix.take(self.support, axis=1)[self._places].astype(float)
+        system.flat[:: len(system) + 1] += self.ridge
+        by_sign, by_one = np.linalg.solve(system.T, np.column_stack([self.signs, np.ones(len(system))])).T
+        return by_sign - by_sign.sum() / by_one.sum() * by_one
+
+    def iterate(self, guess: Array) -> Array | None:
+        """Conjugate gradients, given up once `solve` would have been as quick."""
+
+        def apply(vector: Array) -> Array:
+            image = self.outputs(vector)[self.support] + self.ridge * vector
+            return image - image.mean()
+
+        coefficients = guess - guess.mean()
+        direction = residual = self.signs - self.signs.mean() - apply(coefficients)
+        size = residual @ residual
+        for _ in range(40 + len(guess) // 40):
+            if np.abs(residual).max() < _TOLERANCE / 5:
+                return coefficients
+            image = apply(direction)
+            if (curvature := direction @ image) <= 0:  # rounding has made the kernel indefinite
+                break
+            coefficients += size / curvature * direction
+            residual = residual - size / curvature * image
+            size, before = residual @ residual, size
+            direction = residual + size / before * direction
+        return None

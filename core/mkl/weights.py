@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from .combining import linear_part, objective_gradient, with_hadamard
-from .svm import Solution, solve_svm
+from .svm import Solution, rows_of, solve_svm
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class WeightProblem:
         """The objective, its gradient and the SVM behind them."""
         own, recipe = betas[self.groups], self.recipe
         linear = linear_part(self.base, own, own)
-        solution = solve_svm(with_hadamard(linear, recipe.hadamard).__getitem__, self.signs, self.costs, start)
+        solution = solve_svm(rows_of(with_hadamard(linear, recipe.hadamard)), self.signs, self.costs, start)
         coefficients = np.zeros(len(own))
         coefficients[solution.support] = solution.coefficients
         gradient = np.zeros_like(betas)

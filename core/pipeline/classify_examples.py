@@ -12,12 +12,14 @@ from ..base.arrays import Array
 from ..base.digest import digest
 from ..base.errors import ShapewrightError
 from ..data.dataset import Dataset, Photo, Problem
-from ..data.images import load_photo, shrink
+from ..data.images import load_crop, load_photo, shrink
 from ..data.split import HELD_OUT
 from ..formats.classes import load_classes
-from ..formats.files import list_files
-from ..formats.photos import read_headers
-from ..formats.video import VIDEO_SUFFIXES, Moment, unpack_videos
+from ..formats.documents import Unreadable
+from ..formats.files import Listing, list_files
+from ..formats.load import NoPhotos, load_dataset
+from ..formats.splits import SPLIT_WORDS
+from ..formats.video import Moment, frame_photos, is_video
 
 _BOX_MARGIN = 0.12
 
@@ -41,12 +43,10 @@ class Example:
     def pixels(self, max_side: int) -> Array:
         if self.box is None:
             return load_photo(self.photo, max_side)
-        corners, size = np.reshape(self.box, (2, 2)), np.array([self.photo.width, self.photo.height])
+        corners = np.reshape(self.box, (2, 2))
         corners = corners + _BOX_MARGIN * (corners[1] - corners[0]) * [[-1], [1]]
-        whole = load_photo(self.photo, int(size.max() * max_side / max(np.ptp(corners, axis=0).max(), 1)) + 1)
-        scaled = np.array(whole.shape[1::-1])
-        (x0, y0), (x1, y1) = (corners * scaled / size).clip(0, scaled - 1).astype(int)
-        return shrink(np.ascontiguousarray(whole[y0 : y1 + 1, x0 : x1 + 1]), max_side)
+        x0, y0, x1, y1 = corners.clip(0, (self.photo.width, self.photo.height)).ravel().tolist()
+        return shrink(np.ascontiguousarray(load_crop(self.photo, (x0, y0, x1, y1), max_side)), max_side)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,38 +91,30 @@ class Examples:
 def load_labelled(*sources: str | Path, every: float = 1.0, scratch: Path | None = None) -> Examples:
     """Photos and videos from a folder a class. `every` is the seconds between key frames."""
     listing = list_files(sources, scratch)
-    moments = unpack_videos(listing, every)
+    frames = _frames(listing, every)
+    if frames.items and not any(file.is_photo() for file in listing.files):
+        return frames
     found = load_classes(*sources, scratch=scratch)
-    pairs = sorted(zip(found.labels, found.photos, strict=True), key=lambda pair: pair[0])
-    if len({photo.file_name for photo in found.photos}) < len(pairs):
-        pairs = [(label, replace(photo, file_name=f"{label}/{photo.file_name}")) for label, photo in pairs]
-    items = tuple(Example(photo, label, moment=moments.get(photo.source)) for label, photo in pairs)
-    return Examples(items, found.problems)
+    items = sorted([*map(Example, found.photos, found.labels), *frames.items], key=lambda item: item.label)
+    if len({item.name for item in items}) < len(items):
+        items = [replace(item, photo=replace(item.photo, file_name=f"{item.label}/{item.name}")) for item in items]
+    return Examples(tuple(items), found.problems + frames.problems)
 
 
 def load_unlabelled(*sources: str | Path, every: float = 1.0, scratch: Path | None = None) -> Examples:
     """Photos as `load_dataset` finds and names them, and then the key frames of any videos among them."""
-    from ..formats.load import NoPhotos, load_dataset
-
     listing = list_files(sources, scratch)
-    has_photos = any(file.suffix not in VIDEO_SUFFIXES for file in listing.files)
-    listing.files, listing.problems = [file for file in listing.files if file.suffix in VIDEO_SUFFIXES], []
-    videos = {file.name for file in listing.files}
-    moments = unpack_videos(listing, every)
-    frames = [
-        Example(Photo(file.name, file.path, header.width, header.height), moment=moments[file.path])
-        for file, header in read_headers(listing.files, listing.problems).items()
-    ]
+    frames, videos = _frames(listing, every), {file.name for file in listing.files if is_video(file)}
     try:
-        dataset = load_dataset(*sources, scratch=scratch) if has_photos or not videos else Dataset(())
+        dataset = load_dataset(*sources, scratch=scratch)
     except NoPhotos as error:
         if not videos:
             raise
         dataset = Dataset((), error.problems)
-    problems = (*listing.problems, *(problem for problem in dataset.problems if problem.file not in videos))
-    if not frames and not dataset.photos:
+    problems = (*frames.problems, *(problem for problem in dataset.problems if problem.file not in videos))
+    if not frames.items and not dataset.photos:
         raise NoPhotos(problems, has_labels=False)
-    return Examples((*map(Example, dataset.photos), *frames), problems)
+    return Examples((*map(Example, dataset.photos), *frames.items), problems)
 
 
 def boxed_examples(photos: Sequence[Photo]) -> Examples:
@@ -131,3 +123,18 @@ def boxed_examples(photos: Sequence[Photo]) -> Examples:
     if not items:
         raise ShapewrightError("This data set has no boxes yet. Draw some on the Data page, or choose other photos.")
     return Examples(tuple(sorted(items, key=lambda item: item.label)))
+
+
+def _frames(listing: Listing, every: float) -> Examples:
+    """The key frames of the listed videos, each labelled by its video's folder."""
+    items, problems = [], []
+    for file in filter(is_video, listing.files):
+        label = next((part for part in reversed(file.place) if part.lower() not in SPLIT_WORDS), "object")
+        try:
+            items += [
+                Example(photo, label, moment=moment)
+                for photo, moment in frame_photos(file, listing.new_folder(), every)
+            ]
+        except Unreadable as error:
+            problems.append(Problem(file.name, error.cause))
+    return Examples(tuple(items), tuple(problems))

@@ -17,7 +17,7 @@ from ..descriptors.describer import TITLES, DescriptorSettings, describe_all
 from ..formats.samples import SAMPLE_DATA
 from ..grouping.comparison import GroupingScore, compare_groupings
 from ..grouping.groups import Groups, GroupSettings, fit_groups
-from ..grouping.neighbours import NeighbourIndex
+from ..grouping.neighbours import SEARCH_TABLES, NeighbourIndex, search_hashes, search_width
 from ..mkl.classifier import Features, check_features, fit_classifier, number_classes
 from ..mkl.comparison import Trial, try_method
 from ..mkl.gaussians import fit_gaussian, training_kernels
@@ -107,6 +107,16 @@ class Study:
     def groups(self, settings: GroupSettings) -> Groups:
         compute = partial(fit_groups, self.placed().points, settings, rng=self._rng())
         return self._memory.fetch(digest("groups", self.key, settings), Groups, compute)
+
+    def suggested(self, searching: bool) -> GroupSettings:
+        """The w, k and L that the data suggest for grouping, or for finding neighbours, written out."""
+        groups = self.groups(GroupSettings())
+        width, (tables, hashes) = groups.buckets.family.width, groups.buckets.family.offsets.shape
+        if searching:
+            hashes, tables = search_hashes(len(self.examples)), SEARCH_TABLES
+            width = search_width(groups.projection(self.placed().points), hashes, tables)
+        width = float(np.clip(round(width / groups.median_distance, 1), 0.1, 8))
+        return GroupSettings(width=width, hashes=hashes, tables=tables)
 
     def index(self, settings: GroupSettings) -> NeighbourIndex:
         """Over the very points that were hashed, so that measured collisions can be set beside the closed form."""

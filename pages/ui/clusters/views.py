@@ -72,7 +72,7 @@ def hashes(study: Study, settings: GroupSettings) -> None:
             "Bucket", "clusters.bucket", range(1, len(buckets) + 1), buttons=False, help="Numbered from the fullest."
         )
     with right:
-        source.gallery(study, buckets[bucket - 1].tolist(), most=10)
+        source.gallery(study, buckets[bucket - 1].tolist(), most=8)
     with left:
         st.markdown(f"**Table {table} has {counted(len(buckets), 'bucket')}**")
         charts.show(figures.bucket_sizes_figure(buckets, found.labels), "buckets")

@@ -71,7 +71,7 @@ def study(source: str, features: Mapping[str, Path] = {}) -> Study:
 
 
 def footnote(source: str, study: Study) -> None:
-    about = f"{counted(len(study.examples), 'box' if source == 'boxes' else 'photo')}"
+    about = counted(len(study.examples), "box" if source == "boxes" else "photo")
     about += f" in {counted(len(study.labels), 'class')}."
     if source == "kinds":
         about += (

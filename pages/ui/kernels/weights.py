@@ -53,7 +53,7 @@ def draw(study: Study, settings: MklSettings) -> None:
         source.tiles([combined], ["Combined"], width=260)
     st.caption(
         "Photos run along both sides, by group (the coloured edges) and then by class. Brighter pairs are more alike. "
-        "A kernel that tells the classes apart shows small bright squares inside a group's square."
+        "Where groups have weights of their own, each group's square in the combination follows the kernel it trusts."
     )
     st.download_button(
         "Download this classifier", lambda: _file(model), "classifier.zip", icon=":material/download:",

@@ -1,0 +1,77 @@
+import importlib.util
+
+import numpy as np
+import pytest
+from scipy.special import logsumexp
+
+from core.base.errors import ShapewrightError
+from core.descriptors.describer import DescriptorSettings, fit_describer
+from core.descriptors.dinov2 import dinov2_vector
+from core.descriptors.fisher import Encoding, fit_vocabulary
+from core.descriptors.patches import Patches, signed_root
+from core.descriptors.subject import find_subject
+from core.pipeline.classify_study import kinds_sample
+
+HAS_EXTRA = all(map(importlib.util.find_spec, ("torch", "transformers")))
+
+
+@pytest.fixture(scope="module")
+def describer():
+    loaders = [item.pixels for item in kinds_sample().items[::10]]
+    return fit_describer(loaders, DescriptorSettings(), rng=np.random.default_rng(0))
+
+
+def test_a_fisher_vector_is_the_gradient_of_the_log_likelihood():
+    rng = np.random.default_rng(0)
+    sample, photo = (Patches(*np.split(rng.normal(size=(n, 8)).astype("f4"), [6], axis=1)) for n in (500, 40))
+    words, weights = fit_vocabulary(sample, 3, Encoding(4, 0.5, 0.3), rng), rng.random(40).astype("f4")
+    points = np.hstack([photo.vectors @ words.axes - words.offset, 0.3 * photo.places]).astype(float)
+
+    def likelihood(parameters):
+        means, deviations = np.split(parameters, 2, axis=1)
+        logs = -(0.5 * ((points[:, None] - means) / deviations) ** 2 + np.log(deviations)).sum(2)
+        return weights @ logsumexp(logs + np.log(words.priors), axis=1)
+
+    deviations = np.sqrt(words.variances, dtype=float)
+    at = np.hstack([words.means, deviations])
+    slopes = [(likelihood(at + step) - likelihood(at - step)) / 2e-6 for step in 1e-6 * np.eye(36).reshape(36, 3, 12)]
+    whitened = np.reshape(slopes, (3, 12)) * np.hstack([deviations, deviations / 2**0.5]) / words.priors[:, None] ** 0.5
+    expected = signed_root(whitened)
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True) ** 0.5
+    assert words.encode(photo, weights) == pytest.approx(expected.ravel() / np.linalg.norm(expected), abs=1e-3)
+
+
+def test_the_subject_is_found_off_centre():
+    pixels = np.full((120, 160, 3), 200, np.uint8)
+    pixels[20:60, 90:140] = (200, 30, 30)
+    x, y = (find_subject(pixels).centre + 0.5) * (160, 120)
+    assert 90 < x < 140 and 20 < y < 60
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 320), (320, 3), (200, 300)])
+@pytest.mark.parametrize("top", [1, 256])
+def test_any_photo_gets_finite_vectors_of_one_length(describer, shape, top):
+    usual = describer(kinds_sample().items[0].pixels(320))
+    vectors = describer(np.random.default_rng(0).integers(0, top, (*shape, 3), np.uint8))
+    assert all(np.isfinite(vector).all() and vector.shape == usual[name].shape for name, vector in vectors.items())
+
+
+def test_every_descriptor_knows_a_photo_at_another_size(describer):
+    items = kinds_sample().items[::20]
+    large, small = ([describer(item.pixels(side)) for item in items] for side in (128, 112))
+    for name in describer.names:
+        first, second = (np.array([vectors[name] for vectors in side], float) for side in (large, small))
+        nearest = np.linalg.norm(first[:, None] - second, axis=2).argmin(1)
+        assert np.mean(nearest == np.arange(len(items))) > 0.7, name
+
+
+@pytest.mark.skipif(not HAS_EXTRA, reason="needs the dinov2 extra")
+def test_dinov2_tells_the_kinds_apart():
+    egg, other_egg, leaf = (dinov2_vector(kinds_sample().items[row].pixels(320)) for row in (20, 21, 40))
+    assert egg.shape == (768,) and egg @ other_egg > egg @ leaf + 0.2
+
+
+@pytest.mark.skipif(HAS_EXTRA, reason="the dinov2 extra is installed")
+def test_dinov2_without_its_extra_says_what_to_install():
+    with pytest.raises(ShapewrightError, match=r"shapewright\[dinov2\]"):
+        dinov2_vector(np.zeros((9, 9, 3), np.uint8))
