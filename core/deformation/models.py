@@ -165,7 +165,7 @@ class KernelModel(ShapeModel):
     def relative_sigma(self) -> float | None:
         """A Gaussian kernel's width in median distances between shapes."""
         kernel = self.components.kernel
-        return kernel.sigma / median_distance(self.components.anchors) if kernel.name == "gaussian" else None
+        return round(kernel.sigma / median_distance(self.components.anchors), 6) if kernel.name == "gaussian" else None
 
     @property
     def summary(self) -> str:

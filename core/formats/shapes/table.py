@@ -10,7 +10,7 @@ from ...data.dataset import Photo, Problem
 from ...data.shapes import Shape
 from ..documents import Unreadable
 from ..files import File
-from ..tables import Row, column_key, csv_text, decimal_mark, read_rows
+from ..tables import Row, column_key, csv_text, decimal_mark, iter_rows
 from .coordinates import is_coordinate
 from .records import Columns, gather_long, gather_wide, natural
 
@@ -29,7 +29,7 @@ class NotShapes(Unreadable):
 
 
 def read_table(file: File, problems: list[Problem], photo_named: Callable[[str], Photo | None]) -> list[Shape]:
-    stream = iter(read_rows(file.path))
+    stream = iter_rows(file.path)
     top = list(islice(stream, _TOP_ROWS))
     columns, start = _layout(top)
     mark = decimal_mark(islice((row[column] for row in top[start:] for column in columns.pairs), 4000))
