@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote
 
 from .files import PHOTO_SUFFIXES, File, split_suffix
@@ -30,9 +31,10 @@ def name_parts(name: str) -> list[str]:
     """The folders and the base of a name from any system, or of a web address."""
     if name.startswith(("http://", "https://")):
         name = name.partition("?")[0]
-    return [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
+    return [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
 
 
+@lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """The same for spellings that some file system or web server would take as the same."""
     return unicodedata.normalize("NFKC", unquote(name)).casefold()
@@ -84,7 +86,7 @@ class PhotoIndex:
             words = re.split(r"[\W_]+", reading.file.stem) if not sheet.stem else []
             hints = [sheet.folder, *reversed(folders), *words, *reversed(reading.file.place), *PHOTO_FOLDERS]
             for hint in hints:
-                if narrowed := photos & groups.get(folded(hint), set()):
+                if (under := groups.get(folded(hint))) and (narrowed := photos & under):
                     photos, closeness = narrowed, closeness + 1
         if len(photos) > 1:
             photos = (

@@ -1,6 +1,7 @@
 """What a label file says, before it is matched to photos."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from ..files import File
 from ..tables import parse_number
 
 UNNAMED = "object"
+_PLAIN = re.compile(r"-?\d+(\.\d+)?")
 _FAR = 1e9  # no coordinate is this large, and sums of smaller ones stay finite
 
 
@@ -96,8 +98,9 @@ def text(value: object) -> str:
     return "" if value is None else str(value).strip().encode(errors="replace").decode()
 
 
-def number(value: object, mark: str = "") -> float:
-    result = float(value) if type(value) in (int, float) else parse_number(text(value), mark)  # type: ignore[arg-type]
+def number(value: Any, mark: str = "") -> float:
+    plain = type(value) in (int, float) or (type(value) is str and mark != "," and _PLAIN.fullmatch(value))
+    result = float(value) if plain else parse_number(text(value), mark)
     if not abs(result) < _FAR:
         raise Unreadable(f"{result:g} is no coordinate.")
     return result

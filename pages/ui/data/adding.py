@@ -1,5 +1,6 @@
 """Ways to bring photos and labels in: files, a folder, the webcam, the samples, a download."""
 
+import shutil
 import tempfile
 import time
 from collections.abc import Sequence
@@ -78,6 +79,8 @@ def _take(uploads: Sequence[UploadedFile], joining: bool, name: str) -> None:
     if joining and not saving.save(load):
         saving.show_complaint()
         return
+    if state.can_edit():  # the project has its own copy now
+        shutil.rmtree(folder, ignore_errors=True)
     for key in link.under("photos"):
         link.put(key, "")
     st.session_state["uploads-taken"] += 1
