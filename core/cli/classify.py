@@ -8,6 +8,7 @@ import click
 from ..base.errors import ShapewrightError
 from ..base.progress import within
 from ..base.storage import replacing
+from ..base.text import terminal_text
 from ..data.counts import counted
 from ..formats.classes import classes_csv
 from ..formats.load import describe
@@ -138,6 +139,6 @@ def _keep_inputs(out: Path, *inputs: Path) -> None:
 
 def _report_problems(examples: Examples) -> None:
     for problem in examples.problems[:_PROBLEMS_SHOWN]:
-        click.echo("Skipped " + "".join(c if c.isprintable() else "?" for c in describe(problem)), err=True)
+        click.echo(f"Skipped {terminal_text(describe(problem))}", err=True)
     if len(examples.problems) > _PROBLEMS_SHOWN:
         click.echo(f"Skipped {len(examples.problems) - _PROBLEMS_SHOWN:,} more.", err=True)

@@ -67,7 +67,7 @@ def _orientation_cells(grey: Array) -> Array:
     smooth = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0.6)
     across, down = (cv2.Sobel(smooth, cv2.CV_32F, dx, 1 - dx, ksize=1) for dx in (1, 0))
     strength, angle = (values.ravel() for values in cv2.cartToPolar(across, down))
-    angle *= 4 / np.pi
+    angle = angle * np.float32(4 / np.pi)
     lower = angle.astype(np.int32)
     upper_share = (angle - np.floor(angle)) * strength
     votes, first = np.zeros(8 * grey.size, np.float32), np.arange(0, 8 * grey.size, 8)

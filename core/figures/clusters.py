@@ -43,7 +43,7 @@ def map_figure(
         marker = {"color": series_colour(number), "symbol": _SYMBOLS[number // 10 % 4], "size": 10, "opacity": 0.85}
         traces.append(go.Scatter(
             x=places[rows, 0], y=places[rows, 1], mode="markers", name=plot_text(name), marker=marker,
-            text=[plot_text(hovers[row]) for row in rows], hoverinfo="text", customdata=rows.tolist(),
+            text=[plot_text(hovers[row]) for row in rows.tolist()], hoverinfo="text", customdata=rows.tolist(),
             unselected={"marker": {"opacity": 0.6}},
         ))  # fmt: skip
     if newcomers is not None:

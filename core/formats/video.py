@@ -10,12 +10,11 @@ import cv2
 
 from ..base.arrays import Array
 from ..base.errors import ShapewrightError
-from ..data.dataset import Photo
+from ..data.dataset import Problem
 from ..data.images import shrink
 from ..data.limits import MAX_PIXELS
 from .documents import Unreadable
-from .files import File
-from .splits import split_of
+from .files import File, Listing
 
 _SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv"})
 MAX_KEY_FRAMES = 10_000  # of one video
@@ -79,17 +78,23 @@ def key_frames(path: Path, every: float) -> Iterator[tuple[float, Array]]:
         capture.release()
 
 
-def frame_photos(file: File, folder: Path, every: float) -> Iterator[tuple[Photo, Moment]]:
-    """The key frames saved in `folder`, as photos named like `clip.mp4#t=1.50`."""
-    split = split_of(file.name.split("/")[:-1])
-    try:
-        for number, (seconds, pixels) in enumerate(key_frames(file.path, every)):
-            path, (height, width) = folder / f"{number}.jpg", pixels.shape[:2]
-            path.write_bytes(cv2.imencode(".jpg", pixels[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 97])[1].tobytes())
-            photo = Photo(f"{file.name}#t={seconds:.2f}", path, width, height, labelled=False, split=split)
-            yield photo, Moment(file.name, round(seconds, 3))
-    except OSError as error:
-        raise Unreadable(f"The video cannot be unpacked: {error.strerror}.") from error
+def unpack_videos(listing: Listing, every: float) -> dict[Path, Moment]:
+    """Replace each listed video with its key frames, as photos named like `clip.mp4#t=1.50` that lie where it lay."""
+    videos, moments = list(filter(is_video, listing.files)), {}
+    listing.files = [file for file in listing.files if not is_video(file)]
+    for file in videos:
+        folder = listing.new_folder()
+        try:
+            for number, (seconds, pixels) in enumerate(key_frames(file.path, every)):
+                path = folder / f"{number}.jpg"
+                path.write_bytes(cv2.imencode(".jpg", pixels[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 97])[1].tobytes())
+                listing.files.append(File(f"{file.name}#t={seconds:.2f}", path, file.place))
+                moments[path] = Moment(file.name, round(seconds, 3))
+        except Unreadable as error:
+            listing.problems.append(Problem(file.name, error.cause))
+        except OSError as error:
+            listing.problems.append(Problem(file.name, f"The video cannot be unpacked: {error.strerror}."))
+    return moments
 
 
 def _check_count(count: float) -> None:

@@ -69,16 +69,24 @@ def fit_classifier(
     settings: MklSettings = MklSettings(),  # noqa: B008
     *,
     photos: Sequence[object] | Array | None = None,
+    grades: Array | None = None,
     rng: np.random.Generator,
     progress: Progress = quiet,
 ) -> Classifier:
-    """Rows with equal `photos` are never split between training and validation."""
+    """Rows with equal `photos` are never split between training and validation.
+
+    With two classes, `grades` from -1 to 1, positive for the second, are fitted by least squares instead.
+    """
     names, classes = number_classes(labels)
     check_features(features, len(classes))
+    if grades is not None:
+        grades = np.asarray(grades, float)
+        if len(names) != 2 or grades.shape != classes.shape or not np.isfinite(grades).all():
+            raise ShapewrightError("Grades need two classes, and one finite number for each example.")
     sources = np.arange(len(classes)) if photos is None else np.asarray(photos)
     progress("Computing kernels", 0)
     gaussians = {name: fit_gaussian(np.asarray(rows), settings.kernel_width) for name, rows in features.items()}
-    solver = Solver(training_kernels(list(gaussians.values())), classes, sources, settings, rng)
+    solver = Solver(training_kernels(list(gaussians.values())), classes, sources, settings, rng, grades)
     model = solver.fit(within(progress, 0.1, 0.85))
     progress("Calibrating", 0.85)
     calibration, held_out = solver.calibrate(model)

@@ -74,5 +74,5 @@ class MKLClassifier(ClassifierMixin, BaseEstimator):
         return self.classifier_.decision(self._split(validate_data(self, X, dtype=np.float64, reset=False)))
 
     def _split(self, X: Array) -> dict[str, Array]:
-        edges = [] if self.views is None else np.cumsum(self.views)[:-1]
+        edges = np.cumsum([X.shape[1]] if self.views is None else self.views)[:-1]
         return {f"view {number}": block for number, block in enumerate(np.split(X, edges, axis=1))}

@@ -1,6 +1,6 @@
 """One SVM a class, each with its own kernel weights, trained on given base kernels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,11 +9,13 @@ from ..base.arrays import Array
 from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet
 from .combining import combine, geometric_mean, with_hadamard
+from .least_squares import solve_least_squares
 from .svm import KernelRows, Solution, rows_of, solve_svm
 from .weights import Recipe, WeightProblem, learn_weights
 
 _NEAR_MARGIN = 1.15  # rows inside this margin under equal weights are those that the weights are learnt on
 _MAX_WEIGHT_ROWS = 1200
+_MAX_GRADED_ROWS = 500
 _BLOCK = 128
 
 
@@ -34,6 +36,7 @@ class Task:
     classes: Array  # of each row, from 0
     groups: Array
     balance: float  # 0 counts each row alike, 1 each side alike
+    grades: Array | None = None  # targets for least squares, in place of two classes' signs
 
     @cached_property
     def targets(self) -> list[int]:
@@ -55,17 +58,24 @@ def train_machines(
     equal = np.full((groups.max() + 1, len(task.base)), len(task.base) ** -0.5)
     if recipe.kernel >= 0:
         equal = np.eye(len(task.base))[[recipe.kernel]]
-    shared = None if like and recipe.steps else _equal_kernel(task.base, recipe)
+    learning = recipe.steps > 0 and len(task.base) > 1
+    shared = None if learning and (like or task.grades is not None) else _equal_kernel(task.base, recipe)
 
     def train(target: int) -> tuple[Machine, Array]:
         signs, costs = task.sides(target, recipe.cost, used)
         model = like[task.targets.index(target)] if like else None
-        betas, history = model.betas if model else equal, []
+        betas, history = model.betas if model else equal, list[float]()
+        if learning and task.grades is not None:
+            problem = _sampled(task.base, task.grades, costs, groups, recipe, np.flatnonzero(used), _MAX_GRADED_ROWS)[0]
+            betas, history, _ = learn_weights(replace(problem, solve=solve_least_squares), betas, None)
         rows = _weighted_rows(task.base, betas[groups], recipe) if shared is None else rows_of(shared)
-        solution = solve_svm(rows, signs, costs, model.support if model else None)
-        if recipe.steps and not model and len(task.base) > 1:
-            betas, history, solution = _reweigh(task.base, signs, costs, groups, recipe, betas, solution)
-        objectives = np.array(history or [np.log(max(solution.objective, 1e-12))])
+        if task.grades is not None:
+            solution = solve_least_squares(rows, task.grades, costs)
+        else:
+            solution = solve_svm(rows, signs, costs, model.support if model else None)
+            if learning and not model:
+                betas, history, solution = _reweigh(task.base, signs, costs, groups, recipe, betas, solution)
+        objectives = np.array(history or [np.log(solution.objective)])
         betas = np.broadcast_to(betas, (task.groups.max() + 1, len(task.base))).copy()
         return Machine(betas, solution.support, solution.coefficients, solution.bias, objectives), solution.margins
 
@@ -86,16 +96,13 @@ def _reweigh(
     base: Array, signs: Array, costs: Array, groups: Array, recipe: Recipe, betas: Array, solution: Solution
 ) -> tuple[Array, list[float], Solution]:
     """Learn the weights on the rows near the margin, then solve on all; again if that brought in other rows."""
-    shares = np.bincount(groups[costs > 0], minlength=len(betas)) / np.count_nonzero(costs)
     near = np.zeros(len(signs), bool)
     history: list[float] = []
     for _ in range(2):
         near |= (costs > 0) & (signs * solution.margins < _NEAR_MARGIN)
-        rows = _thinned(np.flatnonzero(near), signs)
-        if len(np.unique(signs[rows])) < 2:
+        if len(np.unique(signs[near])) < 2:
             break
-        part = np.stack([kernel.take(rows, axis=0).take(rows, axis=1) for kernel in base], dtype=np.float32)
-        problem = WeightProblem(part, signs[rows], costs[rows], groups[rows], shares, recipe)
+        problem, rows = _sampled(base, signs, costs, groups, recipe, np.flatnonzero(near), _MAX_WEIGHT_ROWS)
         betas, values, local = learn_weights(problem, betas, np.flatnonzero(np.isin(rows, solution.support)))
         history += values
         if len(values) == 1 and len(history) == 1:
@@ -107,12 +114,16 @@ def _reweigh(
     return betas, history, solution
 
 
-def _thinned(rows: Array, signs: Array) -> Array:
-    """An even sample of each side, where there are more rows than a few weights need."""
-    if len(rows) <= _MAX_WEIGHT_ROWS:
-        return rows
-    sides = rows[signs[rows] > 0], rows[signs[rows] < 0]
-    return np.concatenate([side[:: 2 * len(side) // _MAX_WEIGHT_ROWS + 1] for side in sides])
+def _sampled(
+    base: Array, targets: Array, costs: Array, groups: Array, recipe: Recipe, rows: Array, most: int
+) -> tuple[WeightProblem, Array]:
+    """The problem on these rows, or on an even sample of each side if they are more than a few weights need."""
+    shares = np.bincount(groups[costs > 0], minlength=groups.max() + 1) / np.count_nonzero(costs)
+    if len(rows) > most:
+        sides = rows[targets[rows] > 0], rows[targets[rows] <= 0]
+        rows = np.concatenate([side[:: 2 * len(side) // most + 1] for side in sides])
+    part = np.stack([kernel.take(rows, axis=0).take(rows, axis=1) for kernel in base], dtype=np.float32)
+    return WeightProblem(part, targets[rows], costs[rows], groups[rows], shares, recipe), rows
 
 
 def _equal_kernel(base: Array, recipe: Recipe) -> Array:

@@ -10,6 +10,7 @@ from ..base.progress import Progress, quiet, within
 from .centring import Centring, centre_in_place
 from .combining import combine, geometric_mean
 from .gating import Gate, fit_gate
+from .least_squares import leave_photo_out
 from .machines import Machine, Task, held_out_margins, train_machines
 from .settings import MklSettings
 from .tuning import best_recipe
@@ -81,7 +82,13 @@ class Solver:
     """Takes (M, n, n) base kernels, which it overwrites, classes numbered from 0, and the photo of each row."""
 
     def __init__(
-        self, base: Array, classes: Array, photos: Array, settings: MklSettings, rng: np.random.Generator
+        self,
+        base: Array,
+        classes: Array,
+        photos: Array,
+        settings: MklSettings,
+        rng: np.random.Generator,
+        grades: Array | None = None,
     ) -> None:
         # Streams of their own, so that every method is tuned on the same folds.
         self._settings, self._photos, (grouping, self._splitting) = settings, photos, rng.spawn(2)
@@ -89,7 +96,7 @@ class Solver:
         self._gate, groups = None, np.zeros(len(classes), np.intp)
         if self._centring and settings.grouped:
             self._gate, groups = fit_gate(base, self._centring.landmarks, settings, grouping)
-        self._task = Task(base, classes, groups, settings.balance)
+        self._task = Task(base, classes, groups, settings.balance, grades)
 
     def fit(self, progress: Progress = quiet) -> KernelModel:
         task = self._task
@@ -99,7 +106,12 @@ class Solver:
 
     def calibrate(self, model: KernelModel) -> tuple[Calibration, Array]:
         """The calibration, and each row's margins from SVMs that never saw its photo. The weights stay as learnt."""
-        classes = self._task.classes
+        task, classes = self._task, self._task.classes
+        if task.grades is not None:
+            kernel = model.combined(task.base, model.machines[0].betas, task.groups, task.groups)
+            costs = task.sides(1, model.recipe.cost, np.ones(len(classes), bool))[1]
+            margins = leave_photo_out(kernel, task.grades, costs, self._photos)[:, None]
+            return calibrate(margins, classes)[0], margins
         folds = split_by_photo(classes, self._photos, self._settings.folds, self._splitting)
-        margins = held_out_margins(self._task, model.recipe, folds, model.machines)
+        margins = held_out_margins(task, model.recipe, folds, model.machines)
         return calibrate(margins[folds >= 0], classes[folds >= 0])[0], margins

@@ -44,58 +44,63 @@ def solve_svm(kernel_rows: KernelRows, signs: Array, costs: Array, start: Array 
             active[side[:: len(side) // 48 + 1]] = True
     for step in range(_MAX_STEPS):
         support = np.flatnonzero(active)
-        system = _System(*kernel_rows(support), support, signs[support], 1 / costs[support])
-        coefficients = None
-        if iterating and len(support) > _MOST_DIRECT:
-            coefficients = system.iterate(latest[support])
-            iterating = coefficients is not None or len(support) < 4 * _MOST_DIRECT
-        coefficients = system.solve() if coefficients is None else coefficients
-        latest[support] = coefficients
-        margins = system.outputs(coefficients)
-        residuals = system.signs - margins[support] - system.ridge * coefficients
-        margins += (bias := float(residuals.mean()))
-        slack = np.where(usable, 1 - signs * margins, -np.inf)
+        system = SupportSystem(*kernel_rows(support), support, signs[support], 1 / costs[support])
+        solution = system.solution(latest[support] if iterating else None)
+        latest[support] = solution.coefficients
+        iterating = system.converged or len(support) < 4 * _MOST_DIRECT
+        slack = np.where(usable, 1 - signs * solution.margins, -np.inf)
         entering = np.flatnonzero(~active & (slack > _TOLERANCE))
-        leaving = support[coefficients * system.signs < -_TOLERANCE]
+        leaving = support[solution.coefficients * system.targets < -_TOLERANCE]
         if not len(entering) and not len(leaving):
             break
         # Growing by the worst offenders keeps the systems small; ever smaller changes end any cycle.
         room = max(len(support) // 2, 64) if step < 25 else max(256 >> (step - 25) // 3, 1)
         active[entering[np.argsort(-slack[entering])[:room]]] = True
         active[leaving if step < 25 else leaving[np.argsort(slack[leaving])[:room]]] = False
-    return Solution(support, coefficients, bias, margins, float(coefficients @ (system.signs + residuals - bias)) / 2)
+    return solution
 
 
-class _System:
-    """`(K + ridge) c + b = signs` with `sum(c) = 0`, on the support vectors."""
+class SupportSystem:
+    """`(K + ridge) c + b = targets` with `sum(c) = 0`, on the support vectors."""
 
-    def __init__(self, matrix: Array, places: Array, support: Array, signs: Array, ridge: Array) -> None:
-        self.support, self.signs, self.ridge = support, signs, ridge
+    def __init__(self, matrix: Array, places: Array, support: Array, targets: Array, ridge: Array) -> None:
+        self.support, self.targets, self.ridge, self.converged = support, targets, ridge, False
         # Copying the rows out pays only if they are few.
         few = len(places) <= max(_MOST_DIRECT, len(matrix) // 3)
         self._matrix, self._places = (matrix[places], np.arange(len(places))) if few else (matrix, places)
 
-    def outputs(self, coefficients: Array) -> Array:
+    def solution(self, guess: Array | None) -> Solution:
+        """A large system is first iterated from the `guess`, if there is one."""
+        coefficients = self._iterate(guess) if guess is not None and len(guess) > _MOST_DIRECT else None
+        self.converged = coefficients is not None
+        coefficients = self._solve() if coefficients is None else coefficients
+        margins = self._outputs(coefficients)
+        residuals = self.targets - margins[self.support] - self.ridge * coefficients
+        bias = float(residuals.mean())
+        objective = float(coefficients @ (self.targets + residuals - bias)) / 2
+        return Solution(self.support, coefficients, bias, margins + bias, max(objective, 1e-12))
+
+    def _outputs(self, coefficients: Array) -> Array:
         """Of every row, without the bias."""
         spread = np.zeros(len(self._matrix), self._matrix.dtype)
         spread[self._places] = coefficients
         return spread @ self._matrix
 
-    def solve(self) -> Array:
+    def _solve(self) -> Array:
         system = self._matrix.take(self.support, axis=1)[self._places].astype(float)
         system.flat[:: len(system) + 1] += self.ridge
-        by_sign, by_one = np.linalg.solve(system.T, np.column_stack([self.signs, np.ones(len(system))])).T
-        return by_sign - by_sign.sum() / by_one.sum() * by_one
+        by_target, by_one = np.linalg.solve(system.T, np.column_stack([self.targets, np.ones(len(system))])).T
+        return by_target - by_target.sum() / by_one.sum() * by_one
 
-    def iterate(self, guess: Array) -> Array | None:
-        """Conjugate gradients, given up once `solve` would have been as quick."""
+    def _iterate(self, guess: Array) -> Array | None:
+        """Conjugate gradients, given up once a direct solve would have been as quick."""
 
         def apply(vector: Array) -> Array:
-            image = self.outputs(vector)[self.support] + self.ridge * vector
+            image = self._outputs(vector)[self.support] + self.ridge * vector
             return image - image.mean()
 
         coefficients = guess - guess.mean()
-        direction = residual = self.signs - self.signs.mean() - apply(coefficients)
+        direction = residual = self.targets - self.targets.mean() - apply(coefficients)
         size = residual @ residual
         for _ in range(40 + len(guess) // 40):
             if np.abs(residual).max() < _TOLERANCE / 5:

@@ -40,7 +40,8 @@ def best_recipe(
         parts = split_by_photo(task.classes, photos, -(-len(photos) // _MAX_ROWS), rng)
         rows = np.union1d(np.flatnonzero(parts <= 0), np.unique(task.classes, return_index=True)[1])
         base = np.stack([kernel[np.ix_(rows, rows)] for kernel in task.base], dtype=np.float32)
-        task, photos = Task(base, task.classes[rows], task.groups[rows], task.balance), photos[rows]
+        grades = None if task.grades is None else task.grades[rows]
+        task, photos = Task(base, task.classes[rows], task.groups[rows], task.balance, grades), photos[rows]
     folds, losses = split_by_photo(task.classes, photos, settings.folds, rng), []
     truth = task.classes[folds >= 0]
     if not len(truth):

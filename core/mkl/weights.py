@@ -1,12 +1,13 @@
 """Kernel weights for one class against the rest: SVM solves alternate with projected gradient steps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Array
 from .combining import linear_part, objective_gradient, with_hadamard
-from .svm import Solution, rows_of, solve_svm
+from .svm import KernelRows, Solution, rows_of, solve_svm
 
 
 @dataclass(frozen=True)
@@ -27,17 +28,18 @@ class WeightProblem:
     """Minimise the log of the SVM's optimal value, plus the shrinkage penalty, over the (G, M) betas."""
 
     base: Array  # (M, n, n)
-    signs: Array
+    targets: Array
     costs: Array
     groups: Array
     shares: Array  # of all training rows in each group
     recipe: Recipe
+    solve: Callable[[KernelRows, Array, Array, Array | None], Solution] = solve_svm
 
     def evaluate(self, betas: Array, start: Array | None = None) -> tuple[float, Array, Solution]:
         """The objective, its gradient and the SVM behind them."""
         own, recipe = betas[self.groups], self.recipe
         linear = linear_part(self.base, own, own)
-        solution = solve_svm(rows_of(with_hadamard(linear, recipe.hadamard)), self.signs, self.costs, start)
+        solution = self.solve(rows_of(with_hadamard(linear, recipe.hadamard)), self.targets, self.costs, start)
         coefficients = np.zeros(len(own))
         coefficients[solution.support] = solution.coefficients
         gradient = np.zeros_like(betas)
@@ -48,7 +50,7 @@ class WeightProblem:
         return float(value), gradient / solution.objective + pull, solution
 
 
-def learn_weights(problem: WeightProblem, betas: Array, start: Array) -> tuple[Array, list[float], Solution]:
+def learn_weights(problem: WeightProblem, betas: Array, start: Array | None) -> tuple[Array, list[float], Solution]:
     """The betas, the objective at the start and after each accepted step, and the last SVM."""
     value, gradient, solution = problem.evaluate(betas, start)
     history, scale = [value], np.maximum(problem.shares, 1e-9)[:, None]

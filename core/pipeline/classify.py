@@ -147,7 +147,7 @@ def classify(
         wanted = " ".join(f"--features {name}=FILE" for name in model.own) or "no --features"
         raise ShapewrightError(f"Give the same features as in training: {wanted}.")
     own = {name: model.own[name].standardised(name, given) for name, given in read_own(features, examples).items()}
-    chances, failed = [], {}
+    chances, failed = [], dict[int, str]()
     for start in range(0, len(examples), _BATCH):
         batch = examples.items[start : start + _BATCH]
         part = within(progress, start / len(examples), (start + len(batch)) / len(examples))

@@ -14,12 +14,11 @@ from ..base.errors import ShapewrightError
 from ..data.dataset import Dataset, Photo, Problem
 from ..data.images import load_crop, load_photo, shrink
 from ..data.split import HELD_OUT
-from ..formats.classes import load_classes
-from ..formats.documents import Unreadable
+from ..formats.classes import classes_in
 from ..formats.files import Listing, list_files
 from ..formats.load import NoPhotos, load_dataset
-from ..formats.splits import SPLIT_WORDS
-from ..formats.video import Moment, frame_photos, is_video
+from ..formats.photos import read_headers
+from ..formats.video import Moment, is_video, unpack_videos
 
 _BOX_MARGIN = 0.12
 
@@ -91,30 +90,33 @@ class Examples:
 def load_labelled(*sources: str | Path, every: float = 1.0, scratch: Path | None = None) -> Examples:
     """Photos and videos from a folder a class. `every` is the seconds between key frames."""
     listing = list_files(sources, scratch)
-    frames = _frames(listing, every)
-    if frames.items and not any(file.is_photo() for file in listing.files):
-        return frames
-    found = load_classes(*sources, scratch=scratch)
-    items = sorted([*map(Example, found.photos, found.labels), *frames.items], key=lambda item: item.label)
+    moments = unpack_videos(listing, every)
+    found = classes_in(listing)
+    pairs = sorted(zip(found.labels, found.photos, strict=True), key=lambda pair: pair[0])
+    items = [Example(photo, label, moment=moments.get(photo.source)) for label, photo in pairs]
     if len({item.name for item in items}) < len(items):
         items = [replace(item, photo=replace(item.photo, file_name=f"{item.label}/{item.name}")) for item in items]
-    return Examples(tuple(items), found.problems + frames.problems)
+    return Examples(tuple(items), found.problems)
 
 
 def load_unlabelled(*sources: str | Path, every: float = 1.0, scratch: Path | None = None) -> Examples:
     """Photos as `load_dataset` finds and names them, and then the key frames of any videos among them."""
-    listing = list_files(sources, scratch)
-    frames, videos = _frames(listing, every), {file.name for file in listing.files if is_video(file)}
+    listing = Listing(list(filter(is_video, list_files(sources, scratch).files)), scratch=scratch)
+    videos, moments = {file.name for file in listing.files}, unpack_videos(listing, every)
+    frames = [
+        Example(Photo(file.name, file.path, header.width, header.height), moment=moments[file.path])
+        for file, header in read_headers(listing.files, listing.problems).items()
+    ]
     try:
         dataset = load_dataset(*sources, scratch=scratch)
     except NoPhotos as error:
         if not videos:
             raise
         dataset = Dataset((), error.problems)
-    problems = (*frames.problems, *(problem for problem in dataset.problems if problem.file not in videos))
-    if not frames.items and not dataset.photos:
+    problems = (*listing.problems, *(problem for problem in dataset.problems if problem.file not in videos))
+    if not frames and not dataset.photos:
         raise NoPhotos(problems, has_labels=False)
-    return Examples((*map(Example, dataset.photos), *frames.items), problems)
+    return Examples((*map(Example, dataset.photos), *frames), problems)
 
 
 def boxed_examples(photos: Sequence[Photo]) -> Examples:
@@ -123,18 +125,3 @@ def boxed_examples(photos: Sequence[Photo]) -> Examples:
     if not items:
         raise ShapewrightError("This data set has no boxes yet. Draw some on the Data page, or choose other photos.")
     return Examples(tuple(sorted(items, key=lambda item: item.label)))
-
-
-def _frames(listing: Listing, every: float) -> Examples:
-    """The key frames of the listed videos, each labelled by its video's folder."""
-    items, problems = [], []
-    for file in filter(is_video, listing.files):
-        label = next((part for part in reversed(file.place) if part.lower() not in SPLIT_WORDS), "object")
-        try:
-            items += [
-                Example(photo, label, moment=moment)
-                for photo, moment in frame_photos(file, listing.new_folder(), every)
-            ]
-        except Unreadable as error:
-            problems.append(Problem(file.name, error.cause))
-    return Examples(tuple(items), tuple(problems))

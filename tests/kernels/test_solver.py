@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import average_precision_score, confusion_matrix
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
@@ -18,6 +19,7 @@ from core.mkl.combining import combine, geometric_mean
 from core.mkl.comparison import try_method
 from core.mkl.estimator import MKLClassifier
 from core.mkl.evidence import explain
+from core.mkl.least_squares import leave_photo_out, solve_least_squares
 from core.mkl.settings import METHODS, MklSettings
 from core.mkl.svm import rows_of, solve_svm
 from core.mkl.validation import calibrate, split_by_photo
@@ -186,3 +188,27 @@ def test_the_estimator_makes_a_kernel_of_each_view():
 def test_the_command_imports_no_heavy_library():
     code = "import sys, core.cli.classify; print(list({'sklearn', 'pandas', 'plotly', 'torch'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "[]"
+
+
+def test_leaving_a_photo_out_in_closed_form_equals_refitting():
+    rng = np.random.default_rng(0)
+    kernel, photos = rbf_kernel(rng.normal(size=(230, 5))), rng.integers(0, 9, 230)
+    targets, costs = rng.uniform(-1, 1, 230), rng.uniform(1, 9, 230)
+    margins = leave_photo_out(kernel, targets, costs, photos)
+    for held in photos == np.arange(9)[:, None]:
+        refit = solve_least_squares(rows_of(kernel), targets, costs * ~held)
+        assert margins[held] == pytest.approx(refit.margins[held], abs=1e-7)
+    # A large constant in the kernel is an unpenalised bias.
+    ridge = KernelRidge(alpha=1, kernel="precomputed").fit(kernel + 1e6, targets, costs)
+    fit = solve_least_squares(rows_of(kernel), targets, costs)
+    assert fit.margins == pytest.approx(ridge.predict(kernel + 1e6), abs=1e-4)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_grades_are_fitted_and_the_weights_follow_them(method):
+    rng = np.random.default_rng(0)
+    features = {"telling": rng.normal(size=(650, 2)), "noise": rng.normal(size=(650, 20))}
+    grades = np.tanh(features["telling"][:, 0] - 0.5)
+    classifier = fit_classifier(features, grades > 0, MklSettings(method=method), grades=grades, rng=rng)
+    assert np.abs(classifier.decision(features) - grades).mean() < np.abs(classifier.held_out - grades).mean() < 0.15
+    assert classifier.weights[0, :, 0].max() > 0.8 or method in ("average", "product")
