@@ -10,6 +10,10 @@ from pages.ui import charts, controls, page, state
 from pages.ui.data import adding, checking, downloads, editor, gallery, saving, splitting, widgets
 
 VIEWS = {"Photos": "Photos", "Draw": "Draw boxes", "Check": "Check crops", "Split": "Split", "Export": "Export"}
+STYLE = """<style>
+.st-key-views [data-testid="stWidgetLabel"] { display: none; }
+@media (max-width: 640px) { .st-key-views button { padding-inline: 0.5rem; } }
+</style>"""
 
 
 def overview(dataset: Dataset) -> None:
@@ -53,7 +57,7 @@ editor.store()  # before the sidebar is drawn, since the first edit of a sample 
 page.start("Data")
 saving.show_complaint()
 with page.advice(stop=True):
-    st.html("<style>.st-key-views [data-testid='stWidgetLabel'] { display: none; }</style>")
+    st.html(STYLE)
     with st.container(key="views"):
         view = controls.choice("View", widgets.VIEW, list(VIEWS), help="", format=VIEWS.__getitem__, buttons=True)
     show = {"Photos": overview, "Draw": editor.draw, "Check": checking.draw, "Split": splitting.draw, "Export": export}

@@ -9,3 +9,4 @@ MAX_UNPACKED_BYTES = 50 << 30
 MAX_UNPACK_RATIO = 100
 UNPACK_ALLOWANCE = 256 << 20
 MAX_LABEL_FILE_BYTES = 512 << 20
+MAX_LINES = 250_000  # of a text file that lists photos, classes or the boxes of one photo

@@ -47,10 +47,17 @@ def assign_split(dataset: Dataset, test_share: float = 0.3, seed: int = 0) -> Da
         rarest = min(labels, key=lambda label: (counts[label], label), default="")
         strata[rarest, photos[group[0]].labelled].append(group)
 
-    rng, held = np.random.default_rng(seed), set()
+    rng, held = np.random.default_rng(seed), set[int]()
     for key in sorted(strata):
         groups = strata[key]
         count = min(int(test_share * len(groups) + 0.5), len(groups) - 1)
         held.update(index for chosen in rng.permutation(len(groups))[:count] for index in groups[chosen])
     marked = (replace(photo, split="test" if index in held else "train") for index, photo in enumerate(photos))
     return replace(dataset, photos=tuple(marked))
+
+
+def with_training_photos(dataset: Dataset) -> Dataset:
+    """A lone folder named `test` is no split: there would be nothing to learn from."""
+    if all(photo.split in HELD_OUT for photo in dataset.photos):
+        return replace(dataset, photos=tuple(replace(photo, split="") for photo in dataset.photos))
+    return dataset

@@ -8,7 +8,7 @@ from ..base.text import plot_text
 from ..data.counts import Count
 from .theme import NEUTRAL, new_figure
 
-MAX_BARS = 30
+MAX_BARS = 20
 
 
 def counts_figure(counts: Mapping[str, Count], colours: Mapping[str, str], height: int = 230) -> go.Figure:
@@ -29,7 +29,7 @@ def counts_figure(counts: Mapping[str, Count], colours: Mapping[str, str], heigh
     labels = [plot_text(name if len(name) < 24 else name[:22] + "…") for name in names]
     classes = {"tickvals": places, "ticktext": labels, "showgrid": False, "ticklabelstandoff": 6}
     classes["tickfont"] = {"size": 14 if lying else 12}
-    classes |= {"range": [max(len(names), 3) - 0.5, -0.5]} if lying else {}
+    classes |= {"range": [max(len(names), 3) - 0.5, -0.5]} if lying else {"tickangle": -45}
     figure = new_figure(
         height, barmode="stack", showlegend=False, bargap=0.25, uniformtext={"minsize": 12, "mode": "hide"}
     )

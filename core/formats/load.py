@@ -107,7 +107,7 @@ def _known(base: Dataset, photos: dict[Path, File]) -> dict[File, Photo]:
     arrivals = defaultdict(list)
     for file in photos.values():
         arrivals[folded(bare(file.base))].append(file)
-    known = {}
+    known: dict[File, Photo] = {}
     for photo in base.photos:
         *folders, name = name_parts(photo.file_name) or [""]
         twins = (file for file in arrivals[folded(bare(name))] if file not in known)

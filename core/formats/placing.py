@@ -80,7 +80,8 @@ def _report_size(claim: Claim, size: tuple[float, float], header: Header, outcom
 def _placed(claim: Claim, mark: Mark, to_upright: Callable[[Array], Array] | None, header: Header) -> Annotation | None:
     box, polygons = mark.box, mark.polygons
     if to_upright:
-        box, polygons = to_upright(np.reshape(box, (2, 2))).ravel().tolist(), tuple(map(to_upright, polygons))
+        box = tuple(to_upright(np.reshape(box, (2, 2))).ravel().tolist())
+        polygons = tuple(map(to_upright, polygons))
     (x0, x1), (y0, y1) = sorted(box[::2]), sorted(box[1::2])
     inside = max(x0, 0.0), max(y0, 0.0), min(x1, float(header.width)), min(y1, float(header.height))
     if x0 == x1 or y0 == y1:
@@ -108,7 +109,7 @@ def _join(objects: list[Annotation], placed: list[tuple[Mark, Annotation]], clai
     if not objects or not placed:
         objects += [item for _, item in placed]
         return
-    earlier, taken = np.array([item.box for item in objects]), set()
+    earlier, taken = np.array([item.box for item in objects]), set[int]()
     for mark, item in placed:
         box = np.array([item.box])
         gaps = abs(earlier - box).max(axis=1)

@@ -5,7 +5,7 @@ import pytest
 from core.base.errors import ShapewrightError
 from core.data.dataset import Annotation, Dataset
 from core.data.edits import Edit, apply_edits, drawn_box, rename_class
-from core.data.split import assign_split, split_dataset
+from core.data.split import assign_split, split_dataset, with_training_photos
 from core.pipeline.odd_crops import odd_crops
 from tests.inputs.making import BOX, EXPORTS, PHOTO, boxes
 
@@ -47,6 +47,11 @@ def names(dataset):
 
 def test_the_datas_own_split_comes_first(sample, sample_test):
     assert names(split_dataset(sample)[1]) == names(sample_test)
+
+
+def test_photos_that_are_all_held_out_are_no_split(sample, sample_test):
+    assert {photo.split for photo in with_training_photos(sample_test).photos} == {""}
+    assert with_training_photos(sample) is sample
 
 
 def test_a_seeded_split_is_by_photo_and_class_and_ignores_order(sample):

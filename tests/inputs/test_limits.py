@@ -89,8 +89,9 @@ def test_labels_cannot_reach_outside_the_upload(tmp_path, name):
     ("name", "content"),
     [
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "swan">]><annotation><filename>&b;</filename></annotation>'),
-        ("deep.json", "[" * 100_000),
-        ("deep.yaml", "names: " + "[" * 5_000),
+        pytest.param("a.txt", "0 .5 .5 .1 .1\n" * 300_000, id="lines"),
+        pytest.param("deep.json", "[" * 100_000, id="json"),
+        pytest.param("deep.yaml", "names: " + "[" * 1_000, id="yaml"),
         ("mask.json", coco(segmentation={"size": [10**6, 10**6], "counts": [0, 10**12]})),
     ],
 )

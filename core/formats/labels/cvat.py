@@ -65,7 +65,9 @@ def _mark(shape: "Element", label: str | None) -> Mark:
             corners = points(re.split("[;,]", shape.attrib["points"].strip("; ")))
             return shape_mark(label, corners, closed=shape.tag == "polygon", ignore=ignore, line=line)
         case "ellipse":
-            return shape_mark(label, ellipse(*values("cx", "cy", "rx", "ry"), degrees), ignore=ignore, line=line)
+            return shape_mark(
+                label, ellipse(*values("cx", "cy", "rx", "ry"), degrees=degrees), ignore=ignore, line=line
+            )
         case "mask":
             left, top, width, height = values("left", "top", "width", "height")
             mask = mask_from_runs([int(run) for run in shape.attrib["rle"].split(",")], int(height), int(width))

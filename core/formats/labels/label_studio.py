@@ -93,7 +93,7 @@ def _mark(item: dict[str, Any], sheet: Sheet, classes: list[Any] | None) -> Mark
     if "points" in value:
         return shape_mark(label, points(value["points"]) * scale)
     if "radiusX" in value:
-        return shape_mark(label, ellipse(*pair("x", "y"), *pair("radiusX", "radiusY"), degrees))
+        return shape_mark(label, ellipse(*pair("x", "y") + pair("radiusX", "radiusY"), degrees=degrees))
     if "height" in value:
         (x, y), (width, height) = pair("x", "y"), pair("width", "height")
         return rectangle_mark(label, (x, y, x + width, y + height), degrees, (x, y))

@@ -3,12 +3,16 @@
 import re
 from pathlib import Path
 
-from ..documents import read_text
+from ...data.limits import MAX_LINES
+from ..documents import Unreadable, read_text
 
 
 def read_lines(path: Path) -> list[tuple[int, str]]:
     """The lines that are neither blank nor comments, stripped, with their numbers."""
-    lines = enumerate(map(str.strip, re.split("\r\n?|\n", read_text(path))), 1)
+    every = re.split("\r\n?|\n", read_text(path), maxsplit=MAX_LINES)
+    if len(every) > MAX_LINES:
+        raise Unreadable(f"The file has more lines than the limit of {MAX_LINES:,}.")
+    lines = enumerate(map(str.strip, every), 1)
     return [(number, line) for number, line in lines if line.strip("\x1a\0") and not line.startswith("#")]
 
 

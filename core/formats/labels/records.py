@@ -158,7 +158,7 @@ def box_corners(box: Sequence[float]) -> Array:
     return np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]], float)
 
 
-def ellipse(x: float, y: float, radius_x: float, radius_y: float, degrees: float = 0) -> Array:
+def ellipse(x: float, y: float, radius_x: float, radius_y: float, *, degrees: float = 0) -> Array:
     angles = np.linspace(0, 2 * np.pi, 64, endpoint=False)
     return turned(np.stack([x + radius_x * np.cos(angles), y + radius_y * np.sin(angles)], axis=1), degrees, (x, y))
 

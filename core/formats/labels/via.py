@@ -69,5 +69,5 @@ def _mark(shape: dict[str, Any], attributes: dict[str, Any] | None, line: int | 
             return shape_mark(label, ellipse(*values("cx", "cy", "r", "r")), line=line)
         case "ellipse":
             degrees = math.degrees(number(shape.get("theta", 0)))
-            return shape_mark(label, ellipse(*values("cx", "cy", "rx", "ry"), degrees), line=line)
+            return shape_mark(label, ellipse(*values("cx", "cy", "rx", "ry"), degrees=degrees), line=line)
     raise not_an_area(kind)

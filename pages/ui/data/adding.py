@@ -14,6 +14,7 @@ from core.base.text import markdown_text
 from core.data.counts import counted
 from core.data.dataset import Dataset
 from core.data.edits import rename_class
+from core.data.split import with_training_photos
 from core.formats.fetch import ETHZ_TITLE, fetch_ethz
 from core.formats.load import NoPhotos, load_dataset
 from core.formats.samples import SAMPLES
@@ -69,7 +70,7 @@ def _take(uploads: Sequence[UploadedFile], joining: bool, name: str) -> None:
 
     if not joining:
         try:
-            state.set_dataset(load(), name)
+            state.set_dataset(with_training_photos(load()), name)
         except NoPhotos as error:
             if not error.has_labels:
                 raise

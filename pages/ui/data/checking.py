@@ -46,8 +46,8 @@ def draw(dataset: Dataset) -> None:
     if kind == "Odd crops":
         crops, kept = odd, [crop for crop in odd if not crop.item.ignore]
         if odd and editable:
-            label = f"Leave out {counted(len(kept), 'odd crop')}" if kept else "Put them all back"
-            st.button(label, type="primary" if kept else "secondary", on_click=_toggle, args=(kept or odd,))
+            label = f"Leave out {counted(len(kept), 'odd crop')}" if kept else "All are left out"
+            st.button(label, type="primary", disabled=not kept, on_click=_toggle, args=(kept,))
     if not crops:
         message = "No crop looks wrong." if kind == "Odd crops" else "No crop is left out."
         st.success(f"{message} Pick a class in the sidebar to see all of its crops.", icon=":material/check:")

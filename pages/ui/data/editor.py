@@ -47,7 +47,9 @@ def draw(dataset: Dataset) -> None:
 def store() -> None:
     """Carry out the steps that the browser has sent and we have not confirmed."""
     log, confirmed = (st.session_state.get(_KEY) or {}).get("log"), _confirmed()
-    steps = [step for step in log["steps"] if step["number"] > confirmed.get(log["editor"], 0)] if log else []
+    if not log:
+        return
+    steps = [step for step in log["steps"] if step["number"] > confirmed.get(log["editor"], 0)]
     if edits := [step for step in steps if "photo" in step]:
         saving.save_edits(map(_edit, edits))
     for step in steps:
