@@ -6,19 +6,14 @@ from pages.ui import controls, page
 from pages.ui.detect import downloads, photo, scores, sources
 from pages.ui.detect.search import Search
 
-VIEWS = {
-    "photo": ("Photos", photo.draw),
-    "curves": ("Curves", scores.draw_curves),
-    "mistakes": ("Mistakes", scores.draw_mistakes),
-    "download": ("Download", downloads.draw),
-}
+VIEWS = {"photo": "Photos", "curves": "Curves", "mistakes": "Mistakes", "download": "Download"}
 
 page.start("Detect")
 
 views, slider = st.columns(2, gap="medium")
 with views:
     view = controls.choice(
-        "View", scores.VIEW, list(VIEWS), format=lambda key: VIEWS[key][0], buttons=True,
+        "View", scores.VIEW, list(VIEWS), format=VIEWS.__getitem__, buttons=True,
         help="Each photo, the scores over all of them, where the detector went wrong, and files to take away.",
     )  # fmt: skip
 with slider:
@@ -43,7 +38,11 @@ with page.advice(stop=True):
         )  # fmt: skip
 
 with page.advice():
-    VIEWS[view][1](search, chosen.photos, threshold, label)
+    if view == "download":
+        downloads.draw(search, chosen, threshold, label)
+    else:
+        draw = {"photo": photo.draw, "curves": scores.draw_curves, "mistakes": scores.draw_mistakes}[view]
+        draw(search, chosen.photos, threshold, label)
 if chosen.note:
     st.caption(chosen.note)
 page.finish()

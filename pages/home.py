@@ -44,7 +44,7 @@ with page.advice(stop=True):
     story = stories.current()
 
 examples = [gallery.Tile(svg_uri(sketch, 1.2), hint="Open this photo") for sketch in story.examples]
-gallery.tiles(examples, "examples", width=16, row=True, on_click=open_example)
+gallery.tiles(examples, "examples", width=13, columns=3, on_click=open_example)
 st.caption(
     "Found and outlined in photos that the model had never seen. It was given boxes only, never an outline."
     if story.unseen
@@ -56,7 +56,7 @@ steps = [
     gallery.Tile(svg_uri(story.steps[key], gallery.SMALL), title, words, f"Open the {name} page")
     for key, (title, words, name, _) in STEPS.items()
 ]
-gallery.tiles(steps, "steps", width=4.6, row=True, on_click=open_step)
+gallery.tiles(steps, "steps", width=4.6, columns=len(steps), on_click=open_step)
 
 with st.container(horizontal=True):
     if st.button("Take the ten-minute tour", type="primary", icon=":material/play_arrow:"):

@@ -95,13 +95,22 @@ def edge_sketch(evidence: Evidence, window: int) -> Sketch:
     pixels = np.full((zoom * len(edges.strength), zoom * edges.strength.shape[1], 3), _SLATE, np.uint8)
     for stroke in graded(ticks, edges.strength[rows, columns], CHALK, 1, levels=8):
         colour = np.multiply(_SLATE, 1 - stroke.opacity) + np.multiply(_EDGE_COLOUR, stroke.opacity)
-        cv2.polylines(pixels, stroke.curves, False, colour.tolist(), zoom // 2, cv2.LINE_AA, 4)
+        cv2.polylines(pixels, stroke.curves, False, colour.tolist(), max(zoom // 2, 2), cv2.LINE_AA, 4)
     return evidence.blank(pixels)
 
 
 def segment_sketch(evidence: Evidence, window: int) -> Sketch:
+    """Neighbours differ in colour, and stronger ones are bolder."""
     ends = evidence.segment_ends(window)
-    strokes = [Stroke(tuple(ends[turn :: len(BRIGHT)]), bright(turn)) for turn in range(len(BRIGHT))]
+    boldness, turns = (
+        evidence.stages.segments(evidence.group)[window].strengths ** 2,
+        np.arange(len(ends)) % len(BRIGHT),
+    )
+    strokes = [
+        stroke
+        for turn in range(len(BRIGHT))
+        for stroke in graded(ends, boldness * (turns == turn), bright(turn), 3.5, 3, top=boldness.max(initial=0))
+    ]
     return evidence.backdrop(window).adding(*strokes)
 
 

@@ -9,9 +9,14 @@ from . import theme
 from .shapes import plain
 
 FIGURES = {
-    "ap": "Average precision", "dr_0.3": "Found at 0.3 false alarms a photo", "dr_0.4": "Found at 0.4",
-    "outline_f": "Outline F", "coverage_4": "Outline coverage", "precision_4": "Outline precision",
+    "ap": "AP", "dr_0.3": "Rate at 0.3", "dr_0.4": "Rate at 0.4", "outline_f": "Outline F", "coverage_4": "Coverage",
+    "precision_4": "Precision",
 }  # fmt: skip
+KEY = (
+    "A detection is right if it overlaps a true box by half. AP is average precision, and the rates are the objects "
+    "found at so many false alarms a photo. Outline F is judged within 2% of the box's diagonal, and the outline's "
+    "coverage and precision within 4%."
+)
 _SHARE = {"range": [-0.02, 1.04], "tickformat": ".0%"}
 _DASHES = ("solid", "dash", "dot")  # so that curves that coincide all show
 

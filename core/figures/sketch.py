@@ -76,9 +76,9 @@ def wheel(count: int) -> list[str]:
     return [f"#{row.tobytes().hex()}" for row in mixed]
 
 
-def graded(curves: Array, weights: Array, colour: str, width: float, levels: int = 5) -> list[Stroke]:
-    """Curves that are bolder the greater their weight, in a few strokes. Those of no weight are left out."""
-    grades = np.ceil(levels * weights / weights.max(initial=1e-12))
+def graded(curves: Array, weights: Array, colour: str, width: float, levels: int = 5, top: float = 0) -> list[Stroke]:
+    """Curves that are bolder the greater their weight, up to `top` if given. Those of no weight are left out."""
+    grades = np.ceil(levels * (weights / weights.max(initial=max(top, 1e-12))))
     return [
         Stroke(tuple(curves[grades == grade]), colour, width * (0.4 + 0.6 * share), opacity=share**1.3)
         for grade in range(1, levels + 1)

@@ -28,7 +28,7 @@ def leading_label(data: Dataset) -> str:
 
 
 def stage_sketches(evidence: contours.Evidence) -> dict[str, Sketch]:
-    """From a boxed photo to the modes, by the window that the shape fits best."""
+    """From a boxed photo to the refined shape, by the window that the shape fits best."""
     window = int(evidence.stages.refinement(evidence.group).quality.argmax())
     return {
         "boxes": contours.source_sketch(evidence, window),
@@ -37,22 +37,29 @@ def stage_sketches(evidence: contours.Evidence) -> dict[str, Sketch]:
         "parts": learning.parts_sketch(evidence),
         "assembly": learning.assembly_sketch(evidence),
         "refinement": learning.round_sketch(evidence),
-        "modes": _mode_sketch(evidence),
     }
 
 
+def story_photos(data: Dataset) -> tuple[tuple[Photo, ...], bool]:
+    """Some photos to search, and whether they are kept out of training, as they are wherever the data allows."""
+    held_out = splits.take(data, splits.for_run(data).score).photos
+    unseen = held_out or tuple(photo for photo in data.photos if not photo.labelled)
+    return (unseen or data.photos)[:_CANDIDATES], bool(unseen)
+
+
 def tell_story(data: Dataset, model: Model, stages: Stages) -> Story:
-    """The examples are photos that the model did not learn from, if there are any."""
-    split = splits.for_run(data)
-    unseen = splits.take(data, split.score).photos or tuple(photo for photo in data.photos if not photo.labelled)
-    photos = (unseen or splits.training(data).photos)[:_CANDIDATES]
+    photos, unseen = story_photos(data)
     found = detect_photos(model, photos)
     order = _most_varied(found)
     examples = [
         overlaid(photo_sketch(photos[n], 960), photos[n], found[n], ("outline", "tags")) for n in order[:_EXAMPLES]
     ]
-    steps = stage_sketches(contours.Evidence(stages)) | {"detect": _close_up(photos, found, stages.label)}
-    return Story(stages.label, tuple(examples), tuple(order[:_EXAMPLES]), bool(unseen), steps)
+    evidence = contours.Evidence(stages)
+    steps = stage_sketches(evidence) | {
+        "modes": _mode_sketch(evidence),
+        "detect": _close_up(photos, found, stages.label),
+    }
+    return Story(stages.label, tuple(examples), tuple(order[:_EXAMPLES]), unseen, steps)
 
 
 def _most_varied(found: Sequence[Detections]) -> list[int]:

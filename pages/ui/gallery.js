@@ -8,7 +8,8 @@ function element(tag, properties, ...children) {
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
-  root.className = `root ${data.look}`;
+  root.classList.toggle("few", data.columns > 0);
+  root.style.setProperty("--columns", data.columns);
   root.style.setProperty("--width", `${data.width}rem`);
   root.style.setProperty("--aspect", data.aspect);
   const focused = [...root.children].indexOf(parentElement.activeElement);

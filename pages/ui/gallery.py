@@ -32,9 +32,9 @@ def tiles(
     first: int = 0,
     width: float = 6.2,
     aspect: float = 4 / 3,
-    row: bool = False,
+    columns: int = 0,
 ) -> None:
-    """The items are numbered from `first`. `width` is the least, in rem. A `row` spreads over the whole page."""
+    """The items are numbered from `first`. `width` is the least, in rem. `columns` is for a few larger tiles."""
 
     def clicked() -> None:
         number = st.session_state[key].get("clicked")
@@ -43,7 +43,7 @@ def tiles(
 
     data = {
         "tiles": [list(item) for item in items], "first": first, "selected": selected, "clickable": bool(on_click),
-        "width": width, "aspect": min(max(aspect, 0.6), 2.2), "look": "row" * row,
+        "width": width, "aspect": min(max(aspect, 0.6), 2.2), "columns": columns,
     }  # fmt: skip
     component: Any = st.components.v2.component("shapewright_gallery", html="<div class=root></div>", css=_CSS, js=_JS)
     component(data=data, key=key, on_clicked_change=clicked)

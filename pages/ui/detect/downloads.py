@@ -1,26 +1,25 @@
 """The detections, the model and the report, as files."""
 
-import io
-from collections.abc import Sequence
-
 import streamlit as st
 
 from core.data.counts import counted
-from core.data.dataset import Photo
-from core.pipeline.model import save_model
+from core.figures.report import report_html
+from core.workspace.trial import model_bytes
 
+from .. import state
 from ..data.downloads import detection_downloads
 from .search import Search, passing
+from .sources import Photos
 
 
-def draw(search: Search, photos: Sequence[Photo], threshold: float, label: str) -> None:
+def draw(search: Search, chosen: Photos, threshold: float, label: str) -> None:
+    photos, run = chosen.photos, state.run()
     everything = search.find(photos)
     found = [passing(item, threshold, label) for item in everything]
-
-    def model_file() -> bytes:
-        file = io.BytesIO()
-        save_model(search.model, file)
-        return file.getvalue()
+    title = search.file_name or (run.name if run else state.dataset_name())
+    facts = {"Searched": f"{chosen.name}: {len(photos):,}. {chosen.note}"}
+    if not search.file_name:
+        facts = {"Trained on": f"{counted(len(state.training().photos), 'photo')} of {state.dataset_name()}"} | facts
 
     left, right = st.columns([3, 2], gap="medium")
     with left.container(border=True):
@@ -28,7 +27,15 @@ def draw(search: Search, photos: Sequence[Photo], threshold: float, label: str) 
         st.markdown(f"**The detections.** {total} in {counted(len(photos), 'photo')}, scored {threshold:g} or more.")
         detection_downloads(photos, found, "detections")
     with right.container(border=True):
+        st.markdown("**The report:** shapes, modes, scores, photos and settings in one page that opens offline.")
+        st.download_button(
+            "Download the report",
+            lambda: report_html(search.model, photos, everything, title=title, facts=facts, threshold=threshold),
+            "report.html", "text/html", icon=":material/description:", on_click="ignore",
+        )  # fmt: skip
+    with right.container(border=True):
         st.markdown("**The model**, for `shapewright detect` or to open on this page.")
         st.download_button(
-            "Download the model", model_file, "shapes.model", icon=":material/download:", on_click="ignore"
-        )
+            "Download the model", lambda: model_bytes(search.model), "shapes.model", icon=":material/download:",
+            on_click="ignore",
+        )  # fmt: skip

@@ -34,10 +34,7 @@ def draw_curves(search: Search, photos: Sequence[Photo], threshold: float, label
         charts.show(curves.rate_figure(evaluation, threshold), "detection-rate")
     rows = curves.score_rows(evaluation, threshold)
     table(list(rows[0]), [list(row.values()) for row in rows])
-    st.caption(
-        "The dots and the first two columns follow the threshold. A detection is right if it overlaps a true box by "
-        "half. Outline F is judged within 2% of the box's diagonal, coverage and precision within 4%."
-    )
+    st.caption(f"The dots and the first two columns follow the threshold. {curves.KEY}")
 
 
 def draw_mistakes(search: Search, photos: Sequence[Photo], threshold: float, label: str) -> None:

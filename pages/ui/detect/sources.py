@@ -39,7 +39,7 @@ def choose_photos(search: Search) -> Photos:
         "held-out": Photos(f"{split.name.capitalize()} photos", splits.take(data, split.score).photos),
         "unlabelled": Photos("Photos without boxes", unlabelled),
         "training": Photos("Training photos", tuple(p for p in state.training().photos if p.labelled), seen),
-        "uploads": Photos("Your uploads", _uploaded()),
+        "uploads": Photos("Uploaded photos", _uploaded()),
     }
     sets = {key: item for key, item in sets.items() if item.photos}
     if not sets:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.base.digest import digest
 from core.base.errors import ShapewrightError
@@ -19,7 +20,7 @@ from .. import controls, gallery, link, state
 
 T = TypeVar("T")
 Draw = Callable[..., Sketch]
-_MOST_TILES = 48
+_MOST_TILES = 32
 
 
 @dataclass(frozen=True)
@@ -84,9 +85,11 @@ def choose_group(bench: Bench) -> Bench:
     return replace(bench, group=number - 1)
 
 
-def choose_number(label: str, key: str, count: int, help: str, default: int = 1) -> int:
-    """A slider in the sidebar that counts from 1; the result counts from 0. A number past the end starts again."""
+def choose_number(
+    label: str, key: str, count: int, help: str, default: int = 1, place: DeltaGenerator | None = None
+) -> int:
+    """A slider that counts from 1; the result counts from 0. A number past the end starts again."""
     if link.get(key).isdecimal() and len(link.get(key)) < 9 and int(link.get(key)) > count:
         link.put(key, "")
-    with st.sidebar:
+    with place or st.sidebar:
         return controls.slider(label, key, default, 1, count, help=help) - 1

@@ -101,7 +101,7 @@ def pairs(bench: Bench) -> None:
     )
     x, y, first, second, one, other = pas.descriptors[row]
     st.markdown(
-        f"Its descriptor is the step's direction **({x:.2f}, {y:.2f})**, the angles **{np.degrees(first):.0f}°** and "
+        f"Its descriptor is the step's direction **({x:z.2f}, {y:z.2f})**, the angles **{np.degrees(first):.0f}°** and "
         f"**{np.degrees(second):.0f}°**, and the lengths **{one:.2f}** and **{other:.2f}** in steps. None of these "
         "changes if the pair is moved or enlarged."
     )

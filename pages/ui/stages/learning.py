@@ -105,7 +105,10 @@ def refinement(bench: Bench) -> None:
         tiles, "rounds", selected=number, first=1, width=10, aspect=bench.evidence.frame.aspect,
         on_click=lambda n: link.put(_ROUND, n, last),
     )  # fmt: skip
-    page.link("Modes", "See how these shapes bend")
+    if st.button("See how these shapes bend", icon=":material/waves:"):
+        link.put("shapes.source", f"learnt:{bench.stages.label}")
+        link.put("shapes.group", bench.group, 0)
+        page.switch("Modes")
 
 
 def matches(bench: Bench) -> None:

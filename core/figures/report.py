@@ -1,0 +1,110 @@
+"""A model and its results as one HTML file that needs nothing else."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import jinja2
+import numpy as np
+import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
+
+from ..base.progress import Progress, quiet
+from ..data.counts import counted
+from ..data.dataset import Dataset, Photo
+from ..data.detections import Detections
+from ..data.images import BadPhoto
+from ..detection.outlining import Outliner
+from ..evaluation.scores import evaluate
+from ..pipeline.detect import detect_photos
+from ..pipeline.model import Model
+from ..workspace.records import Run
+from ..workspace.splits import take
+from ..workspace.versions import versions
+from . import curves, theme
+from .detections import overlaid, photo_sketch
+from .detector import shape_sketch
+from .modes import strips_figure
+from .shapes import Pen
+from .sketch import svg_uri
+
+MOST_PICTURES = 60
+_MODES_SHOWN = 2
+_CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "responsive": True,
+    "toImageButtonOptions": {"format": "svg"},
+}
+
+
+def report_html(
+    model: Model,
+    photos: Sequence[Photo],
+    found: Sequence[Detections],
+    *,
+    title: str,
+    facts: Mapping[str, str],
+    threshold: float = 0.5,
+) -> str:
+    """`found` holds each photo's detections, weak ones too. `facts` head the page: say which photos these are."""
+    scorable = any(len(photo.boxes(label)) for photo in photos for label in model.labels)
+    evaluation = evaluate(photos, found, model.labels) if scorable else None
+    plots = (curves.precision_figure, curves.rate_figure)
+    shapes = [
+        {
+            "name": detector.label + (f", group {number}" if len(detector.outliners) > 1 else ""),
+            "count": counted(len(outliner.matches), "box"),
+            "picture": svg_uri(shape_sketch(outliner), 1.3),
+            "modes": _modes(outliner),
+        }
+        for detector in model.classes
+        for number, outliner in enumerate(detector.outliners, 1)
+    ]
+    passed = [own.take(own.scores >= threshold) for own in found]
+    template = jinja2.Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"), autoescape=True)
+    return template.render(
+        title=title, threshold=threshold, theme=theme, key=curves.KEY, plotly=get_plotlyjs(), shapes=shapes,
+        facts={**facts, "Seed": model.seed, "Report made with": release_names(versions())},
+        scores=curves.score_rows(evaluation, threshold) if evaluation else [],
+        curves=[_embedded(plot(evaluation, threshold)) for plot in plots] if evaluation else [],
+        pictures=_pictures(photos, passed), photo_count=len(photos), detection_count=sum(map(len, passed)),
+        settings=[(key, model.settings.specs()[key], value) for key, value in model.settings.values().items()],
+    )  # fmt: skip
+
+
+def run_report(run: Run, model: Model, dataset: Dataset, progress: Progress = quiet) -> str:
+    """A stored run, on the photos that it was scored on; or, if there were none, on some that it learnt from."""
+    photos = take(dataset, run.scored_photos).photos or dataset.photos[:MOST_PICTURES]
+    facts = {
+        "Data": run.data.name,
+        "Searched": counted(len(photos), f"{run.scored_on or 'training'} photo"),
+        "Trained with": release_names(run.versions),
+    }
+    found = detect_photos(model, photos, keep_weak=True, progress=progress)
+    return report_html(model, photos, found, title=run.name, facts=facts)
+
+
+def release_names(releases: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} {release}" for name, release in releases.items())
+
+
+def _modes(outliner: Outliner) -> list[str]:
+    modes, shape = outliner.modes, outliner.shape
+    pen = Pen.of(modes.pca.mean, shape.curves(np.arange(len(shape.points))))
+    names = [name for name, model in modes.by_name().items() if model.count]
+    return [_embedded(strips_figure(modes, pen, name, _MODES_SHOWN, 5)) for name in names]
+
+
+def _pictures(photos: Sequence[Photo], found: Sequence[Detections]) -> list[tuple[str, str]]:
+    pictures = []
+    for photo, own in zip(photos[:MOST_PICTURES], found, strict=False):
+        try:
+            sketch = overlaid(photo_sketch(photo, 480), photo, own, ("truth", "outline", "tags"))
+        except BadPhoto:
+            continue
+        pictures.append((photo.file_name, svg_uri(sketch, 1.1)))
+    return pictures
+
+
+def _embedded(figure: go.Figure) -> str:
+    return figure.to_html(config=_CONFIG, include_plotlyjs=False, full_html=False, default_height=figure.layout.height)

@@ -1,0 +1,70 @@
+"""The steps about modes: koi to explain them, and the current class for the paper's figures."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.deformation.settings import ModeSettings
+from core.figures.likeness import likeness_figure, points_figure
+from core.figures.modes import mean_figure, mode_animation, strips_figure
+from core.pipeline.learnt_shapes import learnt_sample
+
+from .. import charts, controls, gallery
+from ..modes import source
+from ..modes.study import Study
+from ..stages.bench import Bench, choose_number
+from .shape import trying
+
+KOI = "koi.tps"
+_WIDTHS = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 5.0, 20.0)
+
+
+def sample_study(name: str) -> Study:
+    return Study.of(source.load(name), ModeSettings())
+
+
+def learnt_study(bench: Bench) -> Study:
+    return Study.of(learnt_sample(bench.stages), bench.stages.settings.modes)
+
+
+def points(place: DeltaGenerator) -> None:
+    with place:
+        bent = controls.toggle("Let the line bend", "tour.bent", help="Adds the path of kernel PCA's first mode.")
+    koi = sample_study(KOI)
+    gallery.fitted(points_figure(koi.modes, koi.pen, bent), "points", 1.5)
+
+
+def figure_3(place: DeltaGenerator) -> None:
+    study = learnt_study(trying(place, ""))
+    most = study.modes.pca.count
+    count = 1 + choose_number("Modes", "tour.modes-shown", most, "One row for each.", min(3, most), place)
+    charts.show(strips_figure(study.modes, study.pen, "PCA", count, 5), "figure-3")
+    st.caption("Under each shape is b, the amount of that mode.")
+
+
+def kernel(place: DeltaGenerator) -> None:
+    with place:
+        sigma = controls.stops(
+            "Kernel width σ", "tour.sigma", _WIDTHS, default=0.7, format="{:g}".format,
+            help="In multiples of the median distance between two koi.",
+        )  # fmt: skip
+        controls.reset_button("tour.sigma")
+    koi = sample_study(KOI)
+    gallery.fitted(likeness_figure(koi.modes, koi.pen, sigma), "likeness", 1.7)
+
+
+def race(place: DeltaGenerator) -> None:
+    koi = sample_study(KOI)
+    charts.show(mode_animation(koi.modes, koi.pen, height=420), "race")
+
+
+def figure_4(place: DeltaGenerator) -> None:
+    study = learnt_study(trying(place, "modes.paper_sigma"))
+    for name in ("KPCA", "PCA"):
+        charts.show(strips_figure(study.modes, study.pen, name, 1, 5), f"figure-4-{name}")
+    st.caption(f"{study.modes.kpca.summary}. PCA's first mode is below, to compare.")
+
+
+def figure_5(place: DeltaGenerator) -> None:
+    bench = trying(place, "windows.count")
+    study = learnt_study(bench)
+    gallery.fitted(mean_figure(study.modes, study.pen), "figure-5", bench.evidence.frame.aspect)

@@ -1,0 +1,44 @@
+from dataclasses import replace
+from html.parser import HTMLParser
+
+from core.evaluation.scores import evaluate
+from core.figures.report import report_html
+
+NAME = '</script><img src="//example.invalid/x">{{ 7 * 7 }}'
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.addresses, self.texts = [], []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.texts.append(data.strip())
+
+
+def test_it_holds_the_scores_and_every_setting_and_no_outside_address(model, sample_test, found):
+    photos = sample_test.photos[:4]
+    page = Page(report_html(model, photos, found, title="Swans", facts={}))
+    assert f"{evaluate(photos, found, ['swan']).summary()['mean']['outline_f']:.3f}" in page.texts
+    assert {*model.settings.values(), "Seed", *(photo.file_name for photo in photos)} <= set(page.texts)
+    assert len(page.addresses) == 5 and all(address.startswith("data:") for address in page.addresses)
+
+
+def test_names_stay_text(model, sample_test, found):
+    photo = sample_test.photos[0]
+    photo = replace(photo, file_name=NAME, objects=tuple(replace(item, label=NAME) for item in photo.objects))
+    named = replace(model, classes=(replace(model.classes[0], label=NAME),))
+    own = replace(found[0], labels=(NAME,) * len(found[0]))
+    text = report_html(named, [photo], [own], title=NAME, facts={"Data": NAME})
+    assert Page(text).texts.count(NAME) == 5
+    assert '<img src="//' not in text
+
+
+def test_photos_without_truth_are_shown_but_not_scored(model, sample_test, found):
+    photo = replace(sample_test.photos[0], objects=(), labelled=False)
+    page = Page(report_html(model, [photo], found[:1], title="New", facts={}))
+    assert photo.file_name in page.texts and "AP" not in page.texts
