@@ -43,7 +43,7 @@ class MemoryCache:
                     self._computing.pop(key, None)
 
     def _keep(self, key: str, result: object) -> None:
-        size = size_of(result)
+        size = 500 + size_of(result)
         with self._lock:
             self._bytes += size - self._entries.pop(key, (None, 0))[1]
             self._entries[key] = result, size
@@ -61,4 +61,6 @@ def size_of(item: object) -> int:
         return sum(size_of(getattr(item, field.name)) for field in fields(item))
     if isinstance(item, dict | list | tuple):
         return sum(map(size_of, item.values() if isinstance(item, dict) else item))
+    if hasattr(item, "to_plotly_json"):  # pages keep figures here, and a figure's objects outweigh its data
+        return 200_000 + size_of(item.to_plotly_json())
     return 8

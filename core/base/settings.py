@@ -6,6 +6,7 @@ Widgets, command-line flags, links, sweeps and the reference page all read the `
 import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any, Self, TypeVar
 
 from .errors import ShapewrightError
@@ -71,15 +72,18 @@ class SettingsBase:
             if "spec" in item.metadata:
                 object.__setattr__(self, item.name, item.metadata["spec"].parse(item.name, getattr(self, item.name)))
 
-    def specs(self) -> dict[str, Spec]:
-        return {key: spec for key, spec, _ in self._leaves()}
+    @classmethod
+    @cache
+    def specs(cls) -> dict[str, Spec]:
+        # An outer class may give nested settings other defaults than their own.
+        return {key: replace(spec, default=value) for key, spec, value in cls()._leaves()}
 
     def values(self) -> dict[str, Value]:
         return {key: value for key, _, value in self._leaves()}
 
     def changed(self) -> dict[str, Value]:
         """The values that differ from their defaults."""
-        return {key: value for key, spec, value in self._leaves() if value != spec.default}
+        return {key: value for key, value in self.values().items() if value != self.specs()[key].default}
 
     def updated(self, changes: Mapping[str, object]) -> Self:
         """A copy with the given dotted keys set."""

@@ -18,10 +18,10 @@ class EdgeSettings(SettingsBase):
         low=0.5, high=4, step=0.1,
     )  # fmt: skip
     threshold: float = setting(
-        0.2, "Weakest edge", "A contour must be this strong somewhere to be kept.", low=0.02, high=0.8, step=0.02
+        0.3, "Weakest edge", "A contour must be this strong somewhere to be kept.", low=0.02, high=0.8, step=0.02
     )
     texture: float = setting(
-        0.7, "Texture suppression", "Weakens an edge that lies among many others, as in fur or grass.",
+        0.9, "Texture suppression", "Weakens an edge that lies among many others, as in fur or grass.",
         low=0, high=1.5, step=0.1,
     )  # fmt: skip
     colour: float = setting(

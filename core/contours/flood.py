@@ -44,7 +44,7 @@ def relax_cut(gain: Array, across: Array, down: Array, share: Array, flows: Arra
     right, below = ahead[1:], ahead[width:]
     east, west, south, north = flows[0, width:], flows[0, width - 1 :], flows[1, width:], flows[1]
     for _ in range(steps):
-        for i in range(len(below)):
+        for i in range(len(right)):
             east[i] = min(max(east[i] + f(0.5) * (right[i] - ahead[i]), -across[i]), across[i])
         for i in range(len(below)):
             south[i] = min(max(south[i] + f(0.5) * (below[i] - ahead[i]), -down[i]), down[i])

@@ -30,7 +30,7 @@ class Octaves:
         across, down = self.pixels.shape[1] / self.width, self.pixels.shape[0] / self.height
         x0, y0, x1, y1 = float(box[0]) * across, float(box[1]) * down, float(box[2]) * across, float(box[3]) * down
         step_x, step_y = (x1 - x0) / size[0], (y1 - y0) / size[1]
-        octave = min(max(int(1.3 * (step_x * step_y) ** 0.5).bit_length() - 1, 0), len(self._levels) - 1)
+        octave = min(max(int((step_x * step_y) ** 0.5).bit_length() - 1, 0), len(self._levels) - 1)
         factor = 2**octave
         step_x, step_y = (-step_x if flip else step_x) / factor, step_y / factor
         cos, sin = np.cos(tilt), np.sin(tilt)

@@ -7,8 +7,10 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..contours.gradients import HALF, gradient_cells
+from .words import Words, learn_words
 
 SPAN = 1.25  # a crop shows this much of its box's width and height
+_FINE = 4  # pixels a cell
 _COLOURS = 6 * 8 * 8
 _NEIGHBOURS = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))
 # Binary patterns with at most two changes round the circle get a bin each; the rest share one (Ojala and others 2002).
@@ -22,27 +24,35 @@ def crop_size(log_aspect: float) -> tuple[int, int]:
     return width, height
 
 
-def describe_crops(crops: Array) -> dict[str, Array]:
+def learn_crop_words(crops: Array, rng: np.random.Generator) -> Words:
+    return learn_words(gradient_cells(crops, _FINE), rng)
+
+
+def describe_crops(crops: Array, words: Words) -> dict[str, Array]:
     """One (n, d) array a descriptor, for (n, height, width, 3) crops of `crop_size`."""
     count, height, width, _ = crops.shape
-    fine = gradient_cells(crops, 4)[..., :HALF]
-    fine = np.maximum(fine[:, ::2], fine[:, 1::2])
-    colours, figure = _colours(crops[:, ::2, ::2])
+    # Stacked one above the other, all crops pass through OpenCV in one call.
+    stacked, fine = crops.reshape(-1, width, 3), gradient_cells(crops, _FINE)
+    half = cv2.resize(stacked, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    lab = cv2.cvtColor(half, cv2.COLOR_RGB2Lab)
+    tints = cv2.resize(lab, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA).reshape(*fine.shape[:3], 3)
+    counts, covariances = words.pooled(fine, tints)
+    strongest = np.maximum(fine[:, ::2, :, :HALF], fine[:, 1::2, :, :HALF])
     features = {
-        "gradients": gradient_cells(crops, 8),
+        "gradients": gradient_cells(crops, 8)[..., :HALF],
         "coarse gradients": gradient_cells(crops, 16),
-        "fine edges": np.maximum(fine[:, :, ::2], fine[:, :, 1::2]),
-        "colour": colours,
-        "figure and ground": figure,
-        "texture": _texture(cv2.cvtColor(crops.reshape(-1, width, 3), cv2.COLOR_RGB2GRAY), count),
+        "fine edges": np.maximum(strongest[:, :, ::2], strongest[:, :, 1::2]),
+        "visual words": counts,
+        "pattern covariance": covariances,
+        "figure and ground": _figure(lab, count),
+        "texture": _texture(cv2.cvtColor(stacked, cv2.COLOR_RGB2GRAY), count),
     }
     return {name: values.reshape(count, -1).astype(np.float32, copy=False) for name, values in features.items()}
 
 
-def _colours(crops: Array) -> tuple[Array, Array]:
-    """The colours inside the box, and a coarse map of where the colours are that its surroundings lack."""
-    count, height, width, _ = crops.shape
-    lab = cv2.cvtColor(crops.reshape(-1, width, 3), cv2.COLOR_RGB2Lab)
+def _figure(lab: Array, count: int) -> Array:
+    """A coarse map of where the colours are that the box has and its surroundings lack."""
+    height, width = len(lab) // count, lab.shape[1]
     light, green_red, blue_yellow = cv2.split(lab)
     hue = ((np.arange(256) - 88) // 10).clip(0, 7).astype(np.uint8)
     bins = (light // 43).astype(np.intp) * 64 + (cv2.LUT(green_red, hue * 8) + cv2.LUT(blue_yellow, hue))
@@ -51,7 +61,7 @@ def _colours(crops: Array) -> tuple[Array, Array]:
         np.bincount(bins[:, zone].ravel(), minlength=count * _COLOURS) / len(zone) for zone in _zones(height, width)
     )
     figure = ((inside + 0.002) / (inside + outside + 0.004)).astype(np.float32)[bins].reshape(-1, width)
-    return np.sqrt(inside), cv2.resize(figure, (width // 4, count * height // 4), interpolation=cv2.INTER_AREA)
+    return cv2.resize(figure, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
 
 
 @lru_cache(maxsize=32)

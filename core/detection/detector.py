@@ -30,7 +30,7 @@ class Detector:
         if not len(proposals):
             return Detections()
         verified = self.verifier.margins(scene, proposals, self.outliners) if self.verifier else None
-        margins = self.scoring.margins(proposals, scene.log_sizes(proposals.boxes), verified)
+        margins = self.scoring.margins(proposals, verified)
         kept, boxes = merge(proposals.boxes, summed(margins), SHARPNESS)
         terms = self.scoring.log_odds({name: values[kept] for name, values in margins.items()})
         odds, support = summed(terms), np.full(len(kept), _USUAL_SUPPORT)

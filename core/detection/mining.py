@@ -25,7 +25,6 @@ class View:
     turns: int
     proposals: Proposals
     overlaps: Array  # each proposal's best intersection over union with an object
-    objects: Array  # the box of that object
 
 
 def turned(scene: Scene, turns: int) -> Scene:
@@ -56,9 +55,7 @@ def mine(
             truth, unknown = truth[:0], _turned_boxes(np.concatenate([truth, unknown]), photo, turns)
         inside = intersections(found.boxes, unknown).max(axis=1, initial=0) / areas(found.boxes)
         found = found.take(iou(found.boxes, unknown).max(axis=1, initial=0) < 0.3 if turns else inside < 0.5)
-        truth = np.concatenate([np.zeros((1, 4)), truth])
-        overlaps = iou(found.boxes, truth)
-        return View(index, turns, found, overlaps.max(axis=1), truth[overlaps.argmax(axis=1)])
+        return View(index, turns, found, iou(found.boxes, truth).max(axis=1, initial=0))
 
     turnings = (0, 2, 1, 3)[: max(_ENOUGH_VIEWS // len(photos), 1)]
     tasks = [(index, turns) for index in range(len(photos)) for turns in turnings]

@@ -14,8 +14,9 @@ from .templates import Template
 from .voting import Voter, VoteSpace
 
 # Small windows far outnumber large ones, so more of them score high by chance. This evens the odds.
-_LARGER_IS_RARER = 0.6
+_LARGER_IS_RARER = 0.9
 _OVERLAP = 0.55
+_INSIDE = 0.3
 _VOTED_SHARE = 0.3  # of the proposals, when both sources are on
 
 
@@ -65,11 +66,14 @@ class Proposer:
         if self.templates:
             pyramid = scene.pyramid(self.smallest)
             dense = np.concatenate([template.search(pyramid) for template in self.templates])
+            dense = _within(dense, scene)
             dense[:, 4] += _LARGER_IS_RARER * scene.log_sizes(dense[:, :4])
-            dense = _best(dense, scene, self.count + min(int((dense[:, 4] >= self.promising).sum()) // 8, 400))
+            dense = _best(dense, self.count + min(int((dense[:, 4] >= self.promising).sum()) // 8, 400))
         if spaces:
             peaks = [np.pad(space.peaks(), [(0, 0), (0, 1)], constant_values=g) for g, space in enumerate(spaces)]
-            voted = _best(np.concatenate(peaks), scene, round(self.count * (_VOTED_SHARE if self.templates else 1)))
+            voted = _best(
+                _within(np.concatenate(peaks), scene), round(self.count * (_VOTED_SHARE if self.templates else 1))
+            )
         rows = np.concatenate([dense, voted])
         boxes, flips, groups, terms = rows[:, :4], rows[:, 5] > 0, rows[:, 6].astype(int), {}
         if self.templates:
@@ -87,10 +91,12 @@ class Proposer:
         return nearest.score(scene, box, row[5] > 0) + _LARGER_IS_RARER * float(scene.log_sizes(box))
 
 
-def _best(rows: Array, scene: Scene, count: int) -> Array:
-    """The strongest distinct rows of box (4), score, flip and group, kept within the photo."""
-    rows = rows[np.argsort(-rows[:, 4], kind="stable")[: min(8 * count, 2000)]]
-    whole = areas(rows[:, :4])
-    rows[:, :4] = clipped(rows[:, :4], scene.width, scene.height)
-    rows = rows[areas(rows[:, :4]) > 0.3 * whole]
+def _within(rows: Array, scene: Scene) -> Array:
+    """Rows of box (4), score, flip and group, cut to the photo; without those that lie mostly outside it."""
+    boxes = clipped(rows[:, :4], scene.width, scene.height)
+    return np.column_stack([boxes, rows[:, 4:]])[areas(boxes) > _INSIDE * areas(rows[:, :4])]
+
+
+def _best(rows: Array, count: int) -> Array:
+    rows = rows[np.argsort(-rows[:, 4], kind="stable")[: min(12 * count, 2000)]]
     return rows[strongest(rows[:, :4], rows[:, 4], _OVERLAP, count)]

@@ -1,6 +1,6 @@
 """A detection's score as a sum of named terms, calibrated so that 0.5 is the best threshold on held-out photos."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,9 +11,8 @@ from ..mkl.validation import calibrate
 from .mining import View
 from .proposals import Proposals
 from .suppression import merge
-from .verifier import RIGHT, Verification
+from .verifier import Verification
 
-_SIZE_FLOOR = 0.05  # so that an object of a size never seen is doubted, not ruled out
 SHARPNESS = 4.0  # how much more a better box counts when boxes are averaged
 
 
@@ -25,10 +24,6 @@ class ScoreSettings(SettingsBase):
         0.1, "Template weight", "How much the dense template's score counts.", low=0, high=1, step=0.01
     )
     votes: float = setting(0.03, "Votes weight", "How much part votes count, when on.", low=0, high=1, step=0.01)
-    size: float = setting(
-        0.15, "Size weight", "How much it counts that an object fills as much of the photo as in training.",
-        low=0, high=1, step=0.01,
-    )  # fmt: skip
     shape: float = setting(
         0.0, "Shape weight", "How much it counts that the fitted shape lies on edges.", low=0, high=2, step=0.05
     )
@@ -37,46 +32,41 @@ class ScoreSettings(SettingsBase):
 @dataclass(frozen=True, eq=False)
 class Scoring:
     settings: ScoreSettings
-    usual: dict[str, tuple[float, float]]  # the mean and spread of each proposal score, and of objects' log sizes
+    usual: dict[str, tuple[float, float]]  # the mean and spread of each proposal score
     slope: float = 1.0  # log-odds for each unit of margin
     threshold: float = 0.0
 
-    def margins(self, proposals: Proposals, log_sizes: Array, verified: Array | None) -> dict[str, Array]:
+    def margins(self, proposals: Proposals, verified: Array | None) -> dict[str, Array]:
         """The terms before calibration."""
         terms = {} if verified is None else {"verifier": verified}
         for name, values in proposals.terms.items():
-            terms[name] = getattr(self.settings, name) * self._standard(name, values)
-        familiar = np.exp(-0.5 * self._standard("size", log_sizes) ** 2)
-        return terms | {"size": self.settings.size * np.log((_SIZE_FLOOR + familiar) / (_SIZE_FLOOR + 1))}
+            mean, spread = self.usual[name]
+            terms[name] = getattr(self.settings, name) * (values - mean) / spread
+        return terms
 
     def log_odds(self, margins: dict[str, Array]) -> dict[str, Array]:
         terms = {name: self.slope * values for name, values in margins.items()}
-        return terms | {"baseline": np.full(len(terms["size"]), -self.slope * self.threshold)}
-
-    def _standard(self, name: str, values: Array) -> Array:
-        mean, spread = self.usual[name]
-        return (values - mean) / spread
+        return terms | {"baseline": np.full(len(summed(terms)), -self.slope * self.threshold)}
 
 
 def learn_scoring(
     views: Sequence[View],
     verification: Verification,
-    object_sizes: Array,
-    log_sizes: Callable[[View], Array],
+    objects: int,
     settings: ScoreSettings,
 ) -> Scoring:
-    usual = {"size": (float(object_sizes.mean()), 1.2 * max(float(object_sizes.std()), 0.3))}
+    usual = {}
     for name in views[0].proposals.terms:
         values = np.concatenate([view.proposals.terms[name] for view in views])
         usual[name] = (float(values.mean()), float(values.std()) + 1e-3) if len(values) else (0, 1)
     scoring, scores, hits = Scoring(settings, usual), [], []
     for view, verified in zip(views, verification.held_out, strict=True):
-        total = summed(scoring.margins(view.proposals, log_sizes(view), verified if verification.verifier else None))
+        total = summed(scoring.margins(view.proposals, verified if verification.verifier else None))
         known = np.flatnonzero(np.isfinite(total))
         kept = known[merge(view.proposals.boxes[known], total[known], SHARPNESS)[0]]
         scores.append(total[kept])
-        hits.append(view.overlaps[kept] > RIGHT - 0.1)
-    slope, threshold = _calibrate(np.concatenate(scores), np.concatenate(hits), len(object_sizes))
+        hits.append(view.overlaps[kept] >= 0.5)
+    slope, threshold = _calibrate(np.concatenate(scores), np.concatenate(hits), objects)
     return replace(scoring, slope=slope, threshold=threshold)
 
 

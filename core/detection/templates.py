@@ -16,7 +16,7 @@ from .scene import PAD, Scene
 from .sliding import pack_taps, slide
 
 _ASPECT_STEP = 0.3  # in natural logarithms
-_ASPECT_REACH = 0.5  # an example counts less for a template whose aspect is further than this from its own
+_ASPECT_REACH = 0.3  # an example counts less for a template whose aspect is further than this from its own
 
 
 @dataclass(frozen=True, eq=False)

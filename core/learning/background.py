@@ -15,8 +15,9 @@ CELL = 6  # pixels
 SIDE = 8  # cells along the side of a square box
 RING = 1  # cells of surroundings that a template sees
 _REACH = 9  # cells further apart are taken as unrelated
-_RIDGE = 0.2
-_CELLS_WANTED = 12_000
+_RIDGE = 0.3
+_SPAN = 1.15  # templates also see the streaks beyond a photo, so those must be part of the background
+_CELLS_WANTED = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,6 @@ def learn_background(photos: Sequence[Octaves]) -> Background:
 
 def _cell_maps(photo: Octaves, side: int) -> list[Array]:
     stretch = np.clip((photo.width / photo.height) ** 0.5, 0.6, 1.6)
-    whole = np.array([0, 0, photo.width, photo.height])
+    whole = grown(np.array([0, 0, photo.width, photo.height]), _SPAN)
     sizes = [(round(count * stretch) * CELL, round(count / stretch) * CELL) for count in (side, side / 2)]
     return [gradient_cells(photo.cut(whole, size), CELL) for size in sizes]

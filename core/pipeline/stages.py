@@ -26,7 +26,6 @@ from ..detection.scoring import Scoring, learn_scoring
 from ..detection.templates import TemplateTerms, learn_templates
 from ..detection.verifier import Verification, learn_verifier
 from ..detection.voting import Voter
-from ..geometry.boxes import areas
 from ..learning.assembly import Assembly, assemble
 from ..learning.background import Background, learn_background
 from ..learning.examples import Examples, arrange_examples
@@ -175,12 +174,8 @@ class Stages:
         ))  # fmt: skip
 
     def scoring(self) -> Scoring:
-        def log_sizes(view: View) -> Any:
-            photo = self.material.photos[view.photo]
-            return np.log(np.sqrt(areas(view.proposals.boxes)) / max(photo.width, photo.height))
-
         return self._run("scoring", Scoring, lambda _: learn_scoring(
-            self.mining(), self.verification(), self.material.log_sizes, log_sizes, self.settings.score
+            self.mining(), self.verification(), len(self.material.boxes), self.settings.score
         ))  # fmt: skip
 
     def detector(self) -> Detector:

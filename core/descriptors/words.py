@@ -1,0 +1,62 @@
+"""Local gradient patterns of a crop, pooled without regard to place: as visual words, and by their covariance."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..grouping.kmeans import kmeans
+
+_DIMENSIONS = 24
+_WORDS = 128
+_SAMPLE = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    mean: Array
+    axes: Array  # the leading principal axes, partly whitened
+    centres: Array
+
+    def pooled(self, cells: Array, colours: Array) -> tuple[Array, Array]:
+        """Word counts and covariances of (n, rows, columns, channels) cells, given each cell's Lab colour."""
+        patterns = _unit(_patterns(cells) @ self.axes - self.mean @ self.axes)
+        places, weights = _grid(cells.shape[1] - 2, cells.shape[2] - 2)
+        likeness = np.maximum(patterns @ self.centres.T - np.float32(0.25), 0)
+        counts = np.sqrt(weights @ np.square(likeness, out=likeness))
+        tints = (colours[:, 1:-1, 1:-1].reshape(len(cells), -1, 3) - np.float32(128)) / np.float32([300, 80, 80])
+        joint = np.concatenate([patterns, tints, np.broadcast_to(places, (len(cells), *places.shape))], axis=2)
+        # The matrix square root keeps a few strong patterns from drowning the rest (Li and others 2017).
+        values, vectors = np.linalg.eigh((joint * weights[:, None]).swapaxes(1, 2) @ joint)
+        roots = (vectors * np.sqrt(values.clip(0))[:, None]) @ vectors.swapaxes(1, 2)
+        return counts, roots[:, *np.triu_indices(joint.shape[2])]
+
+
+def learn_words(cells: Array, rng: np.random.Generator) -> Words:
+    sample = np.concatenate(_patterns(cells))
+    sample = sample[rng.permutation(len(sample))[:_SAMPLE]]
+    mean = sample.mean(axis=0)
+    variances, axes = np.linalg.eigh((sample - mean).T @ (sample - mean) / len(sample))
+    variances = variances[-_DIMENSIONS:].clip(0)
+    axes = axes[:, -_DIMENSIONS:] / np.sqrt(variances + 0.3 * variances.mean() + 1e-9)
+    return Words(mean, axes, _unit(kmeans(_unit((sample - mean) @ axes), _WORDS, rng, rounds=5)))
+
+
+def _patterns(cells: Array) -> Array:
+    """Round every cell, the four at its corners."""
+    corners = [cells[:, :-2, :-2], cells[:, :-2, 2:], cells[:, 2:, :-2], cells[:, 2:, 2:]]
+    return np.concatenate(corners, axis=3).reshape(len(cells), -1, 4 * cells.shape[3])
+
+
+@lru_cache(maxsize=32)
+def _grid(rows: int, columns: int) -> tuple[Array, Array]:
+    """Each pattern's place, with a constant so that the covariance holds means too; and its weight, most at the centre."""
+    y, x = (np.indices((rows, columns)).reshape(2, -1) + 0.5) / [[rows], [columns]] - 0.5
+    weights = np.exp(-4 * (x**2 + y**2))
+    places = np.column_stack([0.7 * x, 0.7 * y, np.full(len(x), 0.3)])
+    return places.astype(np.float32), (weights / weights.sum()).astype(np.float32)
+
+
+def _unit(rows: Array) -> Array:
+    return rows / (np.sqrt(np.einsum("...i,...i", rows, rows))[..., None] + np.float32(1e-3))

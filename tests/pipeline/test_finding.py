@@ -1,0 +1,100 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+import core
+from core.base.digest import digest
+from core.geometry.boxes import iou
+
+
+def mean_figures(model, photos):
+    return core.evaluate(photos, core.detect_photos(model, photos, keep_weak=True), model.labels).summary()["mean"]
+
+
+def test_unseen_photos_are_found_and_outlined(model, sample_test):
+    figures = mean_figures(model, sample_test.photos)
+    assert figures["ap"] > 0.95 and figures["outline_f"] > 0.8
+
+
+def test_the_default_threshold_keeps_the_objects_and_little_else(model, sample_test):
+    photos = sample_test.photos
+    results = core.evaluate(photos, core.detect_photos(model, photos), model.labels).classes.values()
+    assert sum(len(result.misses(0)) + len(result.false_alarms(0)) for result in results) <= 3
+
+
+def test_a_score_is_the_sum_of_its_terms(model, sample_test):
+    found = core.detect(model, core.load_photo(sample_test.photos[0]), keep_weak=True)
+    assert {"template", "verifier", "baseline"} <= found.terms.keys()
+    assert sum(found.terms.values()) == pytest.approx(np.log(found.scores / (1 - found.scores)), abs=1e-6)
+    assert (np.diff(found.scores) <= 0).all() and all(found.outlines)
+
+
+@pytest.mark.parametrize("change", ["mirror", "enlarge", "surround"])
+def test_outlines_follow_the_object_point_for_point(model, sample_test, change):
+    pixels = core.load_photo(next(photo for photo in sample_test.photos if len(photo.boxes("swan")) == 1))
+    changed, back = {
+        "mirror": (pixels[:, ::-1], lambda points: points * [-1, 1] + [pixels.shape[1], 0]),
+        "enlarge": (cv2.resize(pixels, None, fx=8, fy=8), lambda points: points / 8),
+        "surround": (np.pad(pixels, [(90, 40), (150, 60), (0, 0)], "edge"), lambda points: points - [150, 90]),
+    }[change]
+    before, after = (core.detect(model, image) for image in (pixels, changed))
+    before, after = (found.outlines[found.labels.index("swan")][0] for found in (before, after))
+    assert np.linalg.norm(back(after) - before, axis=1).mean() < 0.04 * np.ptp(before, axis=0).max()
+
+
+def test_six_photos_without_negatives_are_enough(sample_train, sample_test):
+    six = core.Dataset(tuple(photo for photo in sample_train.photos if len(photo.boxes("swan")))[:6])
+    assert mean_figures(core.train(six, labels=["swan"]), sample_test.photos)["ap"] > 0.85
+
+
+def test_every_coin_of_a_crowd_is_found():
+    training, test = core.split_dataset(core.load_sample("coins"))
+    assert mean_figures(core.train(training), test.photos or training.photos)["ap"] > 0.9
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"proposals.source": "both"},
+        {"proposals.source": "votes"},
+        {"verifier.enabled": False},
+        {"verifier.shape_kernel": True, "verifier.negatives": 40, "proposals.count": 5},
+        {"regions.enabled": False},
+        {"outline.constraint": "pca", "outline.snap": False},
+        {"examples.group_size": 6},
+    ],
+    ids=str,
+)
+def test_each_way_of_working_finds_teapots(sample_train, sample_test, cache, changes):
+    model = core.train(sample_train, core.Settings().updated(changes), labels=["teapot"], cache=cache)
+    figures = mean_figures(model, sample_test.photos)
+    assert figures["ap"] > 0.6 and figures["outline_f"] > 0.4
+    assert len(model.classes[0].outliners) == (2 if "examples.group_size" in changes else 1)
+
+
+def test_training_sees_boxes_only_and_repeats_exactly(model, sample_train, tmp_path):
+    boxed = [replace(p, objects=tuple(replace(item, polygons=()) for item in p.objects)) for p in sample_train.photos]
+    core.save_model(model, tmp_path / "first")
+    core.save_model(core.train(core.Dataset(tuple(boxed))), tmp_path / "second")
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+
+def test_a_saved_model_detects_the_same(model, sample_test, tmp_path):
+    core.save_model(model, tmp_path / "model")
+    found = [core.detect_photos(item, sample_test.photos[:3]) for item in (model, core.load_model(tmp_path / "model"))]
+    assert digest(found[0]) == digest(found[1])
+
+
+def test_boxes_do_not_depend_on_outlining(model, sample_test):
+    pixels = core.load_photo(sample_test.photos[0])
+    plain, outlined = core.detect(model, pixels, outlines=False), core.detect(model, pixels)
+    assert not any(plain.outlines) and np.diag(iou(plain.boxes, outlined.boxes)) == pytest.approx(1)
+
+
+@pytest.mark.parametrize([(1, 1), (3, 900), (900, 2), (64, 64)])
+def test_a_blank_or_tiny_photo_holds_nothing(model, size):
+    pixels = np.full((*size, 3), 200, np.uint8)
+    assert not len(core.detect(model, pixels))
+    assert np.isfinite(core.detect(model, pixels, keep_weak=True).boxes).all()
