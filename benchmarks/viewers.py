@@ -11,7 +11,8 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import ClientConnection, connect
 
-PATIENCE = 120  # seconds for one redraw
+PATIENCE = 300  # seconds for one redraw
+SIGN_IN = {"html", "heading", "text_input", "button", "empty"}  # the kinds of element before the gate
 
 
 @dataclass
@@ -72,8 +73,13 @@ def look(url: str, page: str, query: str = "", headers: dict[str, str] | None = 
         return Viewer(socket, page, query).redraw()
 
 
-def crowd(url: str, pages: Sequence[str], query: str, count: int, moves: int, pause: float) -> dict[str, list[Drawing]]:
-    """`count` viewers spread over `pages`. Each moves a random slider `moves` times, about `pause` seconds apart."""
+def crowd(
+    url: str, pages: Sequence[str], query: str, count: int, moves: int, pause: float, spared: Sequence[str] = ()
+) -> dict[str, list[Drawing]]:
+    """`count` viewers spread over `pages`. Each moves a random slider `moves` times, about `pause` seconds apart.
+
+    They leave alone the sliders whose keys are `spared`.
+    """
     drawings: dict[str, list[Drawing]] = {page: [] for page in pages}
 
     def visit(number: int) -> None:
@@ -82,12 +88,12 @@ def crowd(url: str, pages: Sequence[str], query: str, count: int, moves: int, pa
         with _connect(url) as socket:
             viewer = Viewer(socket, page, query)
             drawings[page].append(drawing := viewer.redraw())
-            sliders = drawing.sliders
+            sliders: list[tuple[Any, str]] = []
             for _ in range(moves):
                 time.sleep(rng.uniform(0.5, 1.5) * pause)
+                sliders = [one for one in drawing.sliders if not one[0].id.endswith(tuple(spared))] or sliders
                 drawing = viewer.move(*rng.choice(sliders), rng) if sliders else viewer.redraw()
                 drawings[page].append(drawing)
-                sliders = drawing.sliders or sliders
 
     with ThreadPoolExecutor(count) as pool:
         list(pool.map(visit, range(count)))

@@ -1,7 +1,7 @@
 """The runs of a sweep, from four sides."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean, median
 from typing import Any
 
@@ -17,12 +17,14 @@ from .theme import NEUTRAL, SCALE, new_figure, series_colour
 
 _MAX_LEVELS = 8  # a setting with more values than this is binned
 _HEIGHT = 330
+_LEAST_SPAN = 0.04  # of a score's axis or colours, so that noise does not look like a finding
 
 
 def curves_figure(runs: Sequence[Run], metric: str, key: str) -> go.Figure:
     """The score against one setting: a line for each value of the next setting, or else for each class."""
     figure = new_figure(_HEIGHT, xaxis_title=plot_text(label_of(key)), yaxis_title=METRICS[metric], showlegend=True)
     figure.update_xaxes(_scale([run.settings[key] for run in runs]))
+    figure.update_yaxes(autorangeoptions_include=_span(run.score(metric) for run in runs))
     others = [other for other in runs[0].varied if other != key]
     if not others:
         for number, label in enumerate(_classes(runs)):
@@ -61,9 +63,10 @@ def heat_figure(runs: Sequence[Run], metric: str, key: str) -> go.Figure:
         xaxis={"title": plot_text(label_of(key)), "type": "category", "showgrid": False},
         yaxis={"title": plot_text(label_of(other)) if other else None, "type": "category", "showgrid": False},
     )
+    low, high = _span(score for row in grid for score in row)
     return figure.add_heatmap(
         x=list(map(plot_text, columns)), y=list(map(plot_text, rows)), z=grid, colorscale=SCALE, showscale=False,
-        xgap=3, ygap=3, texttemplate="%{z:.2f}", hoverongaps=False,
+        zmin=low, zmax=high, xgap=3, ygap=3, texttemplate="%{z:.2f}", hoverongaps=False,
         hovertemplate=f"%{{x}}, %{{y}}<br>{METRICS[metric]} %{{z:.3f}}<extra></extra>",
     )  # fmt: skip
 
@@ -75,6 +78,7 @@ def trade_off_figure(runs: Sequence[Run], metric: str) -> go.Figure:
         if not front or _score(run, metric) > _score(front[-1], metric):
             front.append(run)
     figure = new_figure(_HEIGHT, xaxis_title="Detection, ms a photo", yaxis_title=METRICS[metric])
+    figure.update_yaxes(autorangeoptions_include=_span(run.score(metric) for run in runs))
     figure.add_scatter(
         x=[1000 * run.detect_seconds for run in front], y=[run.score(metric) for run in front], mode="lines",
         line={"color": NEUTRAL, "shape": "hv", "dash": "dot"}, hoverinfo="skip", showlegend=False,
@@ -197,6 +201,11 @@ def _scale(values: Sequence[Any]) -> dict[str, Any]:
         return {"type": "category"}
     ticks = distinct if len(distinct) <= 6 else None
     return {"type": "log" if _logarithmic(distinct) else "linear", "tickvals": ticks, "tickformat": ".4~g"}
+
+
+def _span(scores: Iterable[float | None]) -> tuple[float, float]:
+    known = [score for score in scores if score is not None] or [0]
+    return min(min(known), max(known) - _LEAST_SPAN), max(known)
 
 
 def _classes(runs: Sequence[Run]) -> list[str]:

@@ -78,12 +78,12 @@ class DiskCache:
 class LayeredCache:
     """Memory over disk."""
 
-    def __init__(self, disk: DiskCache, max_bytes: int = 500 << 20) -> None:
+    def __init__(self, disk: DiskCache, max_bytes: int = 400 << 20) -> None:
         self.memory = MemoryCache(max_bytes)
-        self.disk = disk
+        self._disk = disk
 
     def fetch(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
-        return self.memory.fetch(key, kind, lambda: self.disk.fetch(key, kind, compute))
+        return self.memory.fetch(key, kind, lambda: self._disk.fetch(key, kind, compute))
 
 
 def _stated_limit() -> int:

@@ -122,14 +122,14 @@ class Jobs:
                 self._start(min(ready, key=lambda job: owners.count(job.owner)))
 
     def _start(self, job: Job) -> None:
-        # Not multiprocessing, whose children can run Streamlit's script again.
+        # Not multiprocessing, whose children can run Streamlit's script again. Its own group spares it Ctrl-C.
         package = str(__package__)
         try:
             with (self.folder(job.id) / "log.txt").open("wb") as log:
                 process = subprocess.Popen(
                     [sys.executable, "-m", f"{package}.worker", str(self._root), job.id],
                     cwd=Path(__file__).resolve().parents[package.count(".") + 1],
-                    stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True,
+                    stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0,
                 )  # fmt: skip
         except OSError as error:
             self._write(replace(job, state="failed", problem=f"It could not start: {error.strerror}."))

@@ -28,11 +28,8 @@ def label_of(key: str) -> str:
     if key not in specs():
         return key
     label = specs()[key].label
-    return staged_label(key) if sum(spec.label == label for spec in specs().values()) > 1 else label
-
-
-def staged_label(key: str) -> str:
-    return f"{specs()[key].label} ({key.partition('.')[0]})"
+    shared = sum(spec.label == label for spec in specs().values()) > 1
+    return f"{label} ({key.partition('.')[0]})" if shared else label
 
 
 def shown(value: object) -> str:
@@ -47,12 +44,12 @@ def describe(values: Mapping[str, object]) -> str:
 
 def settings_of(run: Run) -> Settings:
     """As far as this release still has them."""
-    settings = Settings()
-    for key, value in run.settings.items():
-        if key in specs() and value != specs()[key].default:
-            with suppress(ShapewrightError):
-                settings = settings.updated({key: value})
-    return settings
+    changes = {}
+    for key, spec in specs().items():
+        with suppress(ShapewrightError):
+            if run.settings.get(key, spec.default) != spec.default:
+                changes[key] = spec.parse(key, run.settings[key])
+    return Settings().updated(changes)
 
 
 def ranked(runs: Iterable[Run], metric: str = "ap") -> list[Run]:

@@ -18,6 +18,12 @@ _COOKIE_DAYS = 30
 
 def locked() -> bool:
     """True when sharing, and also for a visitor who came from elsewhere to a server that was not meant to share."""
+    if "locked" not in st.session_state:
+        st.session_state.locked = _exposed()
+    return st.session_state.locked
+
+
+def _exposed() -> bool:
     return (
         bool(os.environ.get("SHAPEWRIGHT_SHARE"))
         or st.get_option("server.address") not in (None, "127.0.0.1", "localhost", "::1")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -25,9 +26,10 @@ def presenting() -> bool:
 
 def current(defaults: S, prefix: str) -> S:
     """The settings as the link has them, without drawing anything."""
-    specs, base = defaults.specs(), defaults.values()
-    given = [key for key in specs if _dotted(prefix, key) in link.values()]
-    return defaults.updated({key: _read(_dotted(prefix, key), specs[key], base[key]) for key in given})
+    specs, base = _leaves(defaults)
+    given = {key.removeprefix(f"{prefix}.") for key in (link.under(prefix) if prefix else link.values())}
+    keys = sorted(given & specs.keys())
+    return _updated(defaults, tuple((key, _read(_dotted(prefix, key), specs[key], base[key])) for key in keys))
 
 
 def settings_panel(defaults: S, prefix: str, only: Collection[str] | None = None) -> S:
@@ -197,6 +199,16 @@ def _kept(key: str, value: object, default: object) -> dict[str, Any]:
         link.publish()
 
     return {"key": widget, "on_change": keep}
+
+
+@lru_cache(maxsize=256)
+def _leaves(defaults: SettingsBase) -> tuple[dict[str, Spec], dict[str, Value]]:
+    return defaults.specs(), defaults.values()
+
+
+@lru_cache(maxsize=1024)
+def _updated(defaults: Any, changes: tuple[tuple[str, Value], ...]) -> Any:
+    return defaults.updated(dict(changes))
 
 
 def _dotted(prefix: str, key: str) -> str:

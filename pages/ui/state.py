@@ -1,7 +1,6 @@
 """What a session is looking at: its project, data, run, settings and model."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -9,23 +8,24 @@ from core.base.cache import MemoryCache
 from core.base.errors import ShapewrightError
 from core.data.dataset import Dataset
 from core.formats.samples import SAMPLES, load_sample
+from core.pipeline.model import Model
+from core.pipeline.settings import Settings
 from core.workspace import splits
 from core.workspace.listings import content_key
 from core.workspace.project import Project
 from core.workspace.records import DataEntry, Run
+from core.workspace.results import settings_of
 from core.workspace.store import FIRST_PROJECT
 
 from . import access, controls, link, server, waiting
+from . import training as trainer
 from .controls import presenting as presenting
 from .server import cache as cache
 from .uploads import save_uploads as save_uploads
 
-if TYPE_CHECKING:
-    from core.pipeline.model import Model
-    from core.pipeline.settings import Settings
-
 _FIRST_SAMPLE = next(iter(SAMPLES))
 _PRIVATE = "private"
+_DEFAULTS = Settings()
 
 
 def can_edit() -> bool:
@@ -133,10 +133,8 @@ def stored_entry() -> DataEntry:
     return stored[1] if stored else writable_project().add_dataset(dataset(), f"Copy of {dataset_name()}")
 
 
-def settings() -> "Settings":
-    from core.pipeline.settings import Settings
-
-    return controls.current(Settings(), "")
+def settings() -> Settings:
+    return controls.current(_DEFAULTS, "")
 
 
 def seed() -> int:
@@ -153,8 +151,6 @@ def run() -> Run | None:
     opened = project() if link.get("run") else None
     if opened is None:
         return None
-    from core.workspace.results import settings_of
-
     linked = opened.get(Run, link.get("run"))
     if not linked.problem and (settings_of(linked), linked.seed, linked.data.id) == (settings(), seed(), chosen()):
         return linked
@@ -164,8 +160,6 @@ def run() -> Run | None:
 
 def adopt(wanted: Run) -> None:
     """Take the run's data, settings and model for every page. Only the link changes, so viewers may too."""
-    from core.workspace.results import settings_of
-
     choose(wanted.data.id)
     specs = settings().specs()
     for key, value in settings_of(wanted).values().items():
@@ -182,10 +176,8 @@ def leave(id: str) -> None:
         link.put(key, "")
 
 
-def model() -> "Model":
+def model() -> Model:
     """The run's model, or else that of the current data and settings. Ends the page while a job trains it."""
-    from . import training as trainer
-
     if (adopted := run()) and (opened := project()):
         return trainer.of_run(opened, adopted)
     name = "a visitor's photos" if chosen() == _PRIVATE else dataset_name()

@@ -23,7 +23,7 @@ _ALWAYS = """
 _PRESENTER = """
 @media (min-width: 641px) {
   html { font-size: 21px !important; }
-  [data-testid="stSidebar"][aria-expanded="true"] { min-width: 370px !important; }
+  [data-testid="stSidebar"][data-collapsed="false"] { min-width: 370px !important; }
   [data-testid="stTopNavLink"] span, [data-testid="stTopNavLink"] p { font-size: 16px; }
 }
 """

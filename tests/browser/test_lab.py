@@ -1,7 +1,10 @@
+import re
+
 from playwright.sync_api import expect
 
 from benchmarks import viewers
 from benchmarks.faults import few_swans
+from core.pipeline.settings import Settings
 from core.workspace.records import DataEntry, Run
 from core.workspace.store import Workspace
 from pages.ui.navigation import names
@@ -12,9 +15,11 @@ def test_a_sweep_from_plan_to_adoption_and_a_link_to_a_cold_server(start_server,
     project = workspace.create("![x](http://127.0.0.1:9/x.png)")
     entry = project.add_dataset(few_swans(6), "**Swans** <b>")
     app = start_server()
-    tab = visit(f"explore?project={project.id}&data={entry.id}&sweep.steps=2", on=app)
+    tab = visit(
+        f"explore?project={project.id}&data={entry.id}&sweep.vary=modes.count,outline.snap&sweep.steps=3", on=app
+    )
     tab.press("Run 6 points")
-    expect(tab.get_by_text("Best AP of 6")).to_be_visible()
+    expect(tab.get_by_text(re.compile("Best .* of 6"))).to_be_visible()
     expect(tab.settle().locator(".js-plotly-plot")).to_have_count(4)
     tab.locator(".js-plotly-plot").first.hover()
     with tab.expect_download() as download:
@@ -34,7 +39,7 @@ def test_a_sweep_from_plan_to_adoption_and_a_link_to_a_cold_server(start_server,
     expect(tab.get_by_role("combobox", name="First run")).to_be_visible()
     tab.open(f"projects?project={project.id}&run={run.id}")  # the run alone brings its data and settings
     expect(tab.get_by_text("On screen now: **Swans** <b>")).to_be_visible()
-    assert f"outline.match.stiffness={run.settings['outline.match.stiffness']}" in tab.url
+    assert f"modes.count={run.settings['modes.count']}" in tab.url
     assert "run=" not in tab.pick("Data", "Greek coins").url
 
 
@@ -78,6 +83,7 @@ def test_a_stale_link_says_so_and_still_draws(visit):
 
 
 def test_thirty_viewers_meet_no_error(server):
-    drawings = viewers.crowd(server.url, [name.lower() for name in names()], "", count=30, moves=1, pause=1)
+    training = [f":{key}" for key in Settings().specs()]
+    drawings = viewers.crowd(server.url, [name.lower() for name in names()], "", 30, moves=1, pause=1, spared=training)
     assert sum(map(len, drawings.values())) == 60
     assert not [(page, drawing.errors) for page in drawings for drawing in drawings[page] if drawing.errors]

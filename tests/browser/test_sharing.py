@@ -33,7 +33,7 @@ def test_a_deep_link_without_the_key_shows_nothing(shared, visit):
     for name in names():
         for query in ("", "key=wrong"):
             drawing = viewers.look(shared.url, name.lower(), query)
-            assert set(drawing.kinds) <= {"html", "heading", "text_input", "button", "empty"}
+            assert set(drawing.kinds) <= viewers.SIGN_IN
             assert b"Secret" not in drawing.sent
     assert b"Secret swans" in viewers.look(shared.url, "projects", key(shared, "viewer")).sent
 

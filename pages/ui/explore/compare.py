@@ -7,8 +7,8 @@ import streamlit as st
 
 from core.base.digest import digest
 from core.data.dataset import Photo
-from core.data.images import load_photo
-from core.figures.runs import found_figure, shapes_figure
+from core.figures.detections import detections_figure, overlaid, photo_sketch
+from core.figures.runs import shapes_figure
 from core.pipeline.detect import detect_photos
 from core.workspace import results, splits
 from core.workspace.project import Project
@@ -35,6 +35,7 @@ def draw(project: Project, stored: Sequence[Run]) -> None:
     dataset = project.dataset(pair[0].data)
     photos = splits.take(dataset, pair[0].scored_photos).photos or dataset.photos
     place = controls.slider("Photo", "explore.photo", 1, 1, len(photos), help="Of those that scored the first run.")
+    st.caption("Under each run's shapes is what it finds in this photo: its outlines in pink, and the truth in green.")
     for side, column in enumerate(st.columns(2, border=True)):
         with column:
             _side(project, pair[side], pair[0] if side else None, photos[place - 1], str(side))
@@ -62,7 +63,9 @@ def _side(project: Project, run: Run, against: Run | None, photo: Photo, key: st
     model = training.of_run(project, run)
 
     def found() -> go.Figure:
-        return found_figure(photo, load_photo(photo, 900), detect_photos(model, [photo])[0])
+        (detections,) = detect_photos(model, [photo])
+        sketch = overlaid(photo_sketch(photo, 900), photo, detections, ("truth", "outline", "tags"))
+        return detections_figure(sketch, detections, 340)
 
     charts.show(
         state.memory().fetch(digest("shapes", run.model), go.Figure, lambda: shapes_figure(model)), f"shapes-{key}"

@@ -12,8 +12,8 @@ from core.workspace import axes, results, splits
 from .. import charts, controls, link, runs, state, thumbnails
 
 _ALL = "All classes"
-# Of a late stage, so that a first sweep is quick.
-_SUGGESTED = "outline.constraint", "outline.match.stiffness"
+# A quick first sweep that trades accuracy against time.
+_SUGGESTED = "windows.size", "outline.snap"
 
 
 class Design(NamedTuple):
@@ -25,8 +25,8 @@ class Design(NamedTuple):
 def sweep_controls() -> Design:
     specs = results.specs()
     keys = controls.several(
-        "Settings to vary", "sweep.vary", list(specs), _SUGGESTED, format=results.staged_label,
-        help="Later stages are cheaper to vary, because everything before them is reused.",
+        "Settings to vary", "sweep.vary", list(specs), _SUGGESTED, format=results.label_of,
+        help="In the order of the stages. Later ones are cheaper to vary, since all before them is reused.",
     )  # fmt: skip
     search = controls.choice(
         "Search", "sweep.search", ["grid", "random"], format=str.capitalize,

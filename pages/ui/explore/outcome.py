@@ -74,6 +74,8 @@ def _best(scored: Sequence[Run], metric: str) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
         st.metric(f"Best {results.METRICS[metric]} of {len(scored)}", f"{run.score(metric) or 0:.3f}", width="content")
         where = f"On {len(run.scored_photos)} validation photos, at {1000 * run.detect_seconds:.0f} ms a photo."
+        if len(scored) > 1 and (run.score(metric) or 0) - min(other.score(metric) or 0 for other in scored) < 0.01:
+            where += " All runs are within 0.01: these settings hardly matter here."
         st.markdown(f"**{markdown_text(run.name)}**  \n:gray[{where}]", width="stretch")
         runs.adopt_button(run)
 
