@@ -63,7 +63,9 @@ def votes_sketch(evidence: Evidence, kind: int | None = None) -> Sketch:
 def parts_sketch(evidence: Evidence) -> Sketch:
     """Each part as its type's medoid, at its place and scale, bolder the more votes it won."""
     confidences = evidence.stages.parts(evidence.group).parts.confidences
-    return evidence.blank().adding(*graded(_part_lines(evidence).reshape(-1, 2, 2), confidences.repeat(2), SHAPE, 5))
+    return evidence.blank().adding(
+        *graded(_part_lines(evidence).reshape(-1, 2, 2), np.sqrt(confidences.repeat(2)), SHAPE, 5)
+    )
 
 
 def source_colours(assembly: Assembly) -> dict[int, str]:
@@ -77,7 +79,7 @@ def assembly_sketch(evidence: Evidence, only: int | None = None) -> Sketch:
     assembly = evidence.stages.assembly(evidence.group)
     strokes = [
         Stroke(
-            tuple(curve for curve, source in zip(assembly.curves, assembly.sources, strict=True) if source == window),
+            tuple(_eased(assembly.curves[row]) for row in np.flatnonzero(assembly.sources == window)),
             colour, 4, name=f"From window {window + 1}",
         )
         for window, colour in source_colours(assembly).items()
@@ -103,7 +105,7 @@ def round_sketch(evidence: Evidence, number: int = -1, matches: bool = True) -> 
     number %= len(refined.rounds)
     mean, shape = refined.rounds[number], refined.shape
     if number == 0:
-        under = Stroke(evidence.stages.assembly(evidence.group).curves, BRIGHT[0], 3, opacity=0.7)
+        under = Stroke(tuple(map(_eased, evidence.stages.assembly(evidence.group).curves)), BRIGHT[0], 3, opacity=0.7)
     else:
         fits = fit_similarity(refined.fits[number - 1][:60], mean)
         under = Stroke(tuple(curve for fit in fits for curve in shape.curves(fit)), BRIGHT[0], 1.2, opacity=0.45)
@@ -149,6 +151,11 @@ def cooling_figure(match: Match, height: int = 220) -> go.Figure:
     figure.add_scatter(x=steps, y=match.reaches, name="Reach", line_color=theme.NEUTRAL)
     figure.add_scatter(x=steps, y=match.costs, name="Distance left to the matches", line_color=theme.series_colour(1))
     return figure.update_traces(mode="lines+markers", hovertemplate="%{y:.3f}")
+
+
+def _eased(chain: Array) -> Array:
+    """A chain of pixels without its staircase."""
+    return np.concatenate([chain[:1], (chain[:-2] + chain[1:-1] + chain[2:]) / 3, chain[-1:]])
 
 
 def _part_lines(evidence: Evidence) -> Array:

@@ -27,8 +27,12 @@ def points_figure(modes: Modes, pen: Pen, bent: bool, height: int = 440) -> go.F
         *pen.traces(drawn, theme.NEUTRAL, 1.5),
         plain({"x": places[:, 0], "y": places[:, 1]}, mode="markers", marker=dots, name="One shape", showlegend=True),
     ]
-    for name in ("PCA", "KPCA")[: 1 + bent]:
-        x, y = (modes.pca.scores(along_mode(modes.by_name()[name], 0, np.linspace(-1, 1, 41)))[:, :2] * turn).T
+    # PCA's path is its own first axis. Scoring its shapes again would bend it, since scoring first rescales them.
+    paths = {"PCA": places[rows] * [1, 0]}
+    if bent:
+        paths["KPCA"] = modes.pca.scores(along_mode(modes.kpca, 0, np.linspace(-1, 1, 41)))[:, :2] * turn
+    for name, path in paths.items():
+        x, y = path.T
         line = {"color": COLOURS[name], "width": 5}
         traces.append(plain({"x": x, "y": y}, mode="lines", line=line, name=TITLES[name], showlegend=True))
     view = Panels.around(places, drawn, margin=0.03)

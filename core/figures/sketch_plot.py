@@ -11,7 +11,7 @@ from . import theme
 from .shapes import Trace, faded, plain, xy
 from .sketch import CHALK, HALO, SLATE, Sketch, Stroke, wheel
 
-_PLAYER_HEIGHT = 56
+_PLAYER_HEIGHT = 72
 
 
 def sketch_figure(sketch: Sketch, height: int = 380, extra: Sequence[Trace] = ()) -> go.Figure:
@@ -51,13 +51,13 @@ def film_figure(still: Sketch, frames: dict[str, Sequence[Stroke]], height: int 
         return [shown, {"mode": "immediate", **pace}]
 
     slider = {
-        "x": 1, "xanchor": "right", "len": 0.78, "y": 0, "pad": {"t": 2, "r": 8}, "ticklen": 0, "minorticklen": 0,
+        "x": 1, "xanchor": "right", "len": 0.78, "y": 0, "pad": {"t": 8, "r": 0}, "ticklen": 0, "minorticklen": 0,
         "bgcolor": theme.NEUTRAL, "borderwidth": 0, "font": {"color": "rgba(0,0,0,0)", "size": 1},
         "currentvalue": {"xanchor": "right", "offset": 2, "font": {"color": theme.NEUTRAL, "size": 14}},
         "steps": [{"label": name, "method": "animate", "args": run([name], 0)} for name in names],
     }  # fmt: skip
     button = {
-        "type": "buttons", "showactive": False, "x": 0, "xanchor": "left", "y": 0, "yanchor": "top", "pad": {"t": 12},
+        "type": "buttons", "showactive": False, "x": 0, "xanchor": "left", "y": 0, "yanchor": "top", "pad": {"t": 20},
         "bordercolor": theme.NEUTRAL, "font": {"color": theme.NEUTRAL, "size": 15},
         "buttons": [{"label": " Play ", "method": "animate", "args": run(names, 4000 // len(names))}],
     }  # fmt: skip

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -55,14 +56,18 @@ def page_around(selected: int, count: int, most: int) -> range:
     return range(first, min(first + most, count))
 
 
-def picture(sketch: Sketch, key: str, tallest: int = 56) -> None:
-    fitted(sketch_figure(sketch), key, sketch.aspect, tallest)
+def picture(sketch: Sketch, key: str) -> None:
+    fitted(sketch_figure(sketch), key)
 
 
-def fitted(figure: go.Figure, key: str, aspect: float, tallest: int = 56) -> None:
-    """A chart whose height follows its width, up to `tallest` hundredths of the screen. Plotly's own is fixed."""
-    below = figure.layout.margin.b if figure.layout.sliders else 0
-    height = f"calc(min({100 / aspect:.2f}cqw, max({tallest}vh, 20rem)) + {below}px)"
+def fitted(figure: go.Figure, key: str, aspect: float = 0, tallest: int = 56) -> None:
+    """A chart whose height follows its width, up to `tallest` hundredths of the screen. Plotly's own is fixed.
+
+    A canvas needs no `aspect`, since its axes give one.
+    """
+    layout = figure.layout
+    aspect = aspect or abs(np.ptp(layout.xaxis.range) / np.ptp(layout.yaxis.range))
+    height = f"calc(min({100 / aspect:.2f}cqw, max({tallest}vh, 20rem)) + {layout.margin.t + layout.margin.b}px)"
     st.html(
         f"<style>.st-key-fit-{key} {{ container-type: inline-size; }}"
         f".st-key-fit-{key} > div {{ height: {height} !important; flex: none !important; }}</style>"

@@ -46,7 +46,7 @@ def draw(search: Search, photos: Sequence[Photo], threshold: float, label: str) 
         if "votes" in layers:
             base, note = _votes(search, photo, found)
         sketch = figures.overlaid(base, photo, found, {"tags", *layers})
-        gallery.fitted(figures.detections_figure(sketch, found), "detections", sketch.aspect, 66)
+        gallery.fitted(figures.detections_figure(sketch, found), "detections", tallest=66)
         st.caption(f"{markdown_text(photo.file_name)}: {counted(len(found), 'detection')}. {note}")
     with right:
         _terms(found, everything)

@@ -118,7 +118,7 @@ def matches(bench: Bench) -> None:
     left, right = halves()
     with left:
         st.markdown("**The annealing** of the last round. Press Play.")
-        gallery.fitted(figures.annealing_figure(bench.evidence, window), "annealing", bench.evidence.frame.aspect)
+        gallery.fitted(figures.annealing_figure(bench.evidence, window), "annealing")
     title = f"**Round {number + 1}'s match.** Like colours correspond."
     titled(right, title, bench.sketch("refinement", figures.match_sketch, window, number), "after")
 

@@ -8,11 +8,11 @@ from core.figures.likeness import likeness_figure, points_figure
 from core.figures.modes import mean_figure, mode_animation, strips_figure
 from core.pipeline.learnt_shapes import learnt_sample
 
-from .. import charts, controls, gallery
+from .. import controls, gallery
 from ..modes import source
 from ..modes.study import Study
 from ..stages.bench import Bench, choose_number
-from .shape import trying
+from .shape import changed, current_class, from_fewer
 
 KOI = "koi.tps"
 _WIDTHS = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 5.0, 20.0)
@@ -30,14 +30,14 @@ def points(place: DeltaGenerator) -> None:
     with place:
         bent = controls.toggle("Let the line bend", "tour.bent", help="Adds the path of kernel PCA's first mode.")
     koi = sample_study(KOI)
-    gallery.fitted(points_figure(koi.modes, koi.pen, bent), "points", 1.5)
+    gallery.fitted(points_figure(koi.modes, koi.pen, bent), "points")
 
 
 def figure_3(place: DeltaGenerator) -> None:
-    study = learnt_study(trying(place, ""))
+    study = learnt_study(current_class())
     most = study.modes.pca.count
     count = 1 + choose_number("Modes", "tour.modes-shown", most, "One row for each.", min(3, most), place)
-    charts.show(strips_figure(study.modes, study.pen, "PCA", count, 5), "figure-3")
+    gallery.fitted(strips_figure(study.modes, study.pen, "PCA", count, 5), "figure-3")
     st.caption("Under each shape is b, the amount of that mode.")
 
 
@@ -49,22 +49,27 @@ def kernel(place: DeltaGenerator) -> None:
         )  # fmt: skip
         controls.reset_button("tour.sigma")
     koi = sample_study(KOI)
-    gallery.fitted(likeness_figure(koi.modes, koi.pen, sigma), "likeness", 1.7)
+    gallery.fitted(likeness_figure(koi.modes, koi.pen, sigma), "likeness")
 
 
 def race(place: DeltaGenerator) -> None:
     koi = sample_study(KOI)
-    charts.show(mode_animation(koi.modes, koi.pen, height=420), "race")
+    gallery.fitted(mode_animation(koi.modes, koi.pen), "race")
 
 
 def figure_4(place: DeltaGenerator) -> None:
-    study = learnt_study(trying(place, "modes.paper_sigma"))
+    with place:
+        sigma = controls.stops(
+            "Kernel width σ", "tour.learnt-sigma", (0.0, *_WIDTHS), format=lambda at: f"{at:g}" if at else "Auto",
+            help="In multiples of the median distance between shapes. Auto chooses it by cross-validation.",
+        )  # fmt: skip
+        controls.reset_button("tour.learnt-sigma")
+    study = learnt_study(changed(current_class(), "modes.sigma", sigma))
     for name in ("KPCA", "PCA"):
-        charts.show(strips_figure(study.modes, study.pen, name, 1, 5), f"figure-4-{name}")
+        gallery.fitted(strips_figure(study.modes, study.pen, name, 1, 5), f"figure-4-{name}", tallest=26)
     st.caption(f"{study.modes.kpca.summary}. PCA's first mode is below, to compare.")
 
 
 def figure_5(place: DeltaGenerator) -> None:
-    bench = trying(place, "windows.count")
-    study = learnt_study(bench)
-    gallery.fitted(mean_figure(study.modes, study.pen), "figure-5", bench.evidence.frame.aspect)
+    study = learnt_study(from_fewer(place))
+    gallery.fitted(mean_figure(study.modes, study.pen), "figure-5")

@@ -19,19 +19,29 @@ _FIGURE_2 = {
 _BOXES_SHOWN = 6
 
 
-def trying(place: DeltaGenerator, key: str) -> Bench:
-    """The current class with one setting on trial. It is the tour's own, so other pages do not retrain."""
+def current_class() -> Bench:
     with st.sidebar:
-        label = choose_class()
-    settings = state.settings()
-    if key:
-        with place:
-            tried = controls.settings_panel(settings, "tour", only=[key]).values()[key]
-        settings = settings.updated({key: tried})
-    bench = Bench.of(label, settings)
+        bench = Bench.of(choose_class(), state.settings())
     with st.spinner("Learning from the boxes"):
         bench.stages.examples()
     return bench
+
+
+def changed(bench: Bench, key: str, value: object) -> Bench:
+    """With one setting on trial. It is the tour's own, so other pages do not retrain."""
+    return Bench.of(bench.stages.label, bench.stages.settings.updated({key: value}))
+
+
+def trying(place: DeltaGenerator, key: str) -> Bench:
+    with place:
+        value = controls.settings_panel(state.settings(), "tour", only=[key]).values()[key]
+    return changed(current_class(), key, value)
+
+
+def from_fewer(place: DeltaGenerator) -> Bench:
+    bench = current_class()
+    count = 1 + choose_number("Boxes", "tour.boxes", bench.count, "How many to learn from.", bench.count, place)
+    return bench if count == bench.count else changed(bench, "windows.count", count)
 
 
 def boxes(place: DeltaGenerator) -> None:
@@ -59,13 +69,13 @@ def assembly(place: DeltaGenerator) -> None:
 
 
 def matching(place: DeltaGenerator) -> None:
-    bench = trying(place, "")
+    bench = current_class()
     window = choose_number("Box", "tour.window", bench.count, "Which training box to fit.", place=place)
-    gallery.fitted(learning.annealing_figure(bench.evidence, window), "annealing", bench.evidence.frame.aspect, 52)
+    gallery.fitted(learning.annealing_figure(bench.evidence, window), "annealing", tallest=50)
 
 
 def figure_2(place: DeltaGenerator) -> None:
-    bench = trying(place, "windows.count")
+    bench = from_fewer(place)
     pictures = bench.cached(
         "refinement", "figure 2", lambda: {key: svg_uri(s, 1.5) for key, s in stage_sketches(bench.evidence).items()}
     )
@@ -81,4 +91,4 @@ def detect(place: DeltaGenerator) -> None:
     photo = story_photos(state.dataset())[0][0]
     found = passing(Search.of_current_data().find([photo])[0], threshold)
     sketch = overlaid(backdrop(photo, 1280), photo, found, ("outline", "tags"))
-    gallery.fitted(detections_figure(sketch, found), "found", sketch.aspect)
+    gallery.fitted(detections_figure(sketch, found), "found")

@@ -99,7 +99,7 @@ STEPS = {
     "figure-4": Step(
         "One kernel mode",
         "The same for the learnt shape, with kernel PCA's first mode alone: the paper's figure 4.",
-        "Use the paper's σ of 20. So wide a kernel scores shapes just as PCA does.", bending.figure_4,
+        "Narrow the kernel. A wide one, like the paper's, scores shapes just as PCA does.", bending.figure_4,
         r"k(x, y) \approx 1 - \frac{\lVert x - y \rVert^2}{2\sigma^2}",
         "When σ dwarfs every distance, the centred kernel is a multiple of the plain dot product.", "Modes",
     ),
