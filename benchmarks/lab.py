@@ -178,7 +178,7 @@ def _sweep(folder: Path, data: Path) -> list[Table]:
 
 
 def _swans(data: Path) -> Dataset:
-    return load_dataset(data / "ethz" / "swans.train.json")
+    return load_dataset(data / "ethz" / "Swans.train.json")
 
 
 def _seconds(work: Callable[..., object], *arguments: object) -> tuple[float, float]:

@@ -88,7 +88,8 @@ def _finished(client: Any, tasks: Iterable[Any], at_once: int) -> Iterator[tuple
     """Each task's number and result, with no more than `at_once` of them sent ahead."""
     from distributed import as_completed
 
-    waiting, running, numbers = enumerate(tasks), as_completed(loop=client.loop), {}
+    waiting, running = enumerate(tasks), as_completed(loop=client.loop)
+    numbers: dict[str, int] = {}
     while True:
         while len(numbers) < max(at_once, 1) and (following := next(waiting, None)):
             numbers[following[1].key] = following[0]

@@ -8,6 +8,7 @@ import io
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -212,11 +213,18 @@ class Project:
         return key
 
     def _copy_in(self, photos: Sequence[Photo], progress: Progress) -> None:
-        for place, photo in enumerate(photos):
-            progress("Copying photos", place / len(photos))
+        def copy(photo: Photo) -> None:
             if not (target := self.folder / "photos" / listings.file_of(photo)).exists():
                 with replacing(target) as file, photo.source.open("rb") as source:
                     shutil.copyfileobj(source, file)
+
+        # Far more threads than cores: each waits for the disk, and waits made together end together.
+        pool = ThreadPoolExecutor(32)
+        try:
+            for count, _ in enumerate(pool.map(copy, photos), 1):
+                progress("Copying photos", count / len(photos))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def unused_name(name: str, taken: Iterable[Entry]) -> str:

@@ -147,7 +147,7 @@ def reset_button(*prefixes: str) -> None:
     moved = [key for prefix in prefixes for key in link.under(prefix)]
     st.button(
         "Reset", key=f"reset:{prefixes[0]}", icon=":material/restart_alt:", type="tertiary", disabled=not moved,
-        help="Put these controls back to their defaults.", on_click=lambda: [link.put(key, "") for key in moved],
+        help="Put these controls back to their defaults.", on_click=link.drop, args=moved,
     )  # fmt: skip
 
 
@@ -181,7 +181,7 @@ def _read(key: str, spec: Spec, default: Value) -> Value:
     try:
         return spec.parse(key, link.get(key)) if key in link.values() else default
     except ShapewrightError:
-        link.put(key, "")
+        link.drop(key)
         st.toast(f"{markdown_text(spec.label)} must be {markdown_text(spec.allowed)}, so it is back at its default.")
         return default
 

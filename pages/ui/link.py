@@ -23,6 +23,11 @@ def put(key: str, value: object, default: object = "") -> None:
         values()[key] = str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def drop(*keys: str) -> None:
+    for key in keys:
+        values().pop(key, None)
+
+
 def under(prefix: str) -> list[str]:
     """The keys that are `prefix` or begin with it and a dot."""
     return [key for key in values() if key == prefix or key.startswith(f"{prefix}.")]

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.base.text import markdown_text
+from core.figures.report import run_report
 from core.workspace import results
 from core.workspace.axes import Point
 from core.workspace.project import Project
@@ -14,7 +15,7 @@ from core.workspace.records import Run
 from core.workspace.requests import Plan
 from core.workspace.splits import for_sweep
 
-from . import access, link, server, state
+from . import access, link, server, state, training
 
 _BAR: dict[str, Any] = {"format": "%.3f", "min_value": 0, "max_value": 1, "width": 130}
 
@@ -57,7 +58,7 @@ def table(runs: Sequence[Run], key: str, *, selectable: bool = False) -> list[Ru
     metrics = [
         metric for metric in results.METRICS if metric != "dr_0.3" and any(r.score(metric) is not None for r in runs)
     ]
-    cells = {
+    cells: dict[str, list[Any]] = {
         "adopt": [None if run.problem else ":material/check: In use" if run.id == now else "Adopt" for run in runs],
         "Run": [run.name for run in runs],
         **{metric: [run.score(metric) for run in runs] for metric in metrics},
@@ -75,17 +76,19 @@ def table(runs: Sequence[Run], key: str, *, selectable: bool = False) -> list[Ru
 
     # Ticks are row numbers, so the table is a new one whenever its rows change.
     key = f"{key}:{hash(tuple(run.id for run in runs))}"
-    ticks = st.dataframe(
+    columns: dict[str, Any] = {
+        "adopt": column.ButtonColumn("", width=90, key=f"{key}:adopt", on_click=clicked),
+        "train": column.NumberColumn("Trained in", format="%.1f s", help="Less if it could reuse earlier stages."),
+        "made": column.DatetimeColumn("Made", format="distance"),
+        **{metric: column.ProgressColumn(results.METRICS[metric], **_BAR) for metric in metrics},
+    }
+    mode: Any = "rerun" if selectable else "ignore"
+    ticks: Any = st.dataframe(
         {name: values for name, values in cells.items() if any(value not in (None, "") for value in values)},
-        key=key, on_select="rerun" if selectable else "ignore", placeholder="–", hide_index=True,
-        column_config={
-            "adopt": column.ButtonColumn("", width=90, key=f"{key}:adopt", on_click=clicked),
-            "train": column.NumberColumn("Trained in", format="%.1f s", help="Less if it could reuse earlier stages."),
-            "made": column.DatetimeColumn("Made", format="distance"),
-            **{metric: column.ProgressColumn(results.METRICS[metric], **_BAR) for metric in metrics},
-        },
+        key=key, on_select=mode, placeholder="–", hide_index=True,
+        column_config=columns,
     )  # fmt: skip
-    return [runs[row] for row in ticks["selection"]["rows"]] if selectable else []  # type: ignore[index]
+    return [runs[row] for row in ticks["selection"]["rows"]] if selectable else []
 
 
 def download_table(runs: Sequence[Run]) -> None:
@@ -95,11 +98,18 @@ def download_table(runs: Sequence[Run]) -> None:
     )  # fmt: skip
 
 
-def download_model(project: Project, run: Run, key: str = "") -> None:
-    st.download_button(
-        "Model file", lambda: project.model_file(run), f"run-{run.id}.model", key=f"model:{key}",
-        on_click="ignore", icon=":material/download:", help="For `shapewright detect`.", disabled=bool(run.problem),
-    )  # fmt: skip
+def downloads(project: Project, run: Run, key: str = "") -> None:
+    def report() -> str:
+        return run_report(run, training.of_run(project, run), project.dataset(run.data))
+
+    for label, make, suffix, help in (
+        ("Model", lambda: project.model_file(run), "model", "The file that `shapewright detect` takes."),
+        ("Report", report, "html", "Its settings, scores, shapes and detections as one page that works offline."),
+    ):
+        st.download_button(
+            label, make, f"run-{run.id}.{suffix}", key=f"{label}:{key}", help=help, icon=":material/download:",
+            on_click="ignore", disabled=bool(run.problem),
+        )  # fmt: skip
 
 
 def listed(project: Project | None) -> list[Run]:

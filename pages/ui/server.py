@@ -8,6 +8,8 @@ from pathlib import Path
 
 from core.base.errors import ShapewrightError
 from core.formats.samples import load_sample
+from core.pipeline.detect import detect_photos
+from core.pipeline.settings import Settings
 from core.workspace import splits
 from core.workspace.cache import LayeredCache
 from core.workspace.store import Workspace, default_root
@@ -29,7 +31,7 @@ def cluster() -> str:
 
 
 def warm_up() -> None:
-    """Once a server: resume the waiting jobs, and learn the sample so that the first visitor finds it ready."""
+    """Once a server: resume the waiting jobs, and learn the samples so that the first visitor finds them ready."""
     if _cold.acquire(blocking=False):
         threading.Thread(target=_warm, name="warm-up", daemon=True).start()
     # Plotly trips over a pandas that another thread has half imported, so no page may draw before this returns.
@@ -40,13 +42,17 @@ def _warm() -> None:
     # Pages report these faults themselves; a RuntimeError means that the server is stopping.
     with suppress(ShapewrightError, RuntimeError):
         workspace().jobs.dispatch()
-        from core.pipeline.detect import detect_photos
-        from core.pipeline.settings import Settings
+        from core.mkl.settings import MklSettings
+        from core.pipeline.classify_study import Study, kinds_sample
 
-        from . import training
+        from . import training  # which imports this module
 
         sample = load_sample()
         detect_photos(training.quick(splits.training(sample), Settings(), 0), sample.photos[-1:])
+        study = Study(kinds_sample(), cache=cache(), memory=cache().memory)
+        study.model(MklSettings())
+        study.placed()
+        study.trials(MklSettings())
 
 
 def _open(root: Path) -> tuple[Workspace, LayeredCache]:

@@ -84,7 +84,7 @@ def choose(key: str) -> None:
     if key not in SAMPLES and key != _PRIVATE and (opened := project()):
         link.put("project", opened.id)
     link.put("data", key, _FIRST_SAMPLE)
-    link.put("run", "")
+    link.drop("run")
 
 
 def dataset() -> Dataset:
@@ -154,7 +154,7 @@ def run() -> Run | None:
     linked = opened.get(Run, link.get("run"))
     if not linked.problem and (settings_of(linked), linked.seed, linked.data.id) == (settings(), seed(), chosen()):
         return linked
-    link.put("run", "")
+    link.drop("run")
     return None
 
 
@@ -172,8 +172,8 @@ def leave(id: str) -> None:
     """Stop showing a project, data set or run."""
     keys = ["project", "data", "run"]
     held = [link.get(key) for key in keys]
-    for key in keys[held.index(id) :] if id in held else ():
-        link.put(key, "")
+    if id in held:
+        link.drop(*keys[held.index(id) :])
 
 
 def model() -> Model:

@@ -28,6 +28,9 @@ def test_a_sweep_from_plan_to_adoption_and_a_link_to_a_cold_server(start_server,
 
     tab.press("Adopt this run").press("Compare")
     expect(tab.locator(".js-plotly-plot")).to_have_count(4)
+    with tab.expect_download() as download:
+        tab.press("Report")
+    assert "swan" in download.value.path().read_text(encoding="utf-8")
     (run,) = [run for run in project.entries(Run) if f"run={run.id}" in tab.url]
     link = tab.url.removeprefix(f"{app.url}/")
     tab.page.goto("about:blank")

@@ -73,4 +73,4 @@ def _side(project: Project, run: Run, against: Run | None, photo: Photo, key: st
     charts.show(state.memory().fetch(digest("found", run.model, photo), go.Figure, found), f"found-{key}")
     with st.container(horizontal=True):
         runs.adopt_button(run, key)
-        runs.download_model(project, run, key)
+        runs.downloads(project, run, key)

@@ -69,7 +69,7 @@ def run_list(project: Project) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         runs.download_table(ticked or stored)
         if len(ticked) == 1:
-            runs.download_model(project, ticked[0])
+            runs.downloads(project, ticked[0])
             manage.edit_button(ticked[0])
         if len(ticked) == 2 and st.button("Compare", icon=":material/compare:"):
             _compare(ticked)
