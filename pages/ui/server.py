@@ -6,6 +6,8 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from streamlit import net_util
+
 from core.base.errors import ShapewrightError
 from core.formats.samples import load_sample
 from core.pipeline.detect import detect_photos
@@ -13,6 +15,9 @@ from core.pipeline.settings import Settings
 from core.workspace import splits
 from core.workspace.cache import LayeredCache
 from core.workspace.store import Workspace, default_root
+
+# Streamlit would ask an outside service for this machine's address when a page of another origin tries to connect.
+net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 _opened: dict[Path, tuple[Workspace, LayeredCache]] = {}
 _opening, _cold = threading.Lock(), threading.Lock()

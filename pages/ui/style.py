@@ -4,13 +4,14 @@ import streamlit as st
 
 _ALWAYS = """
 [data-testid="stMainBlockContainer"] { padding: 4.2rem 2.5rem 3rem; max-width: 105rem; }
-[data-testid="stMainBlockContainer"] h1 { padding: 0.4rem 0 0; letter-spacing: -0.02em; }
+[data-testid="stMainBlockContainer"] h1 { padding: 0.4rem 0 1rem; letter-spacing: -0.02em; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 [data-testid="stSidebarHeader"] { margin-bottom: 0; }
 [data-testid="stSidebarUserContent"] { padding-top: 0.5rem; }
 [data-testid="stLogoSpacer"], [data-testid="stHeaderActionElements"] a { display: none; }
 [data-testid="stSelectbox"] input { text-overflow: ellipsis; }
 .js-plotly-plot :is(.xtick, .ytick, .g-xtitle, .g-ytitle) text { fill: currentColor !important; }
+.st-key-lead { margin-top: -1rem; }
 .st-key-lead p { font-size: 1.12rem; opacity: 0.85; }
 .st-key-next a { background: rgba(124, 112, 242, 0.14); padding: 0.45rem 1rem; }
 .st-key-next p { font-weight: 600; white-space: normal; }
@@ -23,7 +24,8 @@ _ALWAYS = """
 _PRESENTER = """
 @media (min-width: 641px) {
   html { font-size: 21px !important; }
-  [data-testid="stSidebar"][data-collapsed="false"] { min-width: 370px !important; }
+  [data-testid="stSidebar"][data-collapsed="false"] { min-width: 350px !important; }
+  [data-testid="stTopNavLink"] { padding: 0 6px; margin: 0; }
   [data-testid="stTopNavLink"] span, [data-testid="stTopNavLink"] p { font-size: 16px; }
 }
 """
