@@ -6,6 +6,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from core.figures.learning import round_sketch
+from core.pipeline.settings import Settings
 from pages.ui import controls, page, state
 from pages.ui.stages import contours, learning
 from pages.ui.stages.bench import Bench, choose_class, choose_group
@@ -80,7 +81,7 @@ st.markdown(stage.about)
 with page.advice(stop=True):
     with st.sidebar:
         label, group_place = choose_class(), st.container()
-        defaults = type(state.settings())()
+        defaults = Settings()
         controls.settings_panel(defaults, "", only=[key for key in defaults.specs() if key.startswith(stage.settings)])
     bench = Bench.of(label, state.settings())
     with st.spinner("Learning from the boxes"):
@@ -94,4 +95,4 @@ page.finish()
 # Last, so that the stage's own pictures do not wait for the stages after it.
 if name not in ("refinement", "matches", "detector"):
     with st.sidebar, page.advice():
-        st.image(bench.small("refinement", round_sketch, -1, False), "The shape that this leads to", width=170)
+        st.image(bench.small("refinement", round_sketch, -1, False), "The resulting shape", width=180)

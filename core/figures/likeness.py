@@ -21,8 +21,8 @@ def points_figure(modes: Modes, pen: Pen, bent: bool, height: int = 440) -> go.F
     width = np.ptp(places[:, 0])
     rows = [int(abs(places[:, 0] - x).argmin()) for x in np.linspace(places[:, 0].min(), places[:, 0].max(), _DRAWN)]
     small = modes.pca.examples[rows] * 0.16 * width / np.ptp(modes.pca.mean, axis=0).max()
-    drawn = small + places[rows, None] - [0, 0.11 * width]
-    dots = {"color": theme.NEUTRAL, "size": 9, "opacity": 0.7}
+    drawn = small + places[rows, None] * [1.25, 1] + [0, 0.07 * width]
+    dots = {"color": theme.NEUTRAL, "size": 13, "opacity": 0.55}
     traces = [
         *pen.traces(drawn, theme.NEUTRAL, 1.5),
         plain({"x": places[:, 0], "y": places[:, 1]}, mode="markers", marker=dots, name="One shape", showlegend=True),
@@ -33,7 +33,7 @@ def points_figure(modes: Modes, pen: Pen, bent: bool, height: int = 440) -> go.F
         paths["KPCA"] = modes.pca.scores(along_mode(modes.kpca, 0, np.linspace(-1, 1, 41)))[:, :2] * turn
     for name, path in paths.items():
         x, y = path.T
-        line = {"color": COLOURS[name], "width": 5}
+        line = {"color": COLOURS[name], "width": 4}
         traces.append(plain({"x": x, "y": y}, mode="lines", line=line, name=TITLES[name], showlegend=True))
     view = Panels.around(places, drawn, margin=0.03)
     return theme.new_canvas((*view.low, *(view.low + view.size)), height, dragmode=False).add_traces(traces)

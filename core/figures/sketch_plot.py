@@ -8,18 +8,22 @@ import plotly.graph_objects as go
 
 from ..base.text import plot_text
 from . import theme
+from .drawing import jpeg_uri
 from .shapes import Trace, faded, plain, xy
 from .sketch import CHALK, HALO, SLATE, Sketch, Stroke, wheel
 
 _PLAYER_HEIGHT = 72
+_GROUND = jpeg_uri(np.full((8, 8, 3), tuple(bytes.fromhex(SLATE[1:])), np.uint8))
 
 
 def sketch_figure(sketch: Sketch, height: int = 380, extra: Sequence[Trace] = ()) -> go.Figure:
     x0, y0, x1, y1 = sketch.box
-    picture = {
-        "source": sketch.picture, "xref": "x", "yref": "y", "x": x0, "y": y0, "sizex": x1 - x0, "sizey": y1 - y0,
-        "sizing": "stretch", "layer": "below", "opacity": sketch.light,
+    place = {
+        "xref": "x", "yref": "y", "x": x0, "y": y0, "sizex": x1 - x0, "sizey": y1 - y0, "sizing": "stretch",
+        "layer": "below",
     }  # fmt: skip
+    # Slate is a picture too, since the plot's own background can outgrow the box when the chart is resized.
+    layers = [(_GROUND, 1.0), (sketch.picture, sketch.light)]
     tags = [
         {
             "text": plot_text(tag.text), "x": max(tag.x, x0), "y": max(tag.y, y0 + 0.07 * (y1 - y0)),
@@ -29,8 +33,8 @@ def sketch_figure(sketch: Sketch, height: int = 380, extra: Sequence[Trace] = ()
         for tag in sketch.tags
     ]  # fmt: skip
     figure = theme.new_canvas(
-        sketch.box, height, plot_bgcolor=SLATE, margin={"l": 0, "r": 0, "t": 0, "b": 0}, hovermode="closest",
-        images=[picture] if sketch.picture else [], annotations=tags,
+        sketch.box, height, margin={"l": 0, "r": 0, "t": 0, "b": 0}, hovermode="closest",
+        images=[place | {"source": source, "opacity": light} for source, light in layers if source], annotations=tags,
     )  # fmt: skip
     return figure.add_traces([*(trace for stroke in sketch.strokes for trace in _traces(stroke)), *extra])
 

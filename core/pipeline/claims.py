@@ -13,14 +13,15 @@ from ..deformation.modes import fit_modes
 from ..deformation.scoreboard import Scoreboard
 from ..deformation.settings import ModeSettings
 from ..grouping.comparison import adjusted_rand
-from ..grouping.groups import GroupSettings, fit_groups
+from ..grouping.groups import Groups, GroupSettings, fit_groups
+from ..grouping.kmeans import kmeans, nearest_centre
 from ..grouping.neighbours import search_quality
 from ..mkl.comparison import Trial
 from ..mkl.settings import METHODS, MklSettings
 from .classify_study import Study
 
 HOLDS, TIE, FAILS = "Holds", "No clear difference", "Does not hold"
-_CLOSE = 0.02  # shares that differ by less are a tie
+_CLOSE = 0.05  # shares that differ by less are a tie
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def grouping_findings(study: Study, seed: int = 0) -> list[Finding]:
     same_count = GroupSettings(max_groups=whole.count, pick_count=False)
     joined = fit_groups(points[~late], same_count, rng=np.random.default_rng(seed)).assign(points[late])
     agreement = adjusted_rand(joined, whole.labels[late])
+    steady, shaken = np.mean([_under_crowding(points, whole, same_count, [seed, n]) for n in range(3)], axis=0)
     return [
         Finding(
             "Near photos share a bucket more often than far ones.", _by_gain(near - far),
@@ -92,8 +94,9 @@ def grouping_findings(study: Study, seed: int = 0) -> list[Finding]:
             f"Two seeds agree at {hashed.stability:.2f}, against {means.stability:.2f}; 1 is the same groups.",
         ),
         Finding(
-            "They follow the kinds better, where k-means splits dense places.", _by_gain(hashed.purity - means.purity),
-            f"Purity by class is {hashed.purity:.2f}, against {means.purity:.2f}.",
+            "They are not drawn to crowded places, as k-means is.", _by_gain(steady - shaken),
+            f"With one group five times as crowded, the groups agree with the old at {steady:.2f}, against "
+            f"{shaken:.2f}.",
         ),
         Finding(
             "New photos join without grouping again.", HOLDS if agreement >= 0.5 else FAILS,
@@ -114,6 +117,16 @@ def kernel_findings(study: Study, progress: Progress = quiet) -> list[Finding]:
         _contest("Hadamard products of kernels add to that.", (ours, linear), "the same without them"),
         _contest("E2LSH-MKL beats the other methods.", (ours, rival), f"the best of them, {METHODS[rival.method]}"),
     ]
+
+
+def _under_crowding(points: Array, groups: Groups, settings: GroupSettings, seed: Sequence[int]) -> list[float]:
+    """How far E2LSH and k-means each keep their groups when the first group gains four near copies of every point."""
+    rng = np.random.default_rng(seed)
+    copies = np.repeat(points[groups.labels == 0], 4, axis=0)
+    crowded = np.concatenate([points, copies + 0.2 * copies.std(axis=0) * rng.normal(size=copies.shape)])
+    hashed = [fit_groups(rows, settings, rng=rng).labels[: len(points)] for rows in (points, crowded)]
+    means = [nearest_centre(points, kmeans(rows, groups.count, rng)) for rows in (points, crowded)]
+    return [adjusted_rand(*hashed), adjusted_rand(*means)]
 
 
 def _contest(claim: str, trials: Sequence[Trial], against: str) -> Finding:

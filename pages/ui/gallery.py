@@ -12,8 +12,10 @@ from core.figures.sketch import Sketch
 from core.figures.sketch_plot import sketch_figure
 
 from . import charts
+from .controls import presenting
 
 SMALL = 2.2  # the weight of lines in a tile
+_PROJECTED = 1.4  # and in the presenter view
 _JS, _CSS = (Path(__file__).with_suffix(kind).read_text(encoding="utf-8") for kind in (".js", ".css"))
 
 
@@ -66,6 +68,9 @@ def fitted(figure: go.Figure, key: str, aspect: float = 0, tallest: int = 56) ->
     A canvas needs no `aspect`, since its axes give one.
     """
     layout = figure.layout
+    if presenting():
+        for trace in figure.select_traces({"mode": "lines"}):
+            trace.line.width = trace.line.width and _PROJECTED * trace.line.width
     aspect = aspect or abs(np.ptp(layout.xaxis.range) / np.ptp(layout.yaxis.range))
     height = f"calc(min({100 / aspect:.2f}cqw, max({tallest}vh, 20rem)) + {layout.margin.t + layout.margin.b}px)"
     st.html(

@@ -74,7 +74,7 @@ def _gallery(photos: Sequence[Photo], mistakes: list[Mistake], key: str, otherwi
         link.put(VIEW, "")
 
     if tiles:
-        gallery.tiles(tiles, key, width=8.5, on_click=visit)
+        gallery.tiles(tiles, key, width=10, on_click=visit)
     more = f"The {len(shown)} with the highest scores. " * (len(shown) < len(mistakes))
     st.caption(f"{more}Click one to open its photo." if tiles else otherwise)
 

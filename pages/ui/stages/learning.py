@@ -69,7 +69,7 @@ def assembly(bench: Bench) -> None:
     with right:
         confidence, connected, cost = built.terms[-1] if len(built.terms) else np.zeros(3)
         st.markdown(f"**The objective:** {confidence:.1f} + {connected:.1f} − {abs(cost):.1f}")
-        gallery.fitted(figures.objective_figure(built), "objective", min(bench.evidence.frame.aspect, 1.3))
+        gallery.fitted(figures.objective_figure(built), "objective", min(max(bench.evidence.frame.aspect, 1.1), 1.6))
     tiles = [
         gallery.Tile(
             bench.small("assembly", figures.assembly_sketch, window),

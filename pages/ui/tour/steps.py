@@ -146,7 +146,8 @@ STEPS = {
         "Equation 2, with weights β for each group *c*. The Hadamard term is our reconstruction.", "Kernels", SECOND,
     ),
     "claims-2": Step(
-        "Is the second paper right?", "Its claims, measured now on photos that the classifiers did not learn from.",
+        "Is the second paper right?",
+        "Its claims, measured now. The sample was drawn to suit groups, so try real photos too.",
         "Measure them on other photos.", claims.second,
         r"|\,\text{gain}\,| > 2 \sqrt{d} \,/\, n",
         "A gain in accuracy counts if it is twice its standard error, where two methods differ on *d* of *n* photos. "
