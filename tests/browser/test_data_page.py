@@ -12,6 +12,7 @@ from core.data.images import load_photo
 from core.formats.load import load_dataset
 from core.geometry.boxes import iou
 from core.workspace.records import DataEntry
+from core.workspace.roles import read_keys
 from core.workspace.store import Workspace
 from tests.browser.tab import Tab
 from tests.inputs.making import BOX, PHOTO, boxes, coco, voc, write, zipped
@@ -166,3 +167,15 @@ def test_ethz_is_fetched_only_on_request(visit, start_server, monkeypatch):
         assert not requests
         tab.press("Download the ETHZ shape classes")
         expect(tab.locator(".tile .box")).to_have_count(1)
+
+
+def test_a_viewer_looks_at_stored_data_and_boxes_only_a_private_upload(visit, start_server, tmp_path):
+    shared = start_server("--share")
+    tab = visit(f"data?photos.view=Draw&key={read_keys(shared.workspace)['viewer']}", on=shared)
+    expect(tab.locator(".reading .canvas .box").first).to_be_attached()
+    upload(tab.press("Photos"), write(tmp_path, {"a.jpg": PHOTO}) / "a.jpg")
+    tab.press("Box 1 unlabelled photo")
+    drag(tab, BOX[:2], BOX[2:])
+    expect(tab.get_by_text("Saved", exact=True)).to_be_visible()
+    expect(tab.locator(".canvas .box")).to_have_count(1)
+    assert not Workspace(shared.workspace).projects()
