@@ -58,4 +58,6 @@ def test_an_upload_gives_modes_or_advice(visit, lines, shown):
 
 def test_a_learnt_shape_is_shown_on_its_photo(visit):
     tab = visit("modes?shapes.source=learnt:swan&shapes.view=space")
-    expect(tab.locator(".st-key-chosen-shape .layer-below image")).to_have_count(1, timeout=120_000)
+    expect(tab.get_by_text("Exclude this shape")).to_be_visible(timeout=120_000)
+    expect(tab.locator(".js-plotly-plot .imagelayer image")).to_have_count(1, timeout=60_000)
+    expect(tab.get_by_text("train/").first).to_be_visible()
