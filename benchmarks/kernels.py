@@ -42,7 +42,7 @@ def run(data: Path, part: str = "accuracy", peer_python: str = sys.executable) -
 def _accuracy(data: Path) -> list[Table]:
     sets = {name: load_labelled(data / name) for name in ("caltech20", "caltech256-5")} | {"kinds": kinds_sample()}
     trials = {name: Study(examples).trials(MklSettings()) for name, examples in sets.items()}
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (title, *(results[index].accuracy for results in trials.values()),
          *(results[index].average_precision for results in trials.values()))
         for index, title in enumerate(METHODS.values())

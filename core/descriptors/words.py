@@ -51,7 +51,7 @@ def _patterns(cells: Array) -> Array:
 
 @lru_cache(maxsize=32)
 def _grid(rows: int, columns: int) -> tuple[Array, Array]:
-    """Each pattern's place, with a constant so that the covariance holds means too; and its weight, most at the centre."""
+    """Each pattern's place, with a constant so that covariances hold means too; and its weight, most at the centre."""
     y, x = (np.indices((rows, columns)).reshape(2, -1) + 0.5) / [[rows], [columns]] - 0.5
     weights = np.exp(-4 * (x**2 + y**2))
     places = np.column_stack([0.7 * x, 0.7 * y, np.full(len(x), 0.3)])

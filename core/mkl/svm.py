@@ -67,7 +67,8 @@ class SupportSystem:
         self.support, self.targets, self.ridge, self.converged = support, targets, ridge, False
         # Copying the rows out pays only if they are few.
         few = len(places) <= max(_MOST_DIRECT, len(matrix) // 3)
-        self._matrix, self._places = (matrix[places], np.arange(len(places))) if few else (matrix, places)
+        self._matrix: Array = matrix[places] if few else matrix
+        self._places: Array = np.arange(len(places)) if few else places
 
     def solution(self, guess: Array | None) -> Solution:
         """A large system is first iterated from the `guess`, if there is one."""
