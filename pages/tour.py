@@ -21,7 +21,8 @@ with st.sidebar:
     )  # fmt: skip
 number, step = keys.index(key), STEPS[key]
 
-with st.container(horizontal=True, vertical_alignment="center"):
+st.html("<style>@media (max-width: 640px) { .st-key-turning kbd { display: none; } }</style>")
+with st.container(horizontal=True, vertical_alignment="center", key="turning", wrap=False):
     st.progress((number + 1) / len(keys), f"Step {number + 1} of {len(keys)}")
     st.button("Back", on_click=go, args=(number - 1,), disabled=number == 0, shortcut="PageUp")
     last = number == len(keys) - 1

@@ -23,7 +23,9 @@ def sketch_figure(sketch: Sketch, height: int = 380, extra: Sequence[Trace] = ()
         "layer": "below",
     }  # fmt: skip
     # Slate is a picture too, since the plot's own background can outgrow the box when the chart is resized.
-    layers = [(_GROUND, 1.0), (sketch.picture, sketch.light)]
+    # It is a hair wider, because Plotly draws only one of two pictures that have the same place.
+    ground = place | {"source": _GROUND, "sizex": 1.001 * (x1 - x0)}
+    picture = place | {"source": sketch.picture, "opacity": sketch.light}
     tags = [
         {
             "text": plot_text(tag.text), "x": max(tag.x, x0), "y": max(tag.y, y0 + 0.07 * (y1 - y0)),
@@ -34,7 +36,7 @@ def sketch_figure(sketch: Sketch, height: int = 380, extra: Sequence[Trace] = ()
     ]  # fmt: skip
     figure = theme.new_canvas(
         sketch.box, height, margin={"l": 0, "r": 0, "t": 0, "b": 0}, hovermode="closest",
-        images=[place | {"source": source, "opacity": light} for source, light in layers if source], annotations=tags,
+        images=[ground, picture] if sketch.picture else [ground], annotations=tags,
     )  # fmt: skip
     return figure.add_traces([*(trace for stroke in sketch.strokes for trace in _traces(stroke)), *extra])
 

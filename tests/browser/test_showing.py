@@ -46,6 +46,7 @@ def test_the_annealing_plays_without_the_server(visit):
 def test_an_upload_is_outlined_and_the_votes_say_what_they_do(visit):
     tab = visit("detect?show.votes=true&show.points=true&show.truth=true&show.guess=true")
     expect(tab.get_by_text("They are only shown")).to_be_visible()
+    expect(tab.locator(".js-plotly-plot image")).to_have_count(2)  # the photo, over its ground
     photo = {
         "name": "mine.jpg",
         "mimeType": "image/jpeg",
