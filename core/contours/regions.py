@@ -16,7 +16,8 @@ _COLOUR_WEIGHT = 2.0
 _TEXTURE_WEIGHT = 1.5
 _CONTRAST = 0.1  # the share of the usual squared gradient at which cutting costs half
 _LEAST_COST = 0.02
-_CUT_STEPS = 50
+_CUT_ROUNDS = 3
+_CUT_STEPS = 35
 
 
 @dataclass(frozen=True)
@@ -25,17 +26,20 @@ class RegionSettings(SettingsBase):
         True, "Use regions",
         "Separate object from background to drop clutter and close the shape. Off leaves the paper's edge fragments.",
     )  # fmt: skip
+    trials: int = setting(
+        6, "Trials", "Cuts made with different balances of the cues. The most object-like is kept.", low=1, high=6
+    )
     smoothness: float = setting(
-        12.0, "Smoothness", "The cost of a boundary that follows no edge.", low=1, high=40, step=1.0
+        20.0, "Smoothness", "The cost of a boundary that follows no edge.", low=1, high=60, step=1.0
     )
     prior: float = setting(
-        0.4, "Prior weight", "How much it counts that the object usually covers a place.", low=0, high=2, step=0.05
+        0.3, "Prior weight", "How much it counts that the object usually covers a place.", low=0, high=2, step=0.05
     )
     enclosure: float = setting(
         1.5, "Enclosure weight", "How much it counts that edges wall a place off from the background.",
         low=0, high=5, step=0.1, advanced=True,
     )  # fmt: skip
-    bias: float = setting(-0.5, "Bias", "Higher values take in more pixels.", low=-2, high=2, step=0.05, advanced=True)
+    bias: float = setting(-0.6, "Bias", "Higher values take in more pixels.", low=-2, high=2, step=0.05, advanced=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +47,12 @@ class Cues:
     """What a window's pixels say, before any prior."""
 
     colours: Array  # each pixel's entry in the window's own palette
+    counts: Array  # of each entry, within the photo
     kinship: Array  # (palette, palette): how alike two entries are
     seen: Array  # false beyond the photo
     enclosure: Array  # above zero where edges wall a pixel off from the margin
     costs: Array  # (2, height, width): of a boundary to the right of each pixel, and below it
+    edges: Array  # 0.1 to 1: how surely an edge runs by each pixel
 
 
 def read_cues(pixels: Array, seen: Array, outward: Array) -> Cues:
@@ -63,7 +69,9 @@ def read_cues(pixels: Array, seen: Array, outward: Array) -> Cues:
     costs[0, :, -1] = 0
     texture = np.sqrt(blurred(np.minimum(energy, 400), 2)) * _TEXTURE_WEIGHT
     colours, kinship = _palette(cv2.merge([*cv2.split(lab), texture]), seen)
-    return Cues(colours, kinship, seen, _enclosure(lab, seen, outward), costs)
+    edges = (1 - 2 * cv2.erode(np.minimum(*costs), np.ones((3, 3), np.uint8))).clip(0.1, 1)
+    counts = np.bincount(colours[seen], minlength=_PALETTE)
+    return Cues(colours, counts, kinship, seen, _enclosure(lab, seen, outward), costs, edges)
 
 
 def _palette(features: Array, seen: Array) -> tuple[Array, Array]:
@@ -94,33 +102,34 @@ def _enclosure(lab: Array, seen: Array, outward: Array) -> Array:
     return cv2.resize(np.minimum(distance / (inner[len(inner) * 7 // 10] + 5), 1.3) - 0.6, seen.shape[::-1])
 
 
-class Cutter:
-    """Alternates colour models of object and background with the best boundary between them."""
+def cut_region(cues: Cues, odds: Array, smoothness: float) -> Array:
+    """The object's share of each pixel, given log-odds for it from all but colour.
 
-    def __init__(self, cues: Cues, barred: Array, settings: RegionSettings) -> None:
-        """`barred` is log-odds against the object, for places outside its box."""
-        self._cues, self._settings = cues, settings
-        self._fixed = settings.bias + settings.enclosure * cues.enclosure - barred - np.float32(20) * ~cues.seen
-        self._share = np.empty(0, np.float32)
-        self._flows = np.zeros((2, cues.seen.size + cues.seen.shape[1]), np.float32)
+    Alternates colour models of object and background with the best boundary between them, as GrabCut does.
+    """
+    height, width = odds.shape
+    odds = (odds - np.float32(20) * ~cues.seen).ravel().astype(np.float32, copy=False)
+    share, flows = 1 / (1 + np.exp(-1.5 * odds.clip(-20))), np.zeros((2, (height + 1) * width), np.float32)
+    for _ in range(_CUT_ROUNDS):
+        chances = _shares(_colour_counts(cues, share) @ cues.kinship) + 0.02 / _PALETTE
+        ratio = np.log(chances[0] / chances[1]).clip(-3.5, 3.5).astype(np.float32)
+        gain = (odds + ratio[cues.colours.ravel()]) / np.float32(smoothness)
+        relax_cut(gain, *cues.costs.reshape(2, -1), share, flows, width, _CUT_STEPS)
+    return share.reshape(height, width)
 
-    def cut(self, prior: Array, rounds: int) -> Array:
-        """The object's share of each pixel, 0 to 1. A later call carries on from this one."""
-        cues, settings = self._cues, self._settings
-        prior = prior.clip(0.04, 0.96)
-        odds = (self._fixed + settings.prior * np.log(prior / (1 - prior))).ravel()
-        if not self._share.size:
-            self._share = 1 / (1 + np.exp(-1.5 * odds.clip(-20)))
-        colours, seen = cues.colours.ravel(), cues.seen.ravel()
-        everything = np.bincount(colours, seen, _PALETTE)
-        for _ in range(rounds):
-            inside = np.bincount(colours, self._share * seen, _PALETTE)
-            counts = np.array([inside, np.maximum(everything - inside, 0)]) @ cues.kinship
-            chances = counts / (counts.sum(axis=1, keepdims=True) + 1e-9) + 0.02 / _PALETTE
-            ratio = np.log(chances[0] / chances[1]).clip(-3.5, 3.5).astype(np.float32)
-            gain = (odds + ratio[colours]) / settings.smoothness
-            relax_cut(gain, *cues.costs.reshape(2, -1), self._share, self._flows, cues.seen.shape[1], _CUT_STEPS)
-        return self._share.reshape(cues.seen.shape).copy()
+
+def colour_overlap(cues: Cues, share: Array) -> float:
+    """How alike the colours inside and outside a region are, 0 to 1."""
+    return float(np.sqrt(_shares(_colour_counts(cues, share)).prod(axis=0)).sum())
+
+
+def _colour_counts(cues: Cues, share: Array) -> Array:
+    inside = np.bincount(cues.colours.ravel(), share.ravel() * cues.seen.ravel(), _PALETTE)
+    return np.array([inside, np.maximum(cues.counts - inside, 0)])
+
+
+def _shares(counts: Array) -> Array:
+    return counts / (counts.sum(axis=1, keepdims=True) + 1e-9)
 
 
 def largest_ring(share: Array, count: int) -> Array | None:

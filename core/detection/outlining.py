@@ -1,25 +1,25 @@
 """The outline of a detection: a TPS-RPM fit, held to plausible shapes by PCA or kernel PCA."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..base.arrays import Array
 from ..base.settings import SettingsBase, setting
 from ..contours.edges import EdgeSettings, blurred, find_edges
-from ..contours.regions import RegionSettings, read_cues
+from ..contours.regions import Cues, RegionSettings, read_cues
 from ..data.crops import Octaves
 from ..data.detections import Outline
 from ..deformation.modes import Modes
-from ..learning.foreground import boundary_of, cutter_for
+from ..learning.candidates import Region, best_region
 from ..learning.refinement import edge_targets
 from ..learning.windows import Frame
 from ..matching.rpm import Match, MatchSettings, Targets, match_shape
 from ..matching.shape import Shape
 from ..matching.snapping import snap
 
-_SLACK = 0.12  # a detected box is only roughly right
-_FIT_SHARE = 0.5  # of the prior for the second look at the region
+_SLACK = 0.25  # a detected box is only roughly right
+_GUIDED_PRIOR, _GUIDED_BIAS = 0.5, -0.3
 _MODES_DESCRIBED = 3
 
 
@@ -53,6 +53,7 @@ class Outliner:
 
     frame: Frame
     prior: Array
+    silhouettes: Array
     shape: Shape
     matches: Array  # (n, p, 2): the shape as it was found in the training windows
     modes: Modes
@@ -64,15 +65,8 @@ class Outliner:
         pixels, seen = self.frame.cut(photo, box, flip)
         if self.regions.enabled and self.shape.closed:
             cues = read_cues(pixels, seen, self.frame.outward)
-            cutter = cutter_for(cues, self.frame, _SLACK, self.regions)
-            if boundary := boundary_of(cutter.cut(self.prior, 3), cues, self.frame):
-                match = self._match(boundary)
-                if not self.settings.snap:
-                    return Fit(match, match.points)
-                # The fit knows where this object's limbs are, which the class's prior cannot.
-                prior = (1 - _FIT_SHARE) * self.prior + _FIT_SHARE * blurred(self.frame.filled(match.points), 2)
-                boundary = boundary_of(cutter.cut(prior, 2), cues, self.frame) or boundary
-                return Fit(match, snap(self.shape, match.points, boundary))
+            if region := best_region(cues, self.frame, self.prior, self.silhouettes, _SLACK, self.regions):
+                return self._fit_region(cues, region)
         match = self._match(edge_targets(find_edges(pixels, self.edges), self.frame))
         return Fit(match, match.points)
 
@@ -86,6 +80,17 @@ class Outliner:
         scores = (model.scores(fit.points) / np.sqrt(model.components.total + 1e-12))[:_MODES_DESCRIBED]
         row[:2], row[2 : 2 + len(scores)] = (4 * fit.support, model.plausibility(fit.points)), scores / 4
         return row
+
+    def _fit_region(self, cues: Cues, region: Region) -> Fit:
+        match = self._match(region.boundary)
+        if not self.settings.snap:
+            return Fit(match, match.points)
+        # The fit knows where this object's limbs should be, which the class's prior cannot: let it guide one more cut.
+        guided = replace(self.regions, trials=1, prior=_GUIDED_PRIOR, bias=_GUIDED_BIAS)
+        prior = blurred(self.frame.filled(match.points), 2)
+        again = best_region(cues, self.frame, prior, self.silhouettes, _SLACK, guided)
+        best = again if again and again.merit > region.merit else region
+        return Fit(match, snap(self.shape, match.points, best.boundary))
 
     def _match(self, targets: Targets) -> Match:
         model = {"pca": self.modes.pca, "kpca": self.modes.kpca}.get(self.settings.constraint)

@@ -22,7 +22,7 @@ from .scene import Scene
 
 WRONG, RIGHT = 0.3, 0.8  # overlaps with an object; between them a box is graded from -1 to 1
 _JITTER = 0.04
-_SIZE_JITTER = 0.3  # in natural logarithms, so that a few training boxes do not fix the size of objects
+_SIZE_JITTER = 0.7  # in natural logarithms, so that a few training boxes do not fix the size of objects
 _MOST_NEAR = 900
 _POSITIVES_WANTED = 120
 _MOST_COPIES = 8
@@ -40,7 +40,7 @@ class VerifierSettings(SettingsBase):
         "Fit the shape to every proposal, and add the fit and its mode scores as a kernel. Many times slower.",
         advanced=True,
     )  # fmt: skip
-    mkl: MklSettings = field(default_factory=lambda: MklSettings(tune=False, cost=10.0))
+    mkl: MklSettings = field(default_factory=lambda: MklSettings(tune=False, cost=10.0, shrinkage=5.0))
 
 
 @dataclass(frozen=True, eq=False)

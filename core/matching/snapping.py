@@ -8,7 +8,7 @@ from ..geometry.polylines import arc_lengths, closed_up, points_at
 from .rpm import Targets
 from .shape import Shape
 
-_EVENNESS = 2.0  # points over which stretching is spread, so that no stretch of the boundary is cut across
+_EVENNESS = 3.0  # points over which stretching is spread, so that no stretch of the boundary is cut across
 
 
 def snap(shape: Shape, points: Array, boundary: Targets) -> Array:

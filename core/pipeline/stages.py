@@ -137,9 +137,17 @@ class Stages:
 
     def outliner(self, group: int = 0) -> Outliner:
         frame, refined, settings = self.windows(group).frame, self.refinement(group), self.settings
-        prior, modes = self.regions(group).prior, self.modes(group)
+        regions, modes = self.regions(group), self.modes(group)
         return Outliner(
-            frame, prior, refined.shape, refined.matches, modes, settings.edges, settings.regions, settings.outline
+            frame,
+            regions.prior,
+            regions.silhouettes,
+            refined.shape,
+            refined.matches,
+            modes,
+            settings.edges,
+            settings.regions,
+            settings.outline,
         )
 
     def voter(self, group: int = 0) -> Voter:
