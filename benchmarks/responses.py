@@ -43,7 +43,7 @@ def run(data: Path) -> list[Table]:
         with patch.dict(os.environ, NUMBA_CACHE_DIR=f"{folder}/numba"), running_app(Path(folder, "work")) as app:
             page.goto(app.url)
             page.locator(".st-key-examples img").first.wait_for()
-            rows = [
+            rows: list[list[Any]] = [
                 ["First picture, from starting a cold server", 5000, 1e3 * (time.perf_counter() - started), _cpu(app)]
             ]
             rows += _warm_rows(page, app)
@@ -85,7 +85,7 @@ def _warm_rows(page: Any, app: App) -> list[list[Any]]:
         page.locator("input[type=file]").first.set_input_files(photo)
 
     visit("detect")
-    rows = [
+    rows: list[list[Any]] = [
         ["Move the threshold", 200, *timed(partial(nudge, "Threshold"))],
         ["Switch an overlay", 200, *timed(lambda _: page.get_by_text("Matching points").click())],
         ["Upload a photo and see its outlines", 1000, *timed(upload)],

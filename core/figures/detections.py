@@ -27,6 +27,7 @@ TERMS = {
 }  # fmt: skip
 _MOST_TAGS = 8
 _MOST_RAYS = 60
+_VOTE_CELLS = 200  # along the photo
 _SIZE_SPREAD = 0.2  # in natural logarithms: votes for objects this much larger or smaller still count
 
 
@@ -93,20 +94,23 @@ def with_votes(photo: Photo, cast: Sequence[Votes], boxes: Array) -> Sketch:
         np.concatenate([getattr(votes, name) for votes in cast])
         for name in ("origins", "centres", "heights", "weights")
     )
-    pixels, tallness = load_photo(photo, 900), sizes(boxes)[:, 1]
-    rows, columns = pixels.shape[:2]
-    scale, total, strokes = columns / photo.width, np.zeros((rows, columns), np.float32), []
-    for box, tall in zip(boxes, tallness, strict=True):
-        fitting = weights * np.exp(-0.5 * (np.log(heights / tall) / _SIZE_SPREAD) ** 2)
-        counts = np.histogram2d(*(scale * places.T[::-1]), (rows, columns), [(0, rows), (0, columns)], weights=fitting)
+    size = np.array([photo.width, photo.height])
+    columns, rows = np.maximum(np.round(_VOTE_CELLS * size / size.max()), 1).astype(int).tolist()
+    x, y = np.floor(places / size * (columns, rows)).astype(int).T
+    inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
+    total, strokes = np.zeros((rows, columns)), []
+    for box in boxes:
+        fitting = weights * np.exp(-0.5 * (np.log(heights / sizes(box)[1]) / _SIZE_SPREAD) ** 2)
+        counts = np.bincount((y * columns + x)[inside], fitting[inside], total.size).astype(float)
         side = float(np.sqrt(sizes(box).prod()))
-        total += cv2.GaussianBlur(counts[0].astype(np.float32), (0, 0), max(0.06 * side * scale, 1))
+        total += cv2.GaussianBlur(counts.reshape(rows, columns), (0, 0), max(0.06 * side * columns / photo.width, 1))
         agreeing = fitting * (np.hypot(*(places - centres(box)).T) < 0.12 * side)
         best = np.argsort(-agreeing)[:_MOST_RAYS]
         strokes += graded(np.stack([origins[best], places[best]], axis=1), np.sqrt(agreeing[best]), CHALK, 1.6, 3)
-    total /= total.max() + 1e-12
-    cover = (0.35 + 0.55 * total)[..., None]
-    mixed = (0.7 * pixels * (1 - cover) + heat(total) * cover).astype(np.uint8)
+    pixels = load_photo(photo, 900)
+    glow = cv2.resize((total / (total.max() + 1e-12)).astype(np.float32), pixels.shape[1::-1])
+    cover = (0.35 + 0.55 * glow)[..., None]
+    mixed = (0.7 * pixels * (1 - cover) + heat(glow) * cover).astype(np.uint8)
     return Sketch((0, 0, photo.width, photo.height), jpeg_uri(mixed), strokes=tuple(strokes))
 
 

@@ -18,6 +18,7 @@ from .detections import crop_sketch, overlaid, photo_sketch
 from .sketch import CHALK, Sketch, Stroke
 from .story import Story
 
+_MOST_SEARCHED = 500
 _CANDIDATES = 16
 _EXAMPLES = 3
 
@@ -40,11 +41,17 @@ def stage_sketches(evidence: contours.Evidence) -> dict[str, Sketch]:
     }
 
 
+def searchable(photos: Sequence[Photo]) -> tuple[Photo, ...]:
+    """As many as a page can search while someone waits, evenly spread."""
+    count = min(len(photos), _MOST_SEARCHED)
+    return tuple(photos[index * len(photos) // count] for index in range(count))
+
+
 def story_photos(data: Dataset) -> tuple[tuple[Photo, ...], bool]:
     """Some photos to search, and whether they are kept out of training, as they are wherever the data allows."""
     held_out = splits.take(data, splits.for_run(data).score).photos
     unseen = held_out or tuple(photo for photo in data.photos if not photo.labelled)
-    return (unseen or data.photos)[:_CANDIDATES], bool(unseen)
+    return searchable(unseen or data.photos)[:_CANDIDATES], bool(unseen)
 
 
 def tell_story(data: Dataset, model: Model, stages: Stages) -> Story:

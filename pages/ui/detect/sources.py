@@ -9,6 +9,7 @@ from core.base.errors import ShapewrightError
 from core.base.text import markdown_text
 from core.data.counts import counted
 from core.data.dataset import Dataset, Photo
+from core.figures.storyboard import searchable
 from core.formats.load import describe, load_dataset
 from core.pipeline.model import load_model
 from core.pipeline.settings import Settings
@@ -18,7 +19,6 @@ from .. import controls, link, page, state
 from .search import Search
 
 PHOTO = "detect.photo"
-MOST_PHOTOS = 500
 _SET, _UPLOADS, _OPENED = "detect.photos", "detect.uploads", "detect.opened"
 _SETTINGS = {"proposals": "Proposals", "verifier": "Verifier", "score": "Score", "outline": "Outline"}
 
@@ -48,10 +48,10 @@ def choose_photos(search: Search) -> Photos:
         "Search in", _SET, list(sets), format=lambda key: f"{sets[key].name} ({len(sets[key].photos):,})",
         buttons=False, help="Test photos are held out of training. Set some aside on the Data page.",
     )]  # fmt: skip
-    if len(photos) > MOST_PHOTOS:
-        note += f" An even sample of {MOST_PHOTOS} of the {len(photos):,} is used; `shapewright detect` takes them all."
-        photos = tuple(photos[index * len(photos) // MOST_PHOTOS] for index in range(MOST_PHOTOS))
-    return Photos(name, photos, note.strip())
+    used = searchable(photos)
+    if len(used) < len(photos):
+        note += f" An even sample of {len(used)} of the {len(photos):,} is used; `shapewright detect` takes them all."
+    return Photos(name, used, note.strip())
 
 
 def uploader() -> None:
