@@ -50,7 +50,7 @@ def test_each_point_equals_a_training_from_nothing_and_reuses_stages(workspace, 
     [
         {},
         {"score.shape": 1},
-        {"score.size": 1},
+        {"score.template": 1},
         {"outline.snap": False},
         {"verifier.enabled": False},
         {"proposals.count": 3},
