@@ -86,7 +86,7 @@ def _against_mklpy(study: Study, python: str) -> Table:
     return Table(
         "Multiple kernel learning on given kernels",
         "One fit to the six kernels of caltech20's 600 training photos, 20 classes each against the rest, best of "
-        "three. EasyMKL and the next two rows run at fixed settings; the last row makes twelve more fits to tune.",
+        "three. EasyMKL runs at its defaults and the next two rows at ours; the last makes twelve more fits to tune.",
         ("Method", "Seconds", "Ratio to EasyMKL", "Test accuracy"),
         rows,
     )

@@ -1,7 +1,7 @@
 """Whole photos turned into one vector a descriptor."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet
 from ..base.settings import SettingsBase, setting
 from ..contours.codebook import Codebook, CodebookSettings, learn_codebook
+from ..contours.edges import EdgeSettings
+from ..contours.segments import SegmentSettings
 from ..data.images import BadPhoto
 from ..grouping.space import sample_rows
 from . import patches
@@ -82,6 +84,9 @@ class Describer:
     size: int
     vocabularies: dict[str, Vocabulary]
     codebook: Codebook | None
+    # Stored, so that a model outlasts a change of the detector's defaults.
+    edges: EdgeSettings = field(default_factory=EdgeSettings)
+    segments: SegmentSettings = field(default_factory=SegmentSettings)
 
     def __call__(self, pixels: Array) -> dict[str, Array]:
         subject = find_subject(pixels)
@@ -91,7 +96,7 @@ class Describer:
         if name == "hog":
             return gradient_pyramid(pixels, subject)
         if name == "pas" and self.codebook:
-            return pas_pyramid(photo_pas(pixels, self.size), self.codebook, subject)
+            return pas_pyramid(photo_pas(pixels, self.size, self.edges, self.segments), self.codebook, subject)
         if name == "dinov2":
             return dinov2_vector(pixels)
         vectors, places = _LOCAL[name].patches(pixels, self.size)
@@ -150,7 +155,8 @@ def describe_all(
 
 
 def _pas_codebook(photos: list[Array], size: int, rng: np.random.Generator) -> Codebook:
-    found = thread_map(lambda pixels: photo_pas(pixels, size), photos[:: len(photos) // 40 + 1])
+    sample = photos[:: len(photos) // 40 + 1]
+    found = thread_map(lambda pixels: photo_pas(pixels, size, EdgeSettings(), SegmentSettings()), sample)
     descriptors = np.concatenate([pas.descriptors for pas in found])
     strengths = np.concatenate([pas.strengths for pas in found])
     return learn_codebook(descriptors, strengths, CodebookSettings(types=120, gamma=3.0), rng=rng)

@@ -21,10 +21,10 @@ def gradient_pyramid(pixels: Array, subject: Subject) -> Array:
     return np.concatenate([gradient_cells(crop, cell).ravel() for cell in (12, 24)])
 
 
-def photo_pas(pixels: Array, size: int) -> Pas:
+def photo_pas(pixels: Array, size: int, edges: EdgeSettings, segments: SegmentSettings) -> Pas:
     """With locations from -0.5 to 0.5."""
     small = resized(pixels, 0.7 * size)
-    pas = find_pas(find_segments(find_edges(small, EdgeSettings()), SegmentSettings()))
+    pas = find_pas(find_segments(find_edges(small, edges), segments))
     return replace(pas, locations=pas.locations / small.shape[1::-1] - 0.5)
 
 

@@ -22,10 +22,10 @@ class Words:
     def pooled(self, cells: Array, colours: Array) -> tuple[Array, Array]:
         """Word counts and covariances of (n, rows, columns, channels) cells, given each cell's Lab colour."""
         patterns = _unit(_patterns(cells) @ self.axes - self.mean @ self.axes)
-        places, weights = _grid(cells.shape[1] - 2, cells.shape[2] - 2)
+        chosen, places, weights = _grid(*cells.shape[1:3])
         likeness = np.maximum(patterns @ self.centres.T - np.float32(0.25), 0)
         counts = np.sqrt(weights @ np.square(likeness, out=likeness))
-        tints = (colours[:, 1:-1, 1:-1].reshape(len(cells), -1, 3) - np.float32(128)) / np.float32([300, 80, 80])
+        tints = (colours.reshape(len(cells), -1, 3)[:, chosen] - np.float32(128)) / np.float32([300, 80, 80])
         joint = np.concatenate([patterns, tints, np.broadcast_to(places, (len(cells), *places.shape))], axis=2)
         # The matrix square root keeps a few strong patterns from drowning the rest (Li and others 2017).
         values, vectors = np.linalg.eigh((joint * weights[:, None]).swapaxes(1, 2) @ joint)
@@ -44,18 +44,20 @@ def learn_words(cells: Array, rng: np.random.Generator) -> Words:
 
 
 def _patterns(cells: Array) -> Array:
-    """Round every cell, the four at its corners."""
-    corners = [cells[:, :-2, :-2], cells[:, :-2, 2:], cells[:, 2:, :-2], cells[:, 2:, 2:]]
-    return np.concatenate(corners, axis=3).reshape(len(cells), -1, 4 * cells.shape[3])
+    """Round each chosen cell, the four at its corners."""
+    count, rows, columns, channels = cells.shape
+    corners = _grid(rows, columns)[0][:, None] + [-columns - 1, -columns + 1, columns - 1, columns + 1]
+    return cells.reshape(count, -1, channels).take(corners, axis=1).reshape(count, len(corners), -1)
 
 
 @lru_cache(maxsize=32)
-def _grid(rows: int, columns: int) -> tuple[Array, Array]:
-    """Each pattern's place, with a constant so that covariances hold means too; and its weight, most at the centre."""
-    y, x = (np.indices((rows, columns)).reshape(2, -1) + 0.5) / [[rows], [columns]] - 0.5
+def _grid(rows: int, columns: int) -> tuple[Array, Array, Array]:
+    """Every other inner cell, as on a chessboard; its place, with a constant that brings in means; and its weight."""
+    row, column = np.nonzero(np.indices((rows - 2, columns - 2)).sum(axis=0) % 2 == 0)
+    x, y = (column + 0.5) / (columns - 2) - 0.5, (row + 0.5) / (rows - 2) - 0.5
     weights = np.exp(-4 * (x**2 + y**2))
     places = np.column_stack([0.7 * x, 0.7 * y, np.full(len(x), 0.3)])
-    return places.astype(np.float32), (weights / weights.sum()).astype(np.float32)
+    return (row + 1) * columns + column + 1, places.astype(np.float32), (weights / weights.sum()).astype(np.float32)
 
 
 def _unit(rows: Array) -> Array:

@@ -75,7 +75,7 @@ def _beside(places: Array, count: int) -> list[tuple[int, Array]]:
 
 
 def bucket_sizes_figure(buckets: Sequence[Array], groups: Array, height: int = 250) -> go.Figure:
-    """The fullest buckets of one table, each split by the groups into which its items were merged."""
+    """The fullest buckets of one table, each split by its items' groups."""
     counts = np.array([np.bincount(groups[rows], minlength=groups.max() + 1) for rows in buckets[:60]])
     figure = new_figure(
         height, barmode="stack", bargap=0.15, showlegend=True, yaxis_title="Photos", legend_traceorder="normal",

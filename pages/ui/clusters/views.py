@@ -75,7 +75,8 @@ def hashes(study: Study, settings: GroupSettings) -> None:
         source.gallery(study, buckets[bucket - 1].tolist(), most=8)
     with left:
         st.markdown(f"**Table {table} has {counted(len(buckets), 'bucket')}**")
-        charts.show(figures.bucket_sizes_figure(buckets, found.labels), "buckets")
+        as_mapped = study.groups(controls.current(study.suggested(searching=False), "hashing"))
+        charts.show(figures.bucket_sizes_figure(buckets, as_mapped.labels), "buckets")
 
 
 def beside_kmeans(study: Study, settings: GroupSettings) -> None:
