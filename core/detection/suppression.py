@@ -12,14 +12,17 @@ _PART_OF = 0.8  # the share of a weaker box that lies inside a stronger
 def strongest(boxes: Array, scores: Array, overlap: float, count: int, *, drop_parts: bool = False) -> Array:
     """The indices of the best `count` boxes that overlap no better one by more than `overlap`, best first."""
     order = np.argsort(-scores, kind="stable")
-    boxes, area = boxes[order], areas(boxes[order])
+    boxes = boxes[order].astype(np.float32)
+    area = areas(boxes)
     shared = intersections(boxes, boxes)
     covers = shared > overlap * (area[:, None] + area - shared)
     if drop_parts:
         covers |= shared > _PART_OF * area
     dropped, kept = np.zeros(len(boxes), bool), []
     for row in range(len(boxes)):
-        if not dropped[row] and len(kept) < count:
+        if len(kept) == count:
+            break
+        if not dropped[row]:
             kept.append(row)
             dropped |= covers[row]
     return order[kept]

@@ -14,7 +14,7 @@ def centres(boxes: Array) -> Array:
 
 
 def areas(boxes: Array) -> Array:
-    return sizes(boxes).prod(axis=-1)
+    return (boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])
 
 
 def around(centre: Array, size: Array) -> Array:
@@ -40,8 +40,9 @@ def clipped(boxes: Array, width: float, height: float) -> Array:
 
 def intersections(a: Array, b: Array) -> Array:
     """The area shared by each box of `a` with each of `b`."""
-    sides = np.minimum(a[:, None, 2:], b[:, 2:]) - np.maximum(a[:, None, :2], b[:, :2])
-    return sides.clip(0).prod(axis=-1)
+    across = np.minimum(a[:, 2, None], b[:, 2]) - np.maximum(a[:, 0, None], b[:, 0])
+    down = np.minimum(a[:, 3, None], b[:, 3]) - np.maximum(a[:, 1, None], b[:, 1])
+    return np.maximum(across, 0) * np.maximum(down, 0)
 
 
 def iou(a: Array, b: Array) -> Array:

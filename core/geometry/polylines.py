@@ -12,12 +12,12 @@ def closed_up(ring: Array) -> Array:
 
 def arc_lengths(curve: Array) -> Array:
     """The distance along the curve to each of its points."""
-    return np.concatenate([[0], np.cumsum(np.hypot(*np.diff(curve, axis=0).T))])
+    return np.concatenate([[0], np.hypot(*(curve[1:] - curve[:-1]).T).cumsum()])
 
 
 def points_at(curve: Array, distances: Array) -> Array:
-    lengths = arc_lengths(curve)
-    return np.stack([np.interp(distances, lengths, curve[:, axis]) for axis in (0, 1)], axis=-1)
+    points = np.interp(distances, arc_lengths(curve), curve[:, 0] + 1j * curve[:, 1])
+    return np.asarray(points)[..., None].view(float)
 
 
 def resample(curve: Array, count: int, *, closed: bool) -> Array:
@@ -28,5 +28,5 @@ def resample(curve: Array, count: int, *, closed: bool) -> Array:
 
 def signed_area(ring: Array) -> float:
     """Positive when the ring runs clockwise on screen (y down)."""
-    x, y = ring.T
-    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
+    x, y = closed_up(ring).T
+    return float(x[:-1] @ y[1:] - y[:-1] @ x[1:]) / 2

@@ -38,6 +38,6 @@ class Shape:
     def _neighbours(self) -> tuple[Array, Array]:
         index = np.arange(len(self.points))
         if self.closed:
-            return np.roll(index, 1), np.roll(index, -1)
+            return index - 1, index + 1 - len(index)
         starts = np.isin(index, (0, *self.breaks))
         return index - ~starts, index + ~np.roll(starts, -1)
