@@ -1,6 +1,6 @@
 """A sketch as a Plotly figure, which can be zoomed, hovered over, animated and downloaded."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,7 @@ def sketch_figure(sketch: Sketch, height: int = 380, extra: Sequence[Trace] = ()
     return figure.add_traces([*(trace for stroke in sketch.strokes for trace in _traces(stroke)), *extra])
 
 
-def film_figure(still: Sketch, frames: dict[str, Sequence[Stroke]], height: int = 420) -> go.Figure:
+def film_figure(still: Sketch, frames: Mapping[str, Sequence[Stroke]], height: int = 420) -> go.Figure:
     """Named frames of like strokes over a sketch, with a slider and a play button that run in the browser."""
     names = list(frames)
     figure = sketch_figure(still.adding(*frames[names[0]]), height)

@@ -60,7 +60,7 @@ def regions(bench: Bench) -> None:
 
 def edges(bench: Bench) -> None:
     window = choose_window(bench)
-    count = np.count_nonzero(bench.stages.edges(bench.group)[window].strength)
+    count = int(np.count_nonzero(bench.stages.edges(bench.group)[window].strength))
     pair(
         ("**The window**", bench.sketch("windows", figures.window_sketch, window)),
         (
