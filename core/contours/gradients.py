@@ -32,6 +32,13 @@ def mirrored(features: Array) -> Array:
     return features[..., ::-1, np.r_[turned, HALF + turned, BINS]] * sign
 
 
+def upended(features: Array) -> Array:
+    """The features of the image turned half way round."""
+    sign = np.ones(CHANNELS, np.float32)
+    sign[HALF:BINS] = -1
+    return features[..., ::-1, ::-1, :] * sign
+
+
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _vote(planes: Array, height: int, width: int, cell_of: Array, share: Array, votes: Array) -> None:
     """Each pixel's strongest colour gradient, shared between two directions and four cells."""

@@ -10,6 +10,7 @@ from ..contours.gradients import HALF, gradient_cells
 from .words import Words, learn_words
 
 SPAN = 1.25  # a crop shows this much of its box's width and height
+_SURROUNDINGS = 0.3  # how much edges away from the object still count
 _FINE = 4  # pixels a cell
 _COLOURS = 6 * 8 * 8
 _NEIGHBOURS = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))
@@ -24,24 +25,32 @@ def crop_size(log_aspect: float) -> tuple[int, int]:
     return width, height
 
 
+def fine_cover(prior: Array, size: tuple[int, int]) -> Array:
+    return cv2.resize(prior, (size[0] // _FINE, size[1] // _FINE), interpolation=cv2.INTER_AREA)
+
+
 def learn_crop_words(crops: Array, rng: np.random.Generator) -> Words:
     return learn_words(gradient_cells(crops, _FINE), rng)
 
 
-def describe_crops(crops: Array, words: Words) -> dict[str, Array]:
-    """One (n, d) array a descriptor, for (n, height, width, 3) crops of `crop_size`."""
+def describe_crops(crops: Array, words: Words, cover: Array) -> dict[str, Array]:
+    """One (n, d) array a descriptor, for (n, height, width, 3) crops of `crop_size`.
+
+    `cover` is, for each crop, how often the object covers each of its fine cells (see `fine_cover`).
+    """
     count, height, width, _ = crops.shape
     # Stacked one above the other, all crops pass through OpenCV in one call.
     stacked, fine = crops.reshape(-1, width, 3), gradient_cells(crops, _FINE)
-    half = cv2.resize(stacked, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    lab = cv2.cvtColor(half, cv2.COLOR_RGB2Lab)
-    tints = cv2.resize(lab, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA).reshape(*fine.shape[:3], 3)
-    counts, covariances = words.pooled(fine, tints)
+    lab = cv2.cvtColor(_halved(stacked), cv2.COLOR_RGB2Lab)
+    tints = _halved(lab).reshape(*fine.shape[:3], 3)
+    counts, covariances = words.pooled(fine, tints, cover**2 + 0.02)
     strongest = np.maximum(fine[:, ::2, :, :HALF], fine[:, 1::2, :, :HALF])
+    near = cv2.dilate(cover.reshape(-1, cover.shape[2]), np.ones((3, 3), np.uint8))
+    near = _halved(near).reshape(count, height // 8, width // 8, 1) + _SURROUNDINGS
     features = {
-        "gradients": gradient_cells(crops, 8)[..., :HALF],
+        "gradients": gradient_cells(crops, 8)[..., :HALF] * near,
         "coarse gradients": gradient_cells(crops, 16),
-        "fine edges": np.maximum(strongest[:, :, ::2], strongest[:, :, 1::2]),
+        "fine edges": np.maximum(strongest[:, :, ::2], strongest[:, :, 1::2]) * near,
         "visual words": counts,
         "pattern covariance": covariances,
         "figure and ground": _figure(lab, count),
@@ -61,7 +70,11 @@ def _figure(lab: Array, count: int) -> Array:
         np.bincount(bins[:, zone].ravel(), minlength=count * _COLOURS) / len(zone) for zone in _zones(height, width)
     )
     figure = ((inside + 0.002) / (inside + outside + 0.004)).astype(np.float32)[bins].reshape(-1, width)
-    return cv2.resize(figure, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    return _halved(_halved(figure))
+
+
+def _halved(image: Array) -> Array:
+    return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
 @lru_cache(maxsize=32)

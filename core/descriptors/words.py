@@ -19,16 +19,18 @@ class Words:
     axes: Array  # the leading principal axes, partly whitened
     centres: Array
 
-    def pooled(self, cells: Array, colours: Array) -> tuple[Array, Array]:
-        """Word counts and covariances of (n, rows, columns, channels) cells, given each cell's Lab colour."""
+    def pooled(self, cells: Array, colours: Array, cover: Array) -> tuple[Array, Array]:
+        """Word counts and covariances of (n, rows, columns, channels) cells, given their Lab colours and weights."""
         patterns = _unit(_patterns(cells) @ self.axes - self.mean @ self.axes)
-        chosen, places, weights = _grid(*cells.shape[1:3])
+        chosen, places = _grid(*cells.shape[1:3])
+        weights = cover.reshape(len(cells), 1, -1)[..., chosen]
+        weights = weights / weights.sum(axis=2, keepdims=True)
         likeness = np.maximum(patterns @ self.centres.T - np.float32(0.25), 0)
         counts = np.sqrt(weights @ np.square(likeness, out=likeness))
         tints = (colours.reshape(len(cells), -1, 3)[:, chosen] - np.float32(128)) / np.float32([300, 80, 80])
         joint = np.concatenate([patterns, tints, np.broadcast_to(places, (len(cells), *places.shape))], axis=2)
         # The matrix square root keeps a few strong patterns from drowning the rest (Li and others 2017).
-        values, vectors = np.linalg.eigh((joint * weights[:, None]).swapaxes(1, 2) @ joint)
+        values, vectors = np.linalg.eigh(joint.swapaxes(1, 2) * weights @ joint)
         roots = (vectors * np.sqrt(values.clip(0))[:, None]) @ vectors.swapaxes(1, 2)
         return counts, roots[:, *np.triu_indices(joint.shape[2])]
 
@@ -51,13 +53,12 @@ def _patterns(cells: Array) -> Array:
 
 
 @lru_cache(maxsize=32)
-def _grid(rows: int, columns: int) -> tuple[Array, Array, Array]:
-    """Every other inner cell, as on a chessboard; its place, with a constant that brings in means; and its weight."""
+def _grid(rows: int, columns: int) -> tuple[Array, Array]:
+    """Every other inner cell, as on a chessboard, and its place, with a constant that brings in the means."""
     row, column = np.nonzero(np.indices((rows - 2, columns - 2)).sum(axis=0) % 2 == 0)
     x, y = (column + 0.5) / (columns - 2) - 0.5, (row + 0.5) / (rows - 2) - 0.5
-    weights = np.exp(-4 * (x**2 + y**2))
     places = np.column_stack([0.7 * x, 0.7 * y, np.full(len(x), 0.3)])
-    return (row + 1) * columns + column + 1, places.astype(np.float32), (weights / weights.sum()).astype(np.float32)
+    return (row + 1) * columns + column + 1, places.astype(np.float32)
 
 
 def _unit(rows: Array) -> Array:

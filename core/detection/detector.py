@@ -13,8 +13,10 @@ from .scoring import SHARPNESS, Scoring, summed
 from .suppression import merge
 from .verifier import Verifier
 
-_WORTH_FITTING = -2.5  # log-odds; a weaker detection keeps the mean shape as its outline, unless it is the best
-_USUAL_SUPPORT = 0.5
+# The shape term is a fit's quality less that of the training fits, within these bounds. Detected boxes are rougher
+# than drawn ones, which the allowance makes up for.
+_WORST, _BEST, _ALLOWANCE = -0.4, 0.1, 0.15
+_DOUBT = 0.15  # weak detections are fitted down to this margin below the threshold; the rest keep the mean shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +35,22 @@ class Detector:
         margins = self.scoring.margins(proposals, verified)
         kept, boxes = merge(proposals.boxes, summed(margins), SHARPNESS)
         terms = self.scoring.log_odds({name: values[kept] for name, values in margins.items()})
-        odds, support = summed(terms), np.full(len(kept), _USUAL_SUPPORT)
+        margin, weight = summed(terms) / self.scoring.slope, self.scoring.settings.shape
+        worth_fitting = margin + weight * _BEST + _DOUBT * keep_weak >= 0
+        worth_fitting[0] |= keep_weak
+        quality = np.full(len(kept), _WORST)
         fitted: list[Outline] = [()] * len(kept)
         guesses = fitted.copy()
         for row in range(len(kept) if outlines else 0):
             outliner, box, flip = self.outliners[proposals.groups[kept[row]]], boxes[row], proposals.flips[kept[row]]
             guess = points = outliner.shape.points
-            if odds[row] >= (_WORTH_FITTING if keep_weak else 0) or (keep_weak and row == 0):
+            if worth_fitting[row]:
                 fit = outliner.fit(scene, box, flip)
-                guess, points, support[row] = fit.match.steps[0], fit.points, fit.support
+                guess, points = fit.match.steps[0], fit.points
+                quality[row] = fit.quality - outliner.usual_quality + _ALLOWANCE
             guesses[row], fitted[row] = outliner.placed(guess, box, flip), outliner.placed(points, box, flip)
-        terms["shape"] = self.scoring.slope * self.scoring.settings.shape * (support - _USUAL_SUPPORT)
+        if outlines:
+            terms["shape"] = self.scoring.slope * weight * quality.clip(_WORST, _BEST)
         found = Detections(
             (self.label,) * len(kept), boxes, _chance(summed(terms)), tuple(fitted), tuple(guesses), terms
         )

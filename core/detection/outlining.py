@@ -12,7 +12,8 @@ from ..data.crops import Octaves
 from ..data.detections import Outline
 from ..deformation.modes import Modes
 from ..learning.candidates import Region, best_region
-from ..learning.refinement import edge_targets
+from ..learning.foreground import Foreground
+from ..learning.refinement import Refinement, edge_targets
 from ..learning.windows import Frame
 from ..matching.rpm import Match, MatchSettings, Targets, match_shape
 from ..matching.shape import Shape
@@ -20,6 +21,7 @@ from ..matching.snapping import snap
 
 _SLACK = 0.25  # a detected box is only roughly right
 _GUIDED_PRIOR, _GUIDED_BIAS = 0.5, -0.3
+_MERIT_WEIGHT = 0.8
 _MODES_DESCRIBED = 3
 
 
@@ -40,11 +42,12 @@ class Fit:
 
     match: Match
     points: Array
+    merit: float = 0.0  # of the region, where there is one
 
     @property
-    def support(self) -> float:
-        """The share of the constrained shape that lies on edges."""
-        return float(self.match.support.mean())
+    def quality(self) -> float:
+        """How much of the constrained shape lies on edges, and how object-like the region is."""
+        return float(self.match.support.mean()) + _MERIT_WEIGHT * self.merit
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,7 @@ class Outliner:
     silhouettes: Array
     shape: Shape
     matches: Array  # (n, p, 2): the shape as it was found in the training windows
+    usual_quality: float  # of those fits
     modes: Modes
     edges: EdgeSettings
     regions: RegionSettings
@@ -78,19 +82,19 @@ class Outliner:
         """How well the shape fits, how plausible it is, and its first mode scores: a descriptor for the verifier."""
         model, row = self.modes.kpca, np.zeros(2 + _MODES_DESCRIBED, np.float32)
         scores = (model.scores(fit.points) / np.sqrt(model.components.total + 1e-12))[:_MODES_DESCRIBED]
-        row[:2], row[2 : 2 + len(scores)] = (4 * fit.support, model.plausibility(fit.points)), scores / 4
+        row[:2], row[2 : 2 + len(scores)] = (2 * fit.quality, model.plausibility(fit.points)), scores / 4
         return row
 
     def _fit_region(self, cues: Cues, region: Region) -> Fit:
         match = self._match(region.boundary)
         if not self.settings.snap:
-            return Fit(match, match.points)
+            return Fit(match, match.points, region.merit)
         # The fit knows where this object's limbs should be, which the class's prior cannot: let it guide one more cut.
         guided = replace(self.regions, trials=1, prior=_GUIDED_PRIOR, bias=_GUIDED_BIAS)
         prior = blurred(self.frame.filled(match.points), 2)
         again = best_region(cues, self.frame, prior, self.silhouettes, _SLACK, guided)
         best = again if again and again.merit > region.merit else region
-        return Fit(match, snap(self.shape, match.points, best.boundary))
+        return Fit(match, snap(self.shape, match.points, best.boundary), best.merit)
 
     def _match(self, targets: Targets) -> Match:
         model = {"pca": self.modes.pca, "kpca": self.modes.kpca}.get(self.settings.constraint)
@@ -104,3 +108,8 @@ class Outliner:
         sparse, ring = known[:, ::3], targets.points[::6]
         gaps = (sparse[..., 0, None] - ring[:, 0]) ** 2 + (sparse[..., 1, None] - ring[:, 1]) ** 2
         return known[(gaps.min(axis=1).mean(axis=1) + gaps.min(axis=2).mean(axis=1)).argmin()]
+
+
+def usual_quality(refined: Refinement, regions: Foreground) -> float:
+    fits = zip(refined.annealings, refined.fits[-1], regions.merits, strict=True)
+    return float(np.median([Fit(*fit).quality for fit in fits]))

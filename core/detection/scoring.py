@@ -25,7 +25,7 @@ class ScoreSettings(SettingsBase):
     )
     votes: float = setting(0.03, "Votes weight", "How much part votes count, when on.", low=0, high=1, step=0.01)
     shape: float = setting(
-        0.0, "Shape weight", "How much it counts that the fitted shape lies on edges.", low=0, high=2, step=0.05
+        0.8, "Shape weight", "How much it counts that the shape fits as well as in training.", low=0, high=2, step=0.05
     )
 
 

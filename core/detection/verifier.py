@@ -9,7 +9,7 @@ from ..base.arrays import Array
 from ..base.parallel import thread_map
 from ..base.progress import Progress, within
 from ..base.settings import SettingsBase, setting
-from ..descriptors.crops import SPAN, crop_size, describe_crops, learn_crop_words
+from ..descriptors.crops import SPAN, crop_size, describe_crops, fine_cover, learn_crop_words
 from ..descriptors.words import Words
 from ..geometry.boxes import grown, iou, log_aspects, sizes
 from ..learning.examples import Examples
@@ -47,6 +47,7 @@ class VerifierSettings(SettingsBase):
 class Describer:
     size: tuple[int, int]  # of the crops
     words: Words
+    covers: Array  # for each group, where its objects usually lie in a crop
 
     def __call__(
         self, scene: Scene, proposals: Proposals, outliners: Sequence[Outliner], noise: Array | None = None
@@ -55,7 +56,7 @@ class Describer:
         boxes, flips = proposals.boxes, proposals.flips
         tilts, resizings = np.zeros((2, len(boxes))) if noise is None else noise.T
         crops = [scene.cut(box, self.size, *how) for box, *how in zip(grown(boxes, SPAN), flips, tilts, strict=True)]
-        features = describe_crops(np.array(crops), self.words)
+        features = describe_crops(np.array(crops), self.words, self.covers[proposals.groups])
         layout = np.column_stack([scene.log_sizes(boxes) + resizings, log_aspects(boxes)])
         features["size and aspect"] = layout.astype(np.float32)
         if outliners:
@@ -84,13 +85,14 @@ def learn_verifier(
     examples: Examples,
     views: Sequence[View],
     scene: Callable[[int], Scene],
+    priors: Sequence[Array],
     outliners: Sequence[Outliner],
     settings: VerifierSettings,
     *,
     rng: np.random.Generator,
     progress: Progress,
 ) -> Verification:
-    """`outliners` are given only for the shape kernel."""
+    """`priors` are the groups' foreground priors. `outliners` are given only for the shape kernel."""
     picks = _picks(views, settings.negatives)
     held_out = tuple(np.full(len(view.overlaps), np.nan) for view in views)
     wrong = sum(int((view.overlaps[rows] < WRONG).sum()) for view, rows in zip(views, picks, strict=True))
@@ -101,7 +103,9 @@ def learn_verifier(
         scene(examples.photos[i]).cut(grown(examples.boxes[i], SPAN), size, examples.flips[i])
         for i in rng.permutation(len(examples))[:40]
     ]
-    describer = Describer(size, learn_crop_words(np.array(objects), rng))
+    describer = Describer(
+        size, learn_crop_words(np.array(objects), rng), np.array([fine_cover(p, size) for p in priors])
+    )
 
     def describe(number: int) -> tuple[dict[str, Array], Array]:
         view, found = views[number], views[number].proposals.take(picks[number])

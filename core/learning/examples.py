@@ -8,13 +8,14 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.parallel import thread_map
 from ..base.settings import SettingsBase, setting
-from ..contours.gradients import mirrored
+from ..contours.gradients import mirrored, upended
 from ..data.crops import Octaves
 from ..geometry.boxes import log_aspects
 from ..grouping.groups import GroupSettings, fit_groups
 from .background import RING, Background, box_cells, grid_for, whitened
 
 _ASPECT_WEIGHT = 3.0
+_STRONG = 0.12  # a lead in correlation that chance seldom gives
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,21 @@ def arrange_examples(
     cells = np.array(thread_map(lambda i: box_cells(photo(photos[i]), boxes[i], False, grid), range(len(boxes))))
     factor = background.factor(grid[0] + 2 * RING, grid[1] + 2 * RING)
     plain, turned = (whitened(factor, view - background.mean) for view in (cells, mirrored(cells)))
-    flips = facing(plain - turned) if settings.mirror else np.zeros(len(boxes), bool)
+    overturned = whitened(factor, upended(mirrored(cells) - cells))
+    flips = facing(plain - turned, overturned) if settings.mirror else np.zeros(len(boxes), bool)
     looks = _unit(np.where(flips[:, None], turned, plain))
     return Examples(photos, boxes, flips, _groups(looks, aspects, settings, rng))
 
 
-def facing(lopsidedness: Array) -> Array:
-    """Which rows to flip, given each one's difference from its mirror image. The majority stays as it is."""
-    agreement = _unit(lopsidedness) @ _unit(lopsidedness).T
+def facing(lopsidedness: Array, overturned: Array) -> Array:
+    """Which rows to flip, given each one's difference from its mirror image. The majority stays as it is.
+
+    `overturned` is the same with top and bottom exchanged. Seen from above, a thing that curls up then matches one
+    that curls down; for upright things such matches are chance, so only strong ones count.
+    """
+    agreement, crossed = _unit(lopsidedness) @ _unit(lopsidedness).T, _unit(lopsidedness) @ _unit(overturned).T
+    crossed = (crossed + crossed.T) / 2
+    agreement = np.where(abs(crossed) > abs(agreement) + _STRONG, crossed, agreement)
     np.fill_diagonal(agreement, 0)
     signs = np.where(np.linalg.eigh(agreement)[1][:, -1] < 0, -1, 1)
     for row in list(range(len(signs))) * 3:

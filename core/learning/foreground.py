@@ -21,6 +21,7 @@ class Foreground:
     silhouettes: Array  # flat thumbnails of the regions
     masks: Array  # (n, height, width)
     boundaries: tuple[Targets | None, ...]  # None where a window has no region
+    merits: Array  # how object-like each region is
 
 
 def learn_foreground(windows: Windows, settings: RegionSettings) -> Foreground:
@@ -44,4 +45,5 @@ def learn_foreground(windows: Windows, settings: RegionSettings) -> Foreground:
             regions = thread_map(lambda i, now=now: best_region(cues[i], frame, *consensus(i), 0, now), numbers)  # type: ignore[misc]
             found = {number: region for number, region in enumerate(regions) if region}
     masks = np.array([found[i].mask > 0 if i in found else inside for i in numbers])
-    return Foreground(*consensus(), masks, tuple(found[i].boundary if i in found else None for i in numbers))
+    boundaries = tuple(found[i].boundary if i in found else None for i in numbers)
+    return Foreground(*consensus(), masks, boundaries, np.array([found[i].merit if i in found else 0 for i in numbers]))

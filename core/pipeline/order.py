@@ -21,7 +21,7 @@ STAGES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "outline": (("outline.",), ("modes",)),
     "templates": ((), ("examples",)),
     "mining": (("proposals.",), ("templates",)),
-    "verification": (("verifier.",), ("mining",)),
+    "verification": (("verifier.",), ("mining", "regions")),
     "scoring": (("score.",), ("verification",)),
 }
 

@@ -19,7 +19,7 @@ from ..data.dataset import Dataset, Photo
 from ..deformation.modes import Modes, fit_modes
 from ..detection.detector import Detector
 from ..detection.mining import View, mine, promising_score
-from ..detection.outlining import Outliner
+from ..detection.outlining import Outliner, usual_quality
 from ..detection.proposals import Proposer
 from ..detection.scene import Scene
 from ..detection.scoring import Scoring, learn_scoring
@@ -139,16 +139,9 @@ class Stages:
         frame, refined, settings = self.windows(group).frame, self.refinement(group), self.settings
         regions, modes = self.regions(group), self.modes(group)
         return Outliner(
-            frame,
-            regions.prior,
-            regions.silhouettes,
-            refined.shape,
-            refined.matches,
-            modes,
-            settings.edges,
-            settings.regions,
-            settings.outline,
-        )
+            frame, regions.prior, regions.silhouettes, refined.shape, refined.matches, usual_quality(refined, regions),
+            modes, settings.edges, settings.regions, settings.outline,
+        )  # fmt: skip
 
     def voter(self, group: int = 0) -> Voter:
         aspect, settings = self.windows(group).frame.aspect, self.settings
@@ -177,6 +170,7 @@ class Stages:
         settings = self.settings.verifier
         return self._run("verification", Verification, lambda rng: learn_verifier(
             self.examples(), self.mining(), self._scene,
+            [self.regions(group).prior for group in self.groups],
             [self.outliner(group) for group in self.groups if settings.shape_kernel], settings,
             rng=rng, progress=progress,
         ))  # fmt: skip

@@ -40,7 +40,7 @@ def test_all_swans_end_up_facing_one_way(swans):
 def test_facing_leaves_the_majority_alone():
     signs = np.array([1, 1, -1, 1, -1, 1, 1])
     rows = signs[:, None] * np.ones(30) + np.random.default_rng(0).normal(size=(7, 30))
-    assert facing(rows).tolist() == (signs < 0).tolist()
+    assert facing(rows, 0 * rows).tolist() == (signs < 0).tolist()
 
 
 def test_the_frame_has_the_geometric_mean_aspect(swans):
