@@ -41,7 +41,8 @@ def learn_codebook(
     count = min(len(descriptors), _MOST_CLUSTERED)
     sample = descriptors[rng.choice(len(descriptors), count, replace=False, p=chance / chance.sum())]
     distances = dissimilarity(sample, sample)
-    nearest, medoids = np.full(count, settings.gamma, np.float32), []
+    nearest = np.full(count, settings.gamma, np.float32)
+    medoids: list[int] = []
     gains = np.maximum(nearest - distances, 0).sum(axis=1)
     while len(medoids) < settings.types and gains.max() > 1e-2:
         medoids.append(int(gains.argmax()))

@@ -18,7 +18,7 @@ class EdgeSettings(SettingsBase):
         low=0.5, high=4, step=0.1,
     )  # fmt: skip
     threshold: float = setting(
-        0.3, "Weakest edge", "A contour must be this strong somewhere to be kept.", low=0.02, high=0.8, step=0.02
+        0.4, "Weakest edge", "A contour must be this strong somewhere to be kept.", low=0.02, high=0.8, step=0.02
     )
     texture: float = setting(
         0.9, "Texture suppression", "Weakens an edge that lies among many others, as in fur or grass.",

@@ -20,7 +20,7 @@ def gradient_cells(pixels: Array, cell: int) -> Array:
     place = (np.arange(max(rows, columns) * cell, dtype=np.float32) + 0.5) / cell + 0.5
     planes = np.ascontiguousarray(stack.transpose(0, 3, 1, 2))
     _vote(planes, rows * cell, columns * cell, place.astype(np.uint32), place % 1, votes)
-    _normalise(votes.reshape(len(stack), rows + 2, columns + 2, BINS), np.float32(2.0 * cell**2) ** 2, features)
+    _normalise(votes.reshape(len(stack), rows + 2, columns + 2, BINS), 4.0 * cell**4, features)
     return features.reshape(*pixels.shape[:-3], rows, columns, CHANNELS)
 
 
@@ -99,7 +99,7 @@ def _normalise(votes: Array, floor: float, features: Array) -> None:
         for y in range(rows + 1):
             for x in range(columns + 1):
                 total = energy[y, x] + energy[y + 1, x] + energy[y, x + 1] + energy[y + 1, x + 1]
-                blocks[y, x] = f(1) / np.sqrt(total + floor)
+                blocks[y, x] = f(1) / np.sqrt(total + f(floor))
         for y in range(rows):
             for x in range(columns):
                 cell, out, total = votes[image, y + 1, x + 1], features[image, y, x], f(0)

@@ -114,7 +114,7 @@ def cut_region(cues: Cues, odds: Array, smoothness: float) -> Array:
         chances = _shares(_colour_counts(cues, share) @ cues.kinship) + 0.02 / _PALETTE
         ratio = np.log(chances[0] / chances[1]).clip(-3.5, 3.5).astype(np.float32)
         gain = (odds + ratio[cues.colours.ravel()]) / np.float32(smoothness)
-        relax_cut(gain, *cues.costs.reshape(2, -1), share, flows, width, _CUT_STEPS)
+        relax_cut(gain, cues.costs[0].ravel(), cues.costs[1].ravel(), share, flows, width, _CUT_STEPS)
     return share.reshape(height, width)
 
 

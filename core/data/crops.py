@@ -14,7 +14,8 @@ class Octaves:
 
     def __init__(self, pixels: Array, size: tuple[int, int] | None = None) -> None:
         self.pixels = pixels
-        self.width, self.height = size or pixels.shape[1::-1]
+        self.width: int = size[0] if size else pixels.shape[1]
+        self.height: int = size[1] if size else pixels.shape[0]
         self._levels = [pixels]
         while min(pixels.shape[:2]) >= 32:
             rows, columns = pixels.shape[0] // 2, pixels.shape[1] // 2

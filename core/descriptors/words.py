@@ -11,6 +11,7 @@ from ..grouping.kmeans import kmeans
 _DIMENSIONS = 24
 _WORDS = 128
 _SAMPLE = 4000
+_TINT_SCALES = np.array([300, 80, 80], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Words:
         weights = weights / weights.sum(axis=2, keepdims=True)
         likeness = np.maximum(patterns @ self.centres.T - np.float32(0.25), 0)
         counts = np.sqrt(weights @ np.square(likeness, out=likeness))
-        tints = (colours.reshape(len(cells), -1, 3)[:, chosen] - np.float32(128)) / np.float32([300, 80, 80])
+        tints = (colours.reshape(len(cells), -1, 3)[:, chosen] - np.float32(128)) / _TINT_SCALES
         joint = np.concatenate([patterns, tints, np.broadcast_to(places, (len(cells), *places.shape))], axis=2)
         # The matrix square root keeps a few strong patterns from drowning the rest (Li and others 2017).
         values, vectors = np.linalg.eigh(joint.swapaxes(1, 2) * weights @ joint)

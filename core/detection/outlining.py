@@ -97,8 +97,8 @@ class Outliner:
         return Fit(match, snap(self.shape, match.points, best.boundary), best.merit)
 
     def _match(self, targets: Targets) -> Match:
-        model = {"pca": self.modes.pca, "kpca": self.modes.kpca}.get(self.settings.constraint)
-        return match_shape(self.shape, self._start(targets), targets, self.settings.match, model and model.constrain)
+        constraint = {"pca": self.modes.pca.constrain, "kpca": self.modes.kpca.constrain}.get(self.settings.constraint)
+        return match_shape(self.shape, self._start(targets), targets, self.settings.match, constraint)
 
     def _start(self, targets: Targets) -> Array:
         """Annealing cannot undo a wrong pose, so start from the known shape that lies nearest the boundary."""

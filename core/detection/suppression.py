@@ -18,7 +18,8 @@ def strongest(boxes: Array, scores: Array, overlap: float, count: int, *, drop_p
     covers = shared > overlap * (area[:, None] + area - shared)
     if drop_parts:
         covers |= shared > _PART_OF * area
-    dropped, kept = np.zeros(len(boxes), bool), []
+    dropped = np.zeros(len(boxes), bool)
+    kept: list[int] = []
     for row in range(len(boxes)):
         if len(kept) == count:
             break

@@ -64,7 +64,7 @@ def learn_background(photos: Sequence[Octaves]) -> Background:
     columns = max(round((_CELLS_WANTED / len(photos) / 1.25) ** 0.5), 16)
     maps = [cells for photo in photos for cells in _cell_maps(photo, min(columns, 60))]
     count = sum(cells.shape[0] * cells.shape[1] for cells in maps)
-    mean = sum(cells.sum(axis=(0, 1)) for cells in maps) / np.float32(count)
+    mean = np.sum([cells.sum(axis=(0, 1)) for cells in maps], axis=0) / count
     mean = (mean + mirrored(mean[None])[0]) / 2
     # Laid end to end with empty gaps, the maps give each offset's covariance as one matrix product.
     width = max(cells.shape[1] for cells in maps) + _REACH

@@ -1,6 +1,7 @@
 """The object's region in every window, and where objects of the class usually lie, learnt together."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..matching.rpm import Targets
 from .candidates import NO_SILHOUETTES, Region, best_region
 from .windows import Windows
 
-_TRIALS = (1, 1, 9)  # the most in each round; the early ones only rough out the prior
+_ROUGH_ROUNDS = 2  # with one trial each, to rough out the prior
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +40,13 @@ def learn_foreground(windows: Windows, settings: RegionSettings) -> Foreground:
 
     if settings.enabled:
         cues = thread_map(lambda i: read_cues(windows.pixels[i], windows.seen[i], frame.outward), numbers)
-        for most in _TRIALS:
-            now = replace(settings, trials=min(most, settings.trials))
+
+        def cut(number: int, now: RegionSettings) -> Region | None:
             # Each window is cut with what the others suggest, so that it cannot talk itself into a mistake.
-            regions = thread_map(lambda i, now=now: best_region(cues[i], frame, *consensus(i), 0, now), numbers)  # type: ignore[misc]
+            return best_region(cues[number], frame, *consensus(number), 0, now)
+
+        for now in [replace(settings, trials=1)] * _ROUGH_ROUNDS + [settings]:
+            regions = thread_map(partial(cut, now=now), numbers)
             found = {number: region for number, region in enumerate(regions) if region}
     masks = np.array([found[i].mask > 0 if i in found else inside for i in numbers])
     boundaries = tuple(found[i].boundary if i in found else None for i in numbers)

@@ -12,6 +12,7 @@ from .shape import Shape
 # Takes points and a weight for each, and gives the nearest plausible shape.
 Constraint = Callable[[Array, Array], Array]
 
+_FEWEST_TARGETS = 250
 _OUTLIER = 0.02  # the pull of "no match": a target further than about three reaches is left alone
 
 
@@ -75,10 +76,12 @@ def match_shape(
         sharpness, tangent = 0.5 / reach**2, turning * shape.directions(points) ** power
         rows[:, :2], rows[:, 2], rows[:, 3], rows[:, 4] = 2 * sharpness * points, -sharpness, tangent.real, tangent.imag
         rows[:, 5] = -sharpness * (points**2).sum(axis=1) - turning
-        affinity = rows @ columns
+        # While matches are soft, a sample of many targets pulls as all would.
+        some = slice(None, None, max(min(int(reach / reaches[-1] + 0.6), len(goal) // _FEWEST_TARGETS), 1))
+        affinity = rows @ np.ascontiguousarray(columns[:, some])
         np.exp(np.maximum(affinity, -30, out=affinity), out=affinity)
         # Each target shares its weight among the points, so that they spread out and do not all take the best one.
-        pulled = (affinity @ (sums * (weights / (affinity.sum(axis=0) + _OUTLIER))[:, None])).astype(float)
+        pulled = (affinity @ (sums[some] * (weights[some] / (affinity.sum(axis=0) + _OUTLIER))[:, None])).astype(float)
         mass = pulled[:, 2]
         wanted = (pulled[:, :2] + 1e-6 * points) / (mass[:, None] + 1e-6)
         trust = np.minimum(mass / (mass.mean() + 1e-9), 2) + 1e-3

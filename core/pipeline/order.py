@@ -32,7 +32,8 @@ def settings_behind(stage: str, settings: Settings) -> dict[str, Value]:
         "mining": ("parts",) if settings.proposals.source != "dense" else (),
         "verification": ("outline",) if settings.verifier.shape_kernel else (),
     }
-    prefixes, waiting = (), [stage]
+    prefixes: tuple[str, ...] = ()
+    waiting = [stage]
     while waiting:
         name = waiting.pop()
         own, inputs = STAGES[name]

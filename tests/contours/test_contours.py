@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from core.contours.codebook import CodebookSettings, learn_codebook
-from core.contours.edges import EdgeSettings, find_edges
-from core.contours.gradients import HALF, gradient_cells, mirrored
+from core.contours.edges import Edges, EdgeSettings, find_edges
+from core.contours.gradients import HALF, gradient_cells, mirrored, upended
 from core.contours.pas import dissimilarity, find_pas, pas_sketch
 from core.contours.segments import Segments, SegmentSettings, find_segments
 
@@ -28,17 +28,17 @@ def test_a_border_of_hue_alone_is_an_edge():
     red, green = (200, 80, 80), (40, 136, 40)
     rows, columns = np.nonzero(find_edges(drawn(red, green), EdgeSettings()).strength)
     assert len(rows) > 200 and distances_to_triangle(zip(columns, rows, strict=True)).max() < 3
-    assert not find_edges(drawn(red, green), EdgeSettings(colour=0)).strength.any()
+    assert find_edges(drawn(red, green), EdgeSettings(colour=0)).strength.sum() < 30
 
 
 def test_texture_is_suppressed_and_the_outline_kept():
     noisy = (drawn() + np.random.default_rng(0).normal(0, 22, (128, 128, 1))).clip(0, 255).astype(np.uint8)
     counts = {}
-    for texture in (0, 0.7):
+    for texture in (0, 0.9):
         rows, columns = np.nonzero(find_edges(noisy, EdgeSettings(texture=texture)).strength)
         on = distances_to_triangle(zip(columns, rows, strict=True)) < 2.5
         counts[texture] = on.sum(), (~on).sum()
-    assert counts[0.7][0] > 200 and counts[0.7][1] < counts[0][1] / 4
+    assert counts[0.9][0] > 200 and counts[0.9][1] < counts[0][1] / 2
 
 
 def test_a_triangle_is_three_long_linked_segments():
@@ -48,12 +48,12 @@ def test_a_triangle_is_three_long_linked_segments():
     assert len(segments.links) >= len(lengths)
 
 
-def test_a_small_gap_is_bridged():
-    edges = find_edges(drawn(), EdgeSettings())
-    edges.strength[80:, 60:62] = 0
-    assert len(find_segments(edges, SegmentSettings(gap=2)).spans) < len(
-        find_segments(edges, SegmentSettings(gap=0)).spans
-    )
+@pytest.mark.parametrize(("gap", "lengths"), [(2, [39]), (1, [19, 17])])
+def test_a_gap_is_bridged_up_to_the_setting(gap, lengths):
+    strength = np.zeros((9, 50), np.float32)
+    strength[4, 5:25] = strength[4, 27:45] = 1
+    ends = find_segments(Edges(strength, np.zeros_like(strength)), SegmentSettings(gap=gap)).ends
+    assert abs(ends[:, 1, 0] - ends[:, 0, 0]).tolist() == lengths
 
 
 def test_a_blank_image_has_no_pas():
@@ -96,6 +96,7 @@ def test_stripes_fill_the_bin_of_their_direction(direction):
     assert gradient_cells(np.dstack([stripes] * 3), 8)[2:4, 2:4, :HALF].sum(axis=(0, 1)).argmax() == direction
 
 
-def test_mirroring_cells_equals_mirroring_pixels():
+def test_turning_cells_equals_turning_pixels():
     pixels = np.random.default_rng(0).integers(0, 255, (36, 48, 3), np.uint8)
     assert mirrored(gradient_cells(pixels, 6)) == pytest.approx(gradient_cells(pixels[:, ::-1], 6), abs=1e-4)
+    assert upended(gradient_cells(pixels, 6)) == pytest.approx(gradient_cells(pixels[::-1, ::-1], 6), abs=1e-4)

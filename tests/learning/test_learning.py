@@ -100,3 +100,14 @@ def test_the_background_factor_holds_each_offsets_covariance(swans):
     factor, middle = background.factor(3, 4), len(background.covariance) // 2
     blocks = (factor @ factor.T).reshape(3, 4, CHANNELS, 3, 4, CHANNELS)
     assert blocks[0, 3, :, 2, 1] == pytest.approx(background.covariance[middle + 2, middle - 2], abs=1e-5)
+
+
+def test_geckos_face_one_way_whichever_way_they_curl(sample_train):
+    def head_side(ring):
+        # The tail tapers, so the outline's point furthest from the body's centre is its tip.
+        moments = cv2.moments(ring.astype(np.float32))
+        offsets = ring - [moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]]
+        return -np.sign(offsets[np.hypot(*offsets.T).argmax(), 0])
+
+    sides = [head_side(ring) for ring in true_rings(Stages(sample_train, "gecko"))]
+    assert abs(sum(sides)) >= len(sides) - 4

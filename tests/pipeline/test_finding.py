@@ -87,13 +87,21 @@ def test_a_saved_model_detects_the_same(model, sample_test, tmp_path):
     assert digest(found[0]) == digest(found[1])
 
 
-def test_boxes_do_not_depend_on_outlining(model, sample_test):
+def test_outlining_adds_only_the_shape_term(model, sample_test):
     pixels = core.load_photo(sample_test.photos[0])
-    plain, outlined = core.detect(model, pixels, outlines=False), core.detect(model, pixels)
-    assert not any(plain.outlines) and np.diag(iou(plain.boxes, outlined.boxes)) == pytest.approx(1)
+    plain, outlined = (core.detect(model, pixels, keep_weak=True, outlines=choice) for choice in (False, True))
+    assert not any(plain.outlines) and iou(plain.boxes, outlined.boxes).max(axis=1) == pytest.approx(1)
+    rest = sum(outlined.terms.values()) - outlined.terms["shape"]
+    assert np.sort(rest) == pytest.approx(np.sort(sum(plain.terms.values())))
 
 
-@pytest.mark.parametrize([(1, 1), (3, 900), (900, 2), (64, 64)])
+def test_the_default_detections_are_the_strong_ones_of_all(model, sample_test):
+    for photo in sample_test.photos[:4]:
+        strong, every = (core.detect(model, core.load_photo(photo), keep_weak=choice) for choice in (False, True))
+        assert digest(strong) == digest(every.take(every.scores >= 0.5))
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 900), (900, 2), (64, 64)])
 def test_a_blank_or_tiny_photo_holds_nothing(model, size):
     pixels = np.full((*size, 3), 200, np.uint8)
     assert not len(core.detect(model, pixels))

@@ -1,0 +1,72 @@
+"""What each stage of the detector adds: the same packs, with one thing changed at a time."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import mean
+
+from core.base.cache import MemoryCache
+from core.evaluation.scores import evaluate
+from core.formats.load import load_dataset
+from core.pipeline.detect import detect_photos
+from core.pipeline.settings import Settings
+from core.pipeline.train import train
+
+from .report import Table
+
+PARTS = ("boxes", "outlines")
+BOXES = {
+    "Default": "",
+    "Part votes in place of dense proposals": "proposals.source=votes",
+    "Part votes beside dense proposals": "proposals.source=both",
+    "No verifier": "verifier.enabled=false",
+    "One shape group": "examples.groups=1",
+    "No Hadamard terms": "verifier.mkl.hadamard=0",
+    "Plain MKL: no kernel groups or Hadamard terms": "verifier.mkl.method=mkl",
+    "No shape term": "score.shape=0",
+}
+OUTLINES = {
+    "Default (KPCA constraint)": "",
+    "PCA constraint": "outline.constraint=pca",
+    "No constraint": "outline.constraint=none",
+    "KPCA, not snapped": "outline.snap=false",
+    "PCA, not snapped": "outline.snap=false outline.constraint=pca",
+    "No constraint, not snapped": "outline.snap=false outline.constraint=none",
+    "One region trial": "regions.trials=1",
+    "No region evidence, KPCA": "regions.enabled=false",
+    "No region evidence, PCA": "regions.enabled=false outline.constraint=pca",
+}
+
+
+def run(data: Path, part: str = "boxes") -> list[Table]:
+    if part == "boxes":
+        packs = [_measure(data / pack, list(BOXES.values())) for pack in ("ethz", "sysu")]
+        figures, variants = [[row["ap"] for row in rows] for rows in zip(*packs, strict=True)], BOXES
+        title, columns = "What each stage adds to finding objects", ["`ethz` AP", "`sysu` AP"]
+    else:
+        figures = [[row["outline_f"], row["ap"]] for row in _measure(data / "outlines", list(OUTLINES.values()))]
+        title, columns, variants = "What each stage adds to outlines", ["`outlines` F", "`outlines` AP"], OUTLINES
+    method = (
+        "Means over the classes of a pack, trained on `CLASS.train.json` and scored on `CLASS.test.json`, with one "
+        "seed. Differences under about 0.01 are within what another seed gives."
+    )
+    rows = [
+        [name, " ".join(f"`{change}`" for change in changes.split()), *cells]
+        for (name, changes), cells in zip(variants.items(), figures, strict=True)
+    ]
+    return [Table(title, method, ["Variant", "Settings", *columns], rows)]
+
+
+def _measure(pack: Path, variants: Sequence[str]) -> list[dict[str, float]]:
+    """The mean figures of each variant."""
+    by_class = []
+    for training in sorted(pack.glob("*.train.json")):
+        dataset, cache, figures = load_dataset(training), MemoryCache(2 << 30), []
+        photos = load_dataset(training.with_name(training.name.replace(".train.", ".test."))).photos
+        for changes in variants:
+            model = train(dataset, Settings().updated(dict(pair.split("=") for pair in changes.split())), cache=cache)
+            found = detect_photos(model, photos, keep_weak=True)
+            figures.append(evaluate(photos, found, model.labels).summary()["mean"])
+            print(training.name, changes, figures[-1], file=sys.stderr)
+        by_class.append(figures)
+    return [{name: mean(row[name] for row in rows) for name in rows[0]} for rows in zip(*by_class, strict=True)]
