@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import queue
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -9,18 +10,17 @@ from pathlib import Path
 from streamlit import net_util
 
 from core.base.errors import ShapewrightError
-from core.formats.samples import load_sample
-from core.pipeline.detect import detect_photos
-from core.pipeline.settings import Settings
-from core.workspace import splits
 from core.workspace.cache import LayeredCache
 from core.workspace.store import Workspace, default_root
 
 # Streamlit would ask an outside service for this machine's address when a page of another origin tries to connect.
 net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
+_PATIENCE = 10  # seconds that the warm-up waits for a first visitor, and then for their page
+
 _opened: dict[Path, tuple[Workspace, LayeredCache]] = {}
 _opening, _cold = threading.Lock(), threading.Lock()
+_first_page: queue.Queue[threading.Thread] = queue.Queue(maxsize=1)
 
 
 def workspace() -> Workspace:
@@ -36,7 +36,10 @@ def cluster() -> str:
 
 
 def warm_up() -> None:
-    """Once a server: resume the waiting jobs, and learn the samples so that the first visitor finds them ready."""
+    """Called at the start and by every page. Once a server, it resumes the waiting jobs and learns the samples."""
+    if threading.current_thread() is not threading.main_thread():
+        with suppress(queue.Full):
+            _first_page.put_nowait(threading.current_thread())
     if _cold.acquire(blocking=False):
         threading.Thread(target=_warm, name="warm-up", daemon=True).start()
     # Plotly trips over a pandas that another thread has half imported, so no page may draw before this returns.
@@ -47,17 +50,12 @@ def _warm() -> None:
     # Pages report these faults themselves; a RuntimeError means that the server is stopping.
     with suppress(ShapewrightError, RuntimeError):
         workspace().jobs.dispatch()
-        from core.mkl.settings import MklSettings
-        from core.pipeline.classify_study import Study, kinds_sample
+        # Learning would hold up the first picture, so it waits for the first page, whose thread ends once it is drawn.
+        with suppress(queue.Empty):
+            _first_page.get(timeout=_PATIENCE).join(_PATIENCE)
+        from .warming import learn_samples  # slow to import, and it imports this module
 
-        from . import training  # which imports this module
-
-        sample = load_sample()
-        detect_photos(training.quick(splits.training(sample), Settings(), 0), sample.photos[-1:])
-        study = Study(kinds_sample(), cache=cache(), memory=cache().memory)
-        study.model(MklSettings())
-        study.placed()
-        study.trials(MklSettings())
+        learn_samples()
 
 
 def _open(root: Path) -> tuple[Workspace, LayeredCache]:

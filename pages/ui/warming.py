@@ -1,0 +1,23 @@
+"""The samples learnt ahead of time, in the order in which a visitor is likely to want them."""
+
+from core.formats.samples import load_sample
+from core.mkl.settings import MklSettings
+from core.pipeline import claims
+from core.pipeline.classify_study import Study, kinds_sample
+from core.pipeline.detect import detect_photos
+from core.pipeline.settings import Settings
+from core.workspace import splits
+
+from . import server, training
+
+
+def learn_samples() -> None:
+    sample = load_sample()
+    model = training.quick(splits.training(sample), Settings(), 0)
+    detect_photos(model, sample.photos[-1:])  # loads the detector's compiled code
+
+    study = Study(kinds_sample(), cache=server.cache(), memory=server.cache().memory)
+    study.suggested(searching=False)  # Clusters
+    study.model(MklSettings())  # Kernels
+    claims.kernel_findings(study)  # the methods compared, on Kernels and at the end of the Tour
+    claims.grouping_findings(study)
