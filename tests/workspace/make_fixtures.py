@@ -12,8 +12,6 @@ from pathlib import Path
 
 from benchmarks.faults import few_swans
 from core.data.dataset import Dataset
-from core.pipeline.detect import detect_photos
-from core.pipeline.model import load_model
 from core.pipeline.settings import Settings
 from core.workspace.records import VERSION
 from core.workspace.requests import Plan
@@ -45,13 +43,7 @@ def make(root):
         for path in [root / "workspace.json", *sorted(project.files(with_bin=True))]:
             archive.write(path, path.relative_to(root))
     (FOLDER / "swan.model").write_bytes(project.model_file(run).read())
-    (found,) = detect_photos(load_model(FOLDER / "swan.model"), project.dataset(entry).photos[-1:], keep_weak=True)
-    expected = {
-        "settings": SMALL,
-        "metrics": run.metrics,
-        "box": found.boxes[0].tolist(),
-        "score": float(found.scores[0]),
-    }
+    expected = {"settings": SMALL, "metrics": run.metrics}
     (FOLDER / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
 
 
