@@ -26,7 +26,7 @@ from core.workspace.requests import Plan
 from core.workspace.store import Workspace
 from core.workspace.sweep import carry_out
 
-from .serving import ROOT
+from .processes import ROOT
 
 
 def few_swans(train: int = 4, test: int = 1) -> Dataset:

@@ -11,8 +11,8 @@ from time import perf_counter
 from typing import Any
 
 from .import_job import KINDS
+from .processes import measured
 from .report import Cell, Plot, Table
-from .scaling import _process
 from .serving import running_app
 
 PHOTOS = 5000
@@ -32,13 +32,13 @@ def run(data: Path) -> list[Table]:
     voc100 = data / "formats" / "voc100"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _process(_JOB, "grow", voc100, folder, str(PHOTOS))
+        measured(_JOB, "grow", voc100, folder, str(PHOTOS))
         return [_imports(folder), _in_the_app(folder), _agreement(voc100)]
 
 
 def _agreement(voc100: Path) -> Table:
     def inspect(*sources: Path) -> tuple[list[tuple[str, str, list[float]]], int]:
-        report = json.loads(_process("core", "inspect", *sources, "--json")[0].splitlines()[-1])
+        report = json.loads(measured("core", "inspect", *sources, "--json")[0].splitlines()[-1])
         rows = [(image["file_name"], item) for image in report["images"] for item in image["objects"]]
         corners = [(name, item["label"], *item["bbox"]) for name, item in rows]
         return [(name, label, [x, y, x + w, y + h]) for name, label, x, y, w, h in corners], len(report["problems"])
@@ -66,15 +66,15 @@ def _agreement(voc100: Path) -> Table:
 def _imports(folder: Path) -> Table:
     rows: list[list[Cell]] = []
     for kind in KINDS:
-        boxes, seconds, megabytes = _process(_JOB, "shapewright", kind, folder)
+        boxes, seconds, megabytes = measured(_JOB, "shapewright", kind, folder)
         peer: list[Cell] = [None, None]
         if find_spec("supervision"):
-            theirs, *figures = _process(_JOB, "supervision", kind, folder)
+            theirs, *figures = measured(_JOB, "supervision", kind, folder)
             assert theirs.split()[-1] == boxes.strip(), "The two readers disagree."
             peer = [*figures]
         rows.append([f"{kind.upper()}, Python", seconds, peer[0], megabytes, peer[1]])
     for title, sources in {"VOC, `inspect`": ("images", "voc"), "COCO in a zip, `inspect`": ("set.zip",)}.items():
-        _, seconds, megabytes = _process("core", "inspect", *(folder / source for source in sources), "--json")
+        _, seconds, megabytes = measured("core", "inspect", *(folder / source for source in sources), "--json")
         rows.append([title, seconds, None, megabytes, None])
     method = (
         f"The 100 VOC photos repeated as {PHOTOS:,} distinct files with {int(boxes):,} boxes. Whole processes, imports "

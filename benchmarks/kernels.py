@@ -25,10 +25,10 @@ from core.mkl.solver import Solver
 from core.pipeline.classify_examples import load_labelled
 from core.pipeline.classify_study import Study, kinds_sample
 
+from .processes import ROOT
 from .report import Cell, Plot, Table
 
 PARTS = ("accuracy", "peer", "groups", "scale")
-ROOT = Path(__file__).parents[1]
 
 
 def run(data: Path, part: str = "accuracy", peer_python: str = sys.executable) -> list[Table]:

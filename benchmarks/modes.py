@@ -1,9 +1,6 @@
 """PCA beside kernel PCA: error on unseen shapes, repair, speed against scikit-learn, and 20,000 shapes."""
 
 import json
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -28,6 +25,7 @@ from core.formats.shapes.table import table_text
 from core.geometry.procrustes import align_all
 from sample_data.generate.landmarks import digitised, koi
 
+from .processes import measured
 from .report import Plot, Table
 
 
@@ -148,11 +146,8 @@ def _scale() -> Table:
             for start in range(0, len(shapes), 500):  # in parts, as a child's peak memory starts at its parent's
                 text = table_text([Shape(str(n), shapes[n]) for n in range(start, start + 500)])
                 file.write(text.partition("\n")[2] if start else text)
-        started = time.perf_counter()
-        command = [sys.executable, "-m", "core", "modes", str(path), "--json"]
-        kpca = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["kpca"]
-        seconds = time.perf_counter() - started
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        output, seconds, peak = measured("core", "modes", path, "--json")
+    kpca = json.loads(output[output.index("{") :])["kpca"]  # after any notes
     return Table(
         "Many shapes",
         "`shapewright modes` on koi of 120 points in a long CSV file, at the default settings: starting up, reading, "

@@ -1,20 +1,16 @@
 """Time and peak memory of training and detection when one thing about the job grows tenfold."""
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
-from time import perf_counter
 
 from PIL import Image
 
+from .processes import ROOT, measured
 from .report import Cell, Plot, Table
 
-ROOT = Path(__file__).parents[1]
 SCENES = ROOT / "sample_data" / "scenes"
 LABEL = "swan"
 
@@ -81,22 +77,6 @@ def write_job(folder: Path, split: str, growth: Growth) -> Path:
     return path
 
 
-def _process(*arguments: str | Path) -> tuple[str, float, int]:
-    """What `python -m ARGUMENTS` prints, its seconds and its peak megabytes.
-
-    A child's peak starts at its parent's, which is why this module imports nothing of the product.
-    """
-    started = perf_counter()
-    command = [sys.executable, "-m", *map(str, arguments)]
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as child:
-        assert child.stdout
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"{' '.join(command)} failed: {output}")
-    return output, perf_counter() - started, usage.ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def run(data: Path) -> list[Table]:
     """`data` is not read: the jobs are grown from the bundled sample."""
     figures: dict[str, dict[str, list[float]]] = {"train": {}, "detect": {}}
@@ -110,8 +90,8 @@ def run(data: Path) -> list[Table]:
                 ("detect", [model, test], folder / "found.json"),
             ):
                 # The API goes first: on a new installation its warm-up is what compiles.
-                output, _, api_mb = _process("benchmarks.api_call", command, *inputs)
-                _, seconds, mb = _process("core", command, *inputs, "--out", out)
+                output, _, api_mb = measured("benchmarks.api_call", command, *inputs)
+                _, seconds, mb = measured("core", command, *inputs, "--out", out)
                 figures[command][name] = [seconds, float(output.split()[-1]), mb, api_mb]
     return [_table("Training", figures["train"]), _table("Detection", figures["detect"])]
 

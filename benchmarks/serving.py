@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-ROOT = Path(__file__).resolve().parents[1]
+from .processes import ROOT
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.faults import late_setting
-from benchmarks.serving import ROOT, free_port
+from benchmarks.processes import ROOT
+from benchmarks.serving import free_port
 from core.base.digest import digest
 from core.base.errors import ShapewrightError
 from core.pipeline.detect import detect_photos
