@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..base.errors import ShapewrightError
 from ..data.dataset import Photo, Problem
-from .files import Listing, list_files
+from .files import Listing
 from .photos import read_headers
 from .splits import SPLIT_WORDS, split_of
 from .tables import csv_text
@@ -19,15 +18,8 @@ class ClassFolders:
     problems: tuple[Problem, ...] = ()
 
 
-def load_classes(*sources: str | Path, scratch: Path | None = None) -> ClassFolders:
-    """`sources` are folders or zips that hold class folders, or the class folders themselves.
-
-    Folders named `train`, `val` or `test` set `Photo.split` and are no class.
-    """
-    return classes_in(list_files(sources, scratch))
-
-
 def classes_in(listing: Listing) -> ClassFolders:
+    """Folders named `train`, `val` or `test` set `Photo.split` and are no class."""
     problems = listing.problems
     headers = read_headers([file for file in listing.files if file.is_photo()], problems)
     if not headers:

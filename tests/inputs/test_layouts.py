@@ -4,7 +4,8 @@ import unicodedata
 import pytest
 
 from core.base.errors import ShapewrightError
-from core.formats.classes import classes_csv, load_classes
+from core.formats.classes import classes_csv, classes_in
+from core.formats.files import list_files
 from core.formats.load import NoPhotos, load_dataset
 from tests.inputs.making import BOX, PHOTO, TABLE, YOLO_ROW, boxes, coco, faults, voc, write, zipped
 
@@ -152,9 +153,10 @@ def test_nothing_to_load_is_one_clear_line(tmp_path):
 def test_a_folder_a_class(tmp_path):
     names = "train/swan/1.jpg", "train/=goose/1.jpg", "test/swan/2.jpg", "stray.jpg"
     write(tmp_path, {"birds.zip": zipped(dict.fromkeys(names, PHOTO))} | {f"birds/{name}": PHOTO for name in names})
-    for found in map(load_classes, (tmp_path / "birds", tmp_path / "birds.zip")):
+    for source in ("birds", "birds.zip"):
+        found = classes_in(list_files([tmp_path / source]))
         assert found.labels == ("swan", "=goose", "swan")
         assert [photo.split for photo in found.photos] == ["test", "train", "train"]
         assert faults(found) == [("stray.jpg", None)]
     assert classes_csv(found.photos, found.labels).splitlines()[2] == "train/=goose/1.jpg,'=goose"
-    assert load_classes(*sorted((tmp_path / "birds/train").iterdir())).labels == ("=goose", "swan")
+    assert classes_in(list_files(sorted((tmp_path / "birds/train").iterdir()))).labels == ("=goose", "swan")
