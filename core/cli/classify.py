@@ -17,6 +17,7 @@ from ..pipeline.classify import ClassifySettings, classify, load_classifier, sav
 from ..pipeline.classify_examples import Examples, load_labelled, load_unlabelled
 from ..pipeline.classify_study import Study
 from .common import EXISTING, OUTPUT, data_argument, json_option, progress_bar, seed_option, set_option
+from .guards import keep_inputs
 
 _PROBLEMS_SHOWN = 20
 
@@ -61,7 +62,7 @@ def train(
 ) -> None:
     """Learn from a folder a class. Folders named test or val are left out."""
     settings = ClassifySettings().updated(changes)
-    _keep_inputs(out, *folders, *features.values())
+    keep_inputs(out, *folders, *features.values())
     examples = load_labelled(*folders, every=every)
     with progress_bar() as progress:
         model, used = train_classifier(examples, settings, features=features, seed=seed, progress=progress)
@@ -83,8 +84,7 @@ def train(
 @every_option
 def predict(model: Path, data: tuple[Path, ...], out: Path | None, features: dict[str, Path], every: float) -> None:
     """Label each photo and key frame, with the probability that the label is right."""
-    if out:
-        _keep_inputs(out, model, *data, *features.values())
+    keep_inputs(out, model, *data, *features.values())
     loaded, examples = load_classifier(model), load_unlabelled(*data, every=every)
     with progress_bar() as progress:
         predictions = classify(loaded, examples, features=features, progress=progress)
@@ -130,11 +130,6 @@ def compare(
     click.echo(f"{'method':20}" + "".join(f"{name:>10}" for name in rows["single"]))
     for method, row in rows.items():
         click.echo(f"{METHODS[method]:20}" + "".join(f"{value:10.3f}" for value in row.values()))
-
-
-def _keep_inputs(out: Path, *inputs: Path) -> None:
-    if out.exists() and any(out.samefile(path) for path in inputs):
-        raise ShapewrightError(f"--out {out} would overwrite an input. Choose another name.")
 
 
 def _report_problems(examples: Examples) -> None:

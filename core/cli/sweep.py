@@ -18,6 +18,7 @@ from ..workspace.store import FIRST_PROJECT, Workspace
 from ..workspace.sweep import carry_out
 from .app import workspace_option
 from .common import OUTPUT, data_argument, json_option, progress_bar, read_data, seed_option, set_option
+from .guards import keep_inputs
 
 
 @click.command("sweep")
@@ -55,6 +56,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Try many settings, scoring each on validation photos. The runs appear on the app's Explore page."""
+    keep_inputs(out, *data)
+    keep_inputs(best, *data)
     settings = Settings().updated(changes)
     tried = points([parse_axis(text, settings) for text in vary], settings, draws, seed)
     with progress_bar() as progress:

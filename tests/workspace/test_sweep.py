@@ -49,7 +49,7 @@ def test_each_point_equals_a_training_from_nothing_and_reuses_stages(workspace, 
     "change",
     [
         {},
-        {"score.shape": 1},
+        {"score.shape": 0},
         {"score.template": 1},
         {"outline.snap": False},
         {"verifier.enabled": False},
@@ -91,6 +91,13 @@ def test_an_interrupted_sweep_goes_on_and_one_bad_point_does_not_end_it(workspac
     assert results.settings_of(replace(first, settings=first.settings | {"gone": 1})) == Settings().updated(
         plan.points[0]
     )
+
+
+@pytest.mark.parametrize("option", ["--out", "--best"])
+def test_the_command_keeps_its_input(option, run_cli, tmp_path):
+    (labels := tmp_path / "labels.json").write_text("{}")
+    assert "overwrite" in run_cli("sweep", labels, "--vary", late_setting(2), option, labels, status=2).stderr
+    assert labels.read_text() == "{}"
 
 
 def test_the_command(run_cli, sample_folder, tmp_path):
