@@ -1,7 +1,5 @@
 """What the modes do to a shape, PCA beside kernel PCA."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import plotly.graph_objects as go
 
@@ -10,6 +8,7 @@ from ..deformation.explore import Repair, along_mode, nearest_examples, scores_a
 from ..deformation.kernels import spaced
 from ..deformation.modes import Modes
 from . import theme
+from .player import add_player
 from .shapes import COLOURS, TITLES, Panels, Pen, Trace, faded, plain, xy
 
 OVERLAYS = ("real", "range", "arrows", "grid", "none")
@@ -24,31 +23,9 @@ def mode_animation(modes: Modes, pen: Pen, mode: int = 0, overlay: str = "real",
     """One mode of each model, with a slider and a play button that run in the browser."""
     sweeps = {name: along_mode(m, mode, _FRAMES) for name, m in modes.by_name().items() if mode < m.count}
     figure, moving = _side_by_side(modes, sweeps, pen, overlay, height, _OPENING)
-    first = len(figure.data) - len(moving[0])
-    numbers = list(range(first, len(figure.data)))
-    figure.frames = [{"name": str(step), "data": data, "traces": numbers} for step, data in enumerate(moving)]
-
-    def run(steps: Sequence[int | None], milliseconds: int) -> list[object]:
-        pace = {"frame": {"duration": milliseconds, "redraw": False}, "transition": {"duration": 0}}
-        return [[None if step is None else str(step) for step in steps], {"mode": "immediate", **pace}]
-
     last = len(_FRAMES) - 1
-    there_and_back = [*range(_OPENING, last), *range(last, 0, -1), *range(_OPENING + 1)]
-    slider = {
-        "active": _OPENING, "x": 0.5, "xanchor": "center", "len": 0.6, "y": 0, "pad": {"t": 14}, "ticklen": 0,
-        "minorticklen": 0, "currentvalue": {"visible": False}, "bgcolor": theme.NEUTRAL, "borderwidth": 0,
-        "transition": {"duration": 0}, "font": {"color": "rgba(0,0,0,0)", "size": 1},
-        "steps": [{"label": "", "method": "animate", "args": run([step], 0)} for step in range(last + 1)],
-    }  # fmt: skip
-    buttons = {
-        "type": "buttons", "direction": "left", "showactive": False, "x": 0.19, "xanchor": "right", "y": 0,
-        "yanchor": "top", "pad": {"t": 8}, "bordercolor": theme.NEUTRAL, "font": {"color": theme.NEUTRAL, "size": 15},
-        "buttons": [
-            {"label": " Play ", "method": "animate", "args": run(there_and_back * 10, 50)},
-            {"label": " Stop ", "method": "animate", "args": run([None], 0)},
-        ],
-    }  # fmt: skip
-    return figure.update_layout(sliders=[slider], updatemenus=[buttons], margin_b=50)
+    there_and_back = [str(step) for step in (*range(_OPENING, last), *range(last, 0, -1), *range(_OPENING + 1))]
+    return add_player(figure, {str(step): data for step, data in enumerate(moving)}, there_and_back * 10, 50)
 
 
 def mix_figure(modes: Modes, pen: Pen, amounts: Array, overlay: str = "none", height: int = 460) -> go.Figure:

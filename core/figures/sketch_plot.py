@@ -1,7 +1,6 @@
 """A sketch as a Plotly figure, which can be zoomed, hovered over, animated and downloaded."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -9,10 +8,10 @@ import plotly.graph_objects as go
 from ..base.text import plot_text
 from . import theme
 from .drawing import jpeg_uri
+from .player import add_player
 from .shapes import Trace, faded, plain, xy
 from .sketch import CHALK, HALO, SLATE, Sketch, Stroke, wheel
 
-_PLAYER_HEIGHT = 72
 _GROUND = jpeg_uri(np.full((8, 8, 3), tuple(bytes.fromhex(SLATE[1:])), np.uint8))
 
 
@@ -45,29 +44,11 @@ def film_figure(still: Sketch, frames: Mapping[str, Sequence[Stroke]], height: i
     """Named frames of like strokes over a sketch, with a slider and a play button that run in the browser."""
     names = list(frames)
     figure = sketch_figure(still.adding(*frames[names[0]]), height)
-    moving = [
-        [{axis: trace[axis] for axis in "xy"} for stroke in strokes for trace in _traces(stroke)]
-        for strokes in frames.values()
-    ]
-    numbers = list(range(len(figure.data) - len(moving[0]), len(figure.data)))
-    figure.frames = [{"name": name, "data": data, "traces": numbers} for name, data in zip(names, moving, strict=True)]
-
-    def run(shown: list[str], milliseconds: int) -> list[Any]:
-        pace = {"frame": {"duration": milliseconds, "redraw": False}, "transition": {"duration": 0.8 * milliseconds}}
-        return [shown, {"mode": "immediate", **pace}]
-
-    slider = {
-        "x": 1, "xanchor": "right", "len": 0.78, "y": 0, "pad": {"t": 8, "r": 0}, "ticklen": 0, "minorticklen": 0,
-        "bgcolor": theme.NEUTRAL, "borderwidth": 0, "font": {"color": "rgba(0,0,0,0)", "size": 1},
-        "currentvalue": {"xanchor": "right", "offset": 2, "font": {"color": theme.NEUTRAL, "size": 14}},
-        "steps": [{"label": name, "method": "animate", "args": run([name], 0)} for name in names],
-    }  # fmt: skip
-    button = {
-        "type": "buttons", "showactive": False, "x": 0, "xanchor": "left", "y": 0, "yanchor": "top", "pad": {"t": 20},
-        "bordercolor": theme.NEUTRAL, "font": {"color": theme.NEUTRAL, "size": 15},
-        "buttons": [{"label": " Play ", "method": "animate", "args": run(names, 4000 // len(names))}],
-    }  # fmt: skip
-    return figure.update_layout(sliders=[slider], updatemenus=[button], margin_b=_PLAYER_HEIGHT)
+    moving = {
+        name: [{axis: trace[axis] for axis in "xy"} for stroke in strokes for trace in _traces(stroke)]
+        for name, strokes in frames.items()
+    }
+    return add_player(figure, moving, names, 4000 // len(names), glide=0.8, captions=True)
 
 
 def _traces(stroke: Stroke) -> list[Trace]:
