@@ -11,6 +11,7 @@ from core.pipeline.model import Model, load_model
 from core.pipeline.settings import Settings
 from core.pipeline.train import train
 from core.workspace import listings
+from core.workspace.effort import slowdown
 from core.workspace.project import Project
 from core.workspace.records import Run
 from core.workspace.requests import Preview, preview_id
@@ -19,12 +20,18 @@ from . import access, jobs, server, waiting
 
 # Photos times classes, up to which training takes a few seconds.
 QUICK = 120
+# Settings may slow it this much before they count against QUICK, so that a small move of a slider starts no job.
+_LEEWAY = 1.5
 # More trainings at once would only make each slower, and take more memory.
 _places = threading.BoundedSemaphore(2)
 
 
 def of_run(project: Project, run: Run) -> Model:
     return server.cache().memory.fetch(digest(run.model), Model, lambda: load_model(project.model_file(run)))
+
+
+def is_quick(data: Dataset, settings: Settings) -> bool:
+    return len(data.photos) * len(data.labels) * max(slowdown(settings) / _LEEWAY, 1) <= QUICK
 
 
 def quick(data: Dataset, settings: Settings, seed: int, progress: Progress = quiet) -> Model:
@@ -38,7 +45,7 @@ def quick(data: Dataset, settings: Settings, seed: int, progress: Progress = qui
 
 def model(data: Dataset, settings: Settings, seed: int, title: str) -> Model:
     """While a job is at work, this shows its progress and ends the page, which is redrawn when the job is done."""
-    if len(data.photos) * len(data.labels) <= QUICK:
+    if is_quick(data, settings):
         with waiting.progress() as progress:
             return quick(data, settings, seed, progress)
     queue, id = server.workspace().jobs, preview_id(listings.content_key(data), settings.values(), seed)
@@ -58,7 +65,7 @@ def model(data: Dataset, settings: Settings, seed: int, title: str) -> Model:
     if job and not job.active:
         jobs.show(job, again=submit)
     else:
-        st.info("This much data is trained in the background. You can leave this page; the work goes on.")
+        st.info("This training is long, so it runs in the background. You can leave this page; the work goes on.")
         if not jobs.watch(lambda other: other.id in (id, st.session_state.get("preview"))):
             st.rerun()
     return st.stop()

@@ -7,6 +7,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.data.dataset import Dataset
+from core.pipeline.settings import Settings
+from core.workspace import effort
 from core.workspace.records import DataEntry
 from core.workspace.roles import make_keys
 from pages.ui import state, training
@@ -80,6 +82,27 @@ def test_uploads_stay_in_a_folder_of_their_session(session):
     saved = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
     assert saved == {Path("a.jpg"): b"1", Path("copy 2/a.jpg"): b"2", Path("C_/set/b.txt"): b"x"}
     assert one(lambda: state.save_uploads(files)) == folder != other(lambda: state.save_uploads(files))
+
+
+@pytest.mark.parametrize(
+    ("change", "in_page"),
+    [
+        ({}, True),
+        ({"proposals.count": 40, "proposals.smallest": 0.2, "modes.variance": 0.6}, True),
+        ({"proposals.count": 200}, False),
+        ({"proposals.smallest": 0.01}, False),
+        ({"proposals.smallest": 0.01, "proposals.count": 1, "verifier.negatives": 20}, False),
+        ({"verifier.negatives": 5000}, False),
+        ({"verifier.shape_kernel": True}, False),
+    ],
+    ids=str,
+)
+def test_slow_settings_send_even_the_sample_to_a_job(sample_train, change, in_page):
+    assert training.is_quick(sample_train, Settings().updated(change)) == in_page
+
+
+def test_the_forecast_names_only_settings_that_exist():
+    assert {*effort._SHARES, *effort._SWITCHES} <= Settings.specs().keys()
 
 
 def test_a_large_training_goes_to_one_job_for_all_who_ask(session, workspace, project, entry, monkeypatch, until):
