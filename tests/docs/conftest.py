@@ -42,6 +42,7 @@ def stand_ins(tmp_path_factory, sample_train, sample_test):
     for path in (folder / "masks" / "masks").iterdir():
         silhouette = (cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) > 0).astype("uint8") * 255
         cv2.imwrite(str(folder / "silhouettes" / "horse" / path.name), silhouette)
+    shutil.copytree(folder / "silhouettes" / "horse", folder / "silhouettes" / "cow")
     shutil.copytree(core.SAMPLE_DATA, folder / "sample_data", ignore=shutil.ignore_patterns("generate"))
     return folder
 
