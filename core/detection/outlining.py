@@ -15,7 +15,7 @@ from ..learning.candidates import Region, best_region
 from ..learning.foreground import Foreground
 from ..learning.refinement import Refinement, edge_targets
 from ..learning.windows import Frame
-from ..matching.rpm import Match, MatchSettings, Targets, match_shape
+from ..matching.rpm import Match, MatchSettings, Targets, match_shape, misfits
 from ..matching.shape import Shape
 from ..matching.snapping import snap
 
@@ -105,9 +105,7 @@ class Outliner:
         if not targets.directed:
             return self.shape.points
         known = np.concatenate([self.shape.points[None], self.matches])
-        sparse, ring = known[:, ::3], targets.points[::6]
-        gaps = (sparse[..., 0, None] - ring[:, 0]) ** 2 + (sparse[..., 1, None] - ring[:, 1]) ** 2
-        return known[(gaps.min(axis=1).mean(axis=1) + gaps.min(axis=2).mean(axis=1)).argmin()]
+        return known[misfits(known, targets).argmin()]
 
 
 def usual_quality(refined: Refinement, regions: Foreground) -> float:

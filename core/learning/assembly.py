@@ -20,7 +20,7 @@ class AssemblySettings(SettingsBase):
     alpha: float = setting(
         1.0, "Connectedness α", "The reward for taking connected parts from the same photo.", low=0, high=10, step=0.1
     )
-    beta: float = setting(8.0, "Photo cost β", "The price of drawing on one more photo.", low=0, high=20, step=0.1)
+    beta: float = setting(5.0, "Photo cost β", "The price of drawing on one more photo.", low=0, high=20, step=0.1)
 
 
 @dataclass(frozen=True, eq=False)

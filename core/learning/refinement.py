@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from ..base.settings import SettingsBase, setting
 from ..contours.edges import Edges
 from ..geometry.polylines import arc_lengths, closed_up, points_at, resample
 from ..geometry.procrustes import distance, fit_similarity
-from ..matching.rpm import Match, MatchSettings, Targets, match_shape
+from ..matching.rpm import Match, MatchSettings, Targets, match_shape, misfits
 from ..matching.shape import Shape
 from ..matching.snapping import snap
 from .assembly import Assembly
@@ -20,6 +19,7 @@ from .foreground import Foreground
 from .windows import Frame
 
 _MOST_EDGELS = 700
+_MUCH_NEARER = 2.5  # a ratio of squared gaps
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,15 @@ def refine(
     rounds, fits = [shape.points], []
     for number in range(settings.rounds):
         progress("Refining the shape", number / settings.rounds)
-        annealings = [match_shape(shape, shape.points, target, settings.match) for target in targets]
-        matches = np.array(list(map(partial(_settled, shape), annealings, targets)))
-        # A match is good when it lies on edges and still looks like the shape.
-        quality = np.array([match.support.mean() for match in annealings])
-        quality *= np.exp(-((distance(matches, shape.points) / 0.3) ** 2))
+        annealings, matches = _match_back(shape, targets, settings.match)
+        # A match is good when it lies on edges and looks like the shape, or like another window's match.
+        gaps = distance(matches[:, None], np.concatenate([matches, shape.points[None]]))
+        np.fill_diagonal(gaps, np.inf)
+        quality = np.array([match.support.mean() for match in annealings]) * np.exp(-((gaps.min(axis=1) / 0.3) ** 2))
         kept = np.flatnonzero(quality >= 0.6 * np.median(quality))
-        mean = np.average(fit_similarity(matches[kept], shape.points), axis=0, weights=quality[kept] ** 2 + 1e-9)
+        # Unlike poses count for less, since their average would be no pose at all.
+        weights = (quality * np.exp(-((gaps[:, -1] / 0.25) ** 2)))[kept] ** 2 + 1e-30
+        mean = np.average(fit_similarity(matches[kept], shape.points), axis=0, weights=weights)
         mean = fit_similarity(mean, matches[kept].mean(axis=0))
         if shape.closed:
             mean, matches = _evened(mean, matches)
@@ -82,8 +84,23 @@ def refine(
     return Refinement(shape, np.array(rounds), np.array(fits), tuple(annealings), quality, kept)
 
 
-def _settled(shape: Shape, match: Match, targets: Targets) -> Array:
-    return snap(shape, match.points, targets) if targets.directed else match.points
+def _match_back(shape: Shape, targets: Sequence[Targets], settings: MatchSettings) -> tuple[list[Match], Array]:
+    """Every window's annealing and final points.
+
+    Annealing cannot follow a large bend. So boundaries are matched nearest first, and one that is much nearer to an
+    earlier match than to the shape starts from that match.
+    """
+    starts = [shape.points] * len(targets)
+    gaps = np.array([misfits(shape.points[None], ring)[0] / _MUCH_NEARER if ring.directed else 0 for ring in targets])
+    annealings, matches, waiting = {}, np.empty((len(targets), *shape.points.shape)), list(range(len(targets)))
+    while waiting:
+        window = waiting.pop(int(gaps[waiting].argmin()))
+        annealings[window] = match = match_shape(shape, starts[window], targets[window], settings)
+        matches[window] = snap(shape, match.points, targets[window]) if targets[window].directed else match.points
+        for other in waiting:
+            if gaps[other] and (gap := misfits(matches[window, None], targets[other])[0]) < gaps[other]:
+                gaps[other], starts[other] = gap, matches[window]
+    return [annealings[window] for window in range(len(targets))], matches
 
 
 def _evened(mean: Array, matches: Array) -> tuple[Array, Array]:
@@ -101,7 +118,7 @@ def _evened(mean: Array, matches: Array) -> tuple[Array, Array]:
 def _first_shape(assembly: Assembly, foreground: Foreground, frame: Frame, settings: RefinementSettings) -> Shape:
     rings = {window: ring for window, ring in enumerate(foreground.boundaries) if ring is not None}
     if rings:
-        return _closed_shape(assembly, foreground.masks, rings, frame, settings)
+        return _closed_shape(assembly, foreground.merits, rings, frame, settings)
     if assembly.curves:
         return _open_shape(assembly.curves, settings.points)
     turn = np.linspace(0, 2 * np.pi, settings.points, endpoint=False)
@@ -118,12 +135,9 @@ def _open_shape(curves: Sequence[Array], count: int) -> Shape:
 
 
 def _closed_shape(
-    assembly: Assembly, masks: Array, rings: dict[int, Targets], frame: Frame, settings: RefinementSettings
+    assembly: Assembly, merits: Array, rings: dict[int, Targets], frame: Frame, settings: RefinementSettings
 ) -> Shape:
-    """The assembled segments have gaps. Close them with the most typical boundary that runs along them."""
-    flat = masks[:, ::3, ::3].reshape(len(masks), -1).astype(np.float32)
-    shared = flat @ flat.T
-    typical = (shared / (flat.sum(axis=1) + flat.sum(axis=1)[:, None] - shared + 1)).mean(axis=1)
+    """The assembled segments have gaps. Close them with the most object-like boundary that runs along them."""
     fragments = _open_shape(assembly.curves, 2 * settings.points) if assembly.curves else None
 
     def merit(window: int) -> float:
@@ -132,7 +146,7 @@ def _closed_shape(
             gaps = np.linalg.norm(fragments.points[:, None] - ring.points[::2], axis=2)
             near = np.exp(-((gaps / (0.06 * frame.aspect**0.5)) ** 2))
             along = near.max(axis=0).mean() + near.max(axis=1).mean()
-        return typical[window] * ring.weights.mean() * along
+        return np.exp(3 * merits[window]) * along
 
     shape = Shape(resample(rings[max(rings, key=merit)].points, settings.points, closed=True), closed=True)
     if not fragments:

@@ -93,3 +93,10 @@ def match_shape(
         costs.append(np.hypot(*(wanted - points).T) @ trust / trust.sum())
     support = (affinity * weights).max(axis=1, initial=0)
     return Match(np.array(steps) * radius + centre, reaches * radius, np.array(costs) * radius, support)
+
+
+def misfits(shapes: Array, targets: Targets) -> Array:
+    """How far each of (n, p, 2) shapes lies from a boundary as it stands: the mean squared gap, both ways."""
+    sparse, ring = shapes[:, ::3], targets.points[::6]
+    gaps = (sparse[..., 0, None] - ring[:, 0]) ** 2 + (sparse[..., 1, None] - ring[:, 1]) ** 2
+    return gaps.min(axis=1).mean(axis=1) + gaps.min(axis=2).mean(axis=1)

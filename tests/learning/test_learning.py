@@ -103,11 +103,11 @@ def test_the_background_factor_holds_each_offsets_covariance(swans):
 
 
 def test_geckos_face_one_way_whichever_way_they_curl(sample_train):
-    def head_side(ring):
-        # The tail tapers, so the outline's point furthest from the body's centre is its tip.
-        moments = cv2.moments(ring.astype(np.float32))
-        offsets = ring - [moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]]
-        return -np.sign(offsets[np.hypot(*offsets.T).argmax(), 0])
-
-    sides = [head_side(ring) for ring in true_rings(Stages(sample_train, "gecko"))]
-    assert abs(sum(sides)) >= len(sides) - 4
+    geckos = Stages(sample_train, "gecko")
+    frame, sides = geckos.windows().frame, []
+    for ring in true_rings(geckos):
+        # The body is thick and the tail thin, so the weight lies towards the head.
+        thickness = cv2.distanceTransform(frame.filled(ring).astype(np.uint8), cv2.DIST_L2, 3)
+        sides.append(np.sign((thickness**3).sum(axis=0) @ frame.axes[0]))
+    assert abs(sum(sides)) >= len(sides) - 2
+    assert len(geckos.refinement().kept) >= len(sides) - 2
