@@ -47,15 +47,20 @@ def searchable(photos: Sequence[Photo]) -> tuple[Photo, ...]:
     return tuple(photos[index * len(photos) // count] for index in range(count))
 
 
-def story_photos(data: Dataset) -> tuple[tuple[Photo, ...], bool]:
-    """Some photos to search, and whether they are kept out of training, as they are wherever the data allows."""
+def story_photos(data: Dataset) -> tuple[dict[int, Photo], bool]:
+    """Some photos to search, by their place among the searchable ones, with those known to hold an object first.
+
+    Also whether they are kept out of training, as they are wherever the data allows.
+    """
     held_out = splits.take(data, splits.for_run(data).score).photos
     unseen = held_out or tuple(photo for photo in data.photos if not photo.labelled)
-    return searchable(unseen or data.photos)[:_CANDIDATES], bool(unseen)
+    numbered = sorted(enumerate(searchable(unseen or data.photos)), key=lambda pair: not pair[1].objects)
+    return dict(numbered[:_CANDIDATES]), bool(unseen)
 
 
 def tell_story(data: Dataset, model: Model, stages: Stages) -> Story:
-    photos, unseen = story_photos(data)
+    numbered, unseen = story_photos(data)
+    numbers, photos = list(numbered), list(numbered.values())
     found = detect_photos(model, photos)
     order = _most_varied(found)
     examples = [
@@ -66,7 +71,7 @@ def tell_story(data: Dataset, model: Model, stages: Stages) -> Story:
         "modes": _mode_sketch(evidence),
         "detect": _close_up(photos, found, stages.label),
     }
-    return Story(stages.label, tuple(examples), tuple(order[:_EXAMPLES]), unseen, steps)
+    return Story(stages.label, tuple(examples), tuple(numbers[n] for n in order[:_EXAMPLES]), unseen, steps)
 
 
 def _most_varied(found: Sequence[Detections]) -> list[int]:

@@ -50,7 +50,7 @@ def boxes(place: DeltaGenerator) -> None:
     with left:
         shown = range(min(bench.count, _BOXES_SHOWN))
         tiles = [gallery.Tile(bench.small("windows", contours.window_sketch, window)) for window in shown]
-        gallery.tiles(tiles, "boxes", columns=2, aspect=bench.evidence.frame.aspect)
+        gallery.tiles(tiles, "boxes", width=3, columns=2, aspect=bench.evidence.frame.aspect)
     with right:
         gallery.picture(bench.sketch("windows", contours.mean_window_sketch), "average")
     st.caption(f"Some of the {bench.count} windows, and the average of them all.")
@@ -88,7 +88,7 @@ def detect(place: DeltaGenerator) -> None:
             "Threshold", "tour.threshold", 0.5, 0.01, 0.99, step=0.01, help="The least score that counts."
         )
         controls.reset_button("tour.threshold")
-    photo = story_photos(state.dataset())[0][0]
+    photo = next(iter(story_photos(state.dataset())[0].values()))
     found = passing(Search.of_current_data().find([photo])[0], threshold)
     sketch = overlaid(backdrop(photo, 1280), photo, found, ("outline", "tags"))
     gallery.fitted(detections_figure(sketch, found), "found")
