@@ -5,27 +5,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ..base.cache import MemoryCache
 from ..base.digest import digest
 from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet
 from ..data.dataset import Photo
 from ..data.detections import Detections
-from ..geometry.boxes import iou
 from ..pipeline.detect import detect_photos
 from ..pipeline.model import Model
 from ..pipeline.order import settings_behind
 
 _answers = MemoryCache(100 << 20)
-_NEAR, _SURE = 0.45, 0.55  # overlaps below which a box is surely no hit, and above which it surely is one
 
 
 def find_for_scoring(
     model: Model, trained_on: str, photos: Sequence[Photo], progress: Progress = quiet
 ) -> tuple[list[Detections], float]:
-    """Detections that score as those of `keep_weak` do, and the processor seconds that a photo usually takes.
+    """The detections of `keep_weak`, and the processor seconds that a photo usually takes.
 
     `trained_on` is a digest of the training data.
     """
@@ -42,24 +38,10 @@ def find_for_scoring(
 def _find(model: Model, keys: dict[str, str], photo: Photo) -> tuple[Detections, float]:
     costs: list[float] = []
     model = _remembering(model, keys, photo, costs)
-    (strong,) = detect_photos(model, [photo])
+    # The time to report is that of a plain search. The search for weak detections then repeats none of its work.
+    detect_photos(model, [photo])
     seconds = sum(costs)
-    # Outlining is the costly part, and a weak detection's outline counts only if it moves the score or is a hit.
-    if not model.settings.score.shape:
-        (every,) = detect_photos(model, [photo], keep_weak=True, outlines=False)
-        if not _weak_hit(every, len(strong), photo):
-            return replace(every, outlines=strong.outlines + every.outlines[len(strong) :]), seconds
     return detect_photos(model, [photo], keep_weak=True)[0], seconds
-
-
-def _weak_hit(found: Detections, strong: int, photo: Photo) -> bool:
-    """Whether a detection after the first `strong` may be the one that finds an outlined object."""
-    for label in {item.label for item in photo.objects if item.polygons}:
-        overlaps = iou(found.boxes, photo.boxes(label)) * np.array([name == label for name in found.labels])[:, None]
-        taken = {row.argmax() for row in overlaps[:strong] if row.max(initial=0) >= _SURE}
-        if np.delete(overlaps[strong:], list(taken), axis=1).max(initial=0) >= _NEAR:
-            return True
-    return False
 
 
 def _remembering(model: Model, keys: dict[str, str], photo: Photo, costs: list[float]) -> Model:
