@@ -71,9 +71,10 @@ def save(value: object, path: Path, *, kind: str, version: int) -> None:
 
 
 def load(
-    shape: type[T], source: Path | BinaryIO, *, kind: str, version: int, migrations: Mapping[int, Migration] = {}
+    shape: type[T], source: str | Path | BinaryIO, *, kind: str, version: int, migrations: Mapping[int, Migration] = {}
 ) -> T:
     """Read what `save` wrote. `migrations[n]` brings a tree of version n to n + 1."""
+    source = Path(source) if isinstance(source, str) else source
     name = Path(getattr(source, "name", "The file")).name
     try:
         with zipfile.ZipFile(source) as archive:

@@ -10,6 +10,7 @@ from ..formats.results import results_json
 from ..pipeline.detect import detect_photos
 from ..pipeline.model import load_model
 from .common import EXISTING, OUTPUT, data_argument, progress_bar, read_data
+from .guards import keep_inputs
 
 
 @click.command()
@@ -23,6 +24,7 @@ def command(
     model_file: Path, data: tuple[Path, ...], out: Path, keep_weak: bool, no_outlines: bool, cluster: str | None
 ) -> None:
     """Find and outline a model's classes in photos."""
+    keep_inputs(out, model_file, *data)
     model, options = load_model(model_file), {"keep_weak": keep_weak, "outlines": not no_outlines}
     with progress_bar() as progress:
         photos = read_data(data, progress).photos

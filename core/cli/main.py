@@ -20,7 +20,16 @@ class _Lazy(click.Group):
         return importlib.import_module(f".{cmd_name}", __package__).command if cmd_name in COMMANDS else None
 
 
+def _version(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from ..workspace.versions import versions
+
+        click.echo(f"shapewright {versions()['shapewright']}")
+        context.exit()
+
+
 @click.group(cls=_Lazy)
+@click.option("--version", is_flag=True, expose_value=False, callback=_version, help="Show the release and exit.")
 def shapewright() -> None:
     """Learn an object's shape from boxed photos and find it, outlined, in new ones."""
 

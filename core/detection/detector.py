@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..data.detections import Detections, Outline
+from ..geometry.boxes import bounding, clipped
 from .outlining import Outliner
 from .proposals import Proposer
 from .scene import Scene
@@ -16,6 +17,7 @@ from .verifier import Verifier
 # The shape term is a fit's quality less that of the training fits, within these bounds. Detected boxes are rougher
 # than drawn ones, which the allowance makes up for.
 _WORST, _BEST, _ALLOWANCE = -0.4, 0.1, 0.15
+_OUTLINE_SAY = 0.6  # how far a box moves towards that of its outline
 _DOUBT = 0.15  # weak detections are fitted down to this margin below the threshold; the rest keep the mean shape
 
 
@@ -35,26 +37,31 @@ class Detector:
         margins = self.scoring.margins(proposals, verified)
         kept, boxes = merge(proposals.boxes, summed(margins), SHARPNESS)
         terms = self.scoring.log_odds({name: values[kept] for name, values in margins.items()})
-        margin, weight = summed(terms) / self.scoring.slope, self.scoring.settings.shape
-        worth_fitting = margin + weight * _BEST + _DOUBT * keep_weak >= 0
-        worth_fitting[0] |= keep_weak
-        quality = np.full(len(kept), _WORST)
-        fitted: list[Outline] = [()] * len(kept)
-        guesses = fitted.copy()
-        for row in range(len(kept) if outlines else 0):
-            outliner, box, flip = self.outliners[proposals.groups[kept[row]]], boxes[row], proposals.flips[kept[row]]
-            guess = points = outliner.shape.points
-            if worth_fitting[row]:
-                fit = outliner.fit(scene, box, flip)
-                guess, points = fit.match.steps[0], fit.points
-                quality[row] = fit.quality - outliner.usual_quality + _ALLOWANCE
-            guesses[row], fitted[row] = outliner.placed(guess, box, flip), outliner.placed(points, box, flip)
+        odds, weight = summed(terms), self.scoring.slope * self.scoring.settings.shape
+        nothing: tuple[Outline, ...] = ((),) * len(kept)
+        found = Detections((self.label,) * len(kept), boxes, _chance(odds), nothing, nothing, terms)
         if outlines:
-            terms["shape"] = self.scoring.slope * weight * quality.clip(_WORST, _BEST)
-        found = Detections(
-            (self.label,) * len(kept), boxes, _chance(summed(terms)), tuple(fitted), tuple(guesses), terms
-        )
+            worth_fitting = odds + weight * _BEST + self.scoring.slope * _DOUBT * keep_weak >= 0
+            worth_fitting[0] |= keep_weak
+            rows = zip(proposals.groups[kept], boxes, proposals.flips[kept], worth_fitting, strict=True)
+            moved, fitted, guesses, quality = zip(*(self._outline(scene, *row) for row in rows), strict=True)
+            terms = terms | {"shape": weight * np.clip(quality, _WORST, _BEST)}
+            found = Detections(found.labels, np.array(moved), _chance(summed(terms)), fitted, guesses, terms)
         return found if keep_weak else found.take(found.scores >= 0.5)
+
+    def _outline(
+        self, scene: Scene, group: int, box: Array, flip: bool, worth_fitting: bool
+    ) -> tuple[Array, Outline, Outline, float]:
+        """The final box, the outline, the first guess, and the fit's quality against that of the training fits."""
+        outliner = self.outliners[group]
+        if not worth_fitting:
+            mean = outliner.placed(outliner.shape.points, box, flip)
+            return box, mean, mean, _WORST
+        fit = outliner.fit(scene, box, flip)
+        outline, guess = outliner.placed(fit.points, box, flip), outliner.placed(fit.match.steps[0], box, flip)
+        if outliner.shape.closed:
+            box = box + _OUTLINE_SAY * (clipped(bounding(outline[0]), scene.width, scene.height) - box)
+        return box, outline, guess, fit.quality - outliner.usual_quality + _ALLOWANCE
 
 
 def _chance(log_odds: Array) -> Array:

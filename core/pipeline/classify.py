@@ -161,9 +161,9 @@ def classify(
     return Predictions(examples.without(failed), model.labels, np.concatenate(chances))
 
 
-def save_classifier(model: PhotoClassifier, path: Path) -> None:
-    storage.save(model, path, kind=FILE_KIND, version=FILE_VERSION)
+def save_classifier(model: PhotoClassifier, path: str | Path) -> None:
+    storage.save(model, Path(path), kind=FILE_KIND, version=FILE_VERSION)
 
 
-def load_classifier(source: Path | BinaryIO) -> PhotoClassifier:
+def load_classifier(source: str | Path | BinaryIO) -> PhotoClassifier:
     return storage.load(PhotoClassifier, source, kind=FILE_KIND, version=FILE_VERSION)

@@ -28,4 +28,4 @@ def save_model(model: Model, path: str | Path) -> None:
 
 
 def load_model(source: str | Path | BinaryIO) -> Model:
-    return storage.load(Model, Path(source) if isinstance(source, str) else source, kind=KIND, version=VERSION)
+    return storage.load(Model, source, kind=KIND, version=VERSION)

@@ -49,6 +49,7 @@ def test_bad_input_gets_one_line_and_loses_nothing(run_cli, model_file, sample_f
         (("train", tmp_path / "missing"), "does not exist"),
         (("train", sample_folder, "--label", "dodo"), "gecko, swan, teapot"),
         (("train", sample_folder, "--set", "edges.blur"), "KEY=VALUE"),
+        (("detect", model_file, out), "out"),
         (("detect", damaged, bare), "damaged.model is damaged"),
     ]:
         lines = run_cli(*arguments, "--out", out, status=2).stderr.strip().splitlines()
