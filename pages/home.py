@@ -31,7 +31,7 @@ def open_step(number: int) -> None:
 
 def open_example(number: int) -> None:
     st.session_state["home.to"] = "Detect"
-    link.put("detect.photo", story.numbers[number] + 1, 1)
+    link.put("detect.photo", story.numbers[number] + 1)
     for key in ("detect.photos", "detect.view"):
         link.put(key, "")
 

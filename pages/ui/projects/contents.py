@@ -81,7 +81,8 @@ def run_list(project: Project) -> None:
 
 def _card(key: str, name: str, dataset: Dataset) -> DeltaGenerator:
     """Gives its row of buttons."""
-    thumbnails.strip(dataset.photos[:: max(len(dataset.photos) // 3, 1)][:3], columns=3)
+    photos = [photo for photo in dataset.photos if photo.objects] or dataset.photos
+    thumbnails.strip(photos[:: max(len(photos) // 3, 1)][:3], columns=3)
     classes = ", ".join(dataset.labels[:4]) + (
         f" and {len(dataset.labels) - 4} more" if len(dataset.labels) > 4 else ""
     )
