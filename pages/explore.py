@@ -31,6 +31,6 @@ with page.advice():
         compare.draw(project, usable)
     else:
         if view != "plan":
-            st.caption("There are no runs to show yet. Here is the sweep that would make some.")
+            st.caption("Runs appear here as they finish. This is the sweep that the sidebar describes.")
         design.preview(plan)
 page.finish()

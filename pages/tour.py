@@ -46,4 +46,4 @@ with picture, page.advice():
     step.draw(panel)
 
 st.caption(f"Following *{step.paper}*.")
-page.finish()
+page.finish("Next" if last else "Leave the tour")

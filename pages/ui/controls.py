@@ -82,7 +82,9 @@ def choice(
         link.put(key, text)
     shared = {"help": help, **_kept(key, text, None if pin else first)}
     if buttons:
-        st.segmented_control(label, list(names), format_func=lambda t: markdown_text(names[t]), required=True, **shared)
+        st.segmented_control(
+            label, list(names), format_func=lambda text: markdown_text(names[text]), required=True, wrap=True, **shared
+        )
     else:
         st.selectbox(label, list(names), format_func=names.__getitem__, **shared)
     return by_text[text]
@@ -126,8 +128,7 @@ def picker(label: str, names: dict[str, str], now: str, pick: Callable[[str], No
     """A list of things that have ids and names, whose choice is `pick`'s to keep."""
     # A select box goes on showing an old name, so a new name makes a new box.
     widget = f"picker:{label}:{digest(names)}"
-    if st.session_state.get(widget) != now:
-        st.session_state[widget] = now
+    _show(widget, now)
     st.selectbox(
         label, list(names), key=widget, format_func=names.__getitem__, help=help,
         on_change=lambda: pick(st.session_state[widget]),
@@ -189,9 +190,7 @@ def _read(key: str, spec: Spec, default: Value) -> Value:
 def _kept(key: str, value: object, default: object) -> dict[str, Any]:
     """The arguments that tie a widget to the link."""
     widget = f"control:{key}"
-    # Setting an equal value would send the browser back to it in the middle of a drag.
-    if widget not in st.session_state or st.session_state[widget] != value:
-        st.session_state[widget] = value
+    _show(widget, value)
 
     def keep() -> None:
         moved = st.session_state[widget]
@@ -199,6 +198,15 @@ def _kept(key: str, value: object, default: object) -> dict[str, Any]:
         link.publish()
 
     return {"key": widget, "on_change": keep}
+
+
+def _show(widget: str, value: object) -> None:
+    """Send the browser a widget's value, unless it has it: that would pull a slider back in the middle of a drag.
+
+    A new page has new widgets, and what a run that was cut short sent them may never have arrived.
+    """
+    if not st.session_state.get("page.drawn") or st.session_state.get(widget) != value:
+        st.session_state[widget] = value
 
 
 @lru_cache(maxsize=256)

@@ -18,7 +18,8 @@ def start(name: str, *, heading: bool = True) -> None:
         navigation.register()
         st.rerun()
     access.require()
-    st.session_state.page = name
+    if st.session_state.get("page") != name:
+        st.session_state.update({"page": name, "page.drawn": False})
     about = navigation.PAGES[name]
     st.set_page_config(page_title="Shapewright" if name == "Home" else f"{name} · Shapewright")
     if heading:
@@ -32,14 +33,16 @@ def start(name: str, *, heading: bool = True) -> None:
         st.toast(notice)
 
 
-def finish() -> None:
-    """The last call of every page."""
+def finish(words: str = "Next") -> None:
+    """The last call of every page. `words` lead into the link to the following page."""
     names = navigation.names()
     following = names[(names.index(st.session_state.page) + 1) % len(names)]
     st.space("small")
     with st.container(key="next", horizontal=True, horizontal_alignment="right"):
-        link(following, f"Next: {navigation.PAGES[following].title}")
+        title = navigation.PAGES[following].title
+        link(following, "Back to the start" if following == names[0] else f"{words}: {title}")
     address.publish()
+    st.session_state["page.drawn"] = True
 
 
 def link(name: str, label: str, icon: str | None = ":material/arrow_forward:") -> None:
