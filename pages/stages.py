@@ -74,7 +74,7 @@ with st.container(key="stage-picker"):
         "Stage", "stages.stage", list(STAGES), format=lambda key: STAGES[key].title, buttons=True,
         help="In the order in which they run. A stage's controls are in the sidebar, and redo only what follows it.",
     )  # fmt: skip
-st.html("<style>.st-key-stage-picker button[data-variant] { padding-inline: 0.62rem; }</style>")
+st.html("<style>.st-key-stage-picker button[data-variant] { padding-inline: 0.45rem; }</style>")
 stage = STAGES[name]
 st.markdown(stage.about)
 

@@ -10,7 +10,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
   root.classList.toggle("few", data.columns > 0);
   root.style.setProperty("--columns", data.columns);
-  root.style.setProperty("--width", `${data.width}rem`);
+  root.style.setProperty("--width", `${16 * data.width}px`);
   root.style.setProperty("--aspect", data.aspect);
   const focused = [...root.children].indexOf(parentElement.activeElement);
   root.replaceChildren(...data.tiles.map(([picture, caption, note, hint], index) => {

@@ -37,7 +37,7 @@ def tiles(
     aspect: float = 4 / 3,
     columns: int = 0,
 ) -> None:
-    """The items are numbered from `first`. `width` is the least, in rem. `columns` is for a few larger tiles."""
+    """The items are numbered from `first`. `width` is the least, in 16 pixels. `columns` is for a few larger tiles."""
 
     def clicked() -> None:
         number = st.session_state[key].get("clicked")
@@ -72,7 +72,7 @@ def fitted(figure: go.Figure, key: str, aspect: float = 0, tallest: int = 56) ->
         for trace in figure.select_traces({"mode": "lines"}):
             trace.line.width = trace.line.width and _PROJECTED * trace.line.width
     aspect = aspect or abs(np.ptp(layout.xaxis.range) / np.ptp(layout.yaxis.range))
-    height = f"calc(min({100 / aspect:.2f}cqw, max({tallest}vh, 20rem)) + {layout.margin.t + layout.margin.b}px)"
+    height = f"calc(min({100 / aspect:.2f}cqw, max({tallest}vh, 320px)) + {layout.margin.t + layout.margin.b}px)"
     st.html(
         f"<style>.st-key-fit-{key} {{ container-type: inline-size; }}"
         f".st-key-fit-{key} > div {{ height: {height} !important; flex: none !important; }}</style>"

@@ -14,7 +14,8 @@ _ALWAYS = """
 .st-key-lead { margin-top: -1rem; }
 .st-key-lead p { font-size: 1.12rem; opacity: 0.85; }
 .st-key-next a { background: rgba(124, 112, 242, 0.14); padding: 0.45rem 1rem; }
-.st-key-next p { font-weight: 600; white-space: normal; }
+.st-key-next p { font-weight: 600; }
+[data-testid="stPageLink"] :is(p, span) { white-space: normal; }
 [data-testid="stLayoutWrapper"]:has(> [class*="st-key-unseen"]), [class*="st-key-unseen"] { display: none; }
 @media (max-width: 640px) {
   [data-testid="stMainBlockContainer"] { padding: 3.8rem 1rem 2rem; }
@@ -23,8 +24,8 @@ _ALWAYS = """
 """
 _PRESENTER = """
 @media (min-width: 641px) {
-  html { font-size: 21px !important; }
-  [data-testid="stSidebar"][data-collapsed="false"] { min-width: 350px !important; }
+  html { font-size: clamp(18px, min(2.4vh, 1.3vw), 24px) !important; }
+  [data-testid="stSidebar"][data-collapsed="false"] { min-width: 16.5rem !important; }
   [data-testid="stTopNavLink"] { padding: 0 6px; margin: 0; }
   [data-testid="stTopNavLink"] span, [data-testid="stTopNavLink"] p { font-size: 16px; }
 }
