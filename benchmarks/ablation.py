@@ -17,13 +17,13 @@ from .report import Table
 PARTS = ("boxes", "outlines")
 BOXES = {
     "Default": "",
+    "Boxes only: no shape fit. The rows below start from this": "score.shape=0",
     "Part votes in place of dense proposals": "proposals.source=votes",
     "Part votes beside dense proposals": "proposals.source=both",
     "No verifier": "verifier.enabled=false",
     "One shape group": "examples.groups=1",
     "No Hadamard terms": "verifier.mkl.hadamard=0",
     "Plain MKL: no kernel groups or Hadamard terms": "verifier.mkl.method=mkl",
-    "No shape term": "score.shape=0",
 }
 OUTLINES = {
     "Default (KPCA constraint)": "",
@@ -40,15 +40,17 @@ OUTLINES = {
 
 def run(data: Path, part: str = "boxes") -> list[Table]:
     if part == "boxes":
-        packs = [_measure(data / pack, list(BOXES.values())) for pack in ("ethz", "sysu")]
+        packs = [_measure(data / pack, list(BOXES.values()), outlined=1) for pack in ("ethz", "sysu")]
         figures, variants = [[row["ap"] for row in rows] for rows in zip(*packs, strict=True)], BOXES
         title, columns = "What each stage adds to finding objects", ["`ethz` AP", "`sysu` AP"]
     else:
-        figures = [[row["outline_f"], row["ap"]] for row in _measure(data / "outlines", list(OUTLINES.values()))]
+        figures = [
+            [row["outline_f"], row["ap"]] for row in _measure(data / "outlines", list(OUTLINES.values()), len(OUTLINES))
+        ]
         title, columns, variants = "What each stage adds to outlines", ["`outlines` F", "`outlines` AP"], OUTLINES
     method = (
         "Means over the classes of a pack, trained on `CLASS.train.json` and scored on `CLASS.test.json`, with one "
-        "seed. Differences under about 0.01 are within what another seed gives."
+        "seed. One object more or less found moves the `ethz` mean by about 0.01."
     )
     rows = [
         [name, " ".join(f"`{change}`" for change in changes.split()), *cells]
@@ -57,15 +59,15 @@ def run(data: Path, part: str = "boxes") -> list[Table]:
     return [Table(title, method, ["Variant", "Settings", *columns], rows)]
 
 
-def _measure(pack: Path, variants: Sequence[str]) -> list[dict[str, float]]:
-    """The mean figures of each variant."""
+def _measure(pack: Path, variants: Sequence[str], outlined: int) -> list[dict[str, float]]:
+    """The mean figures of each variant. Only the first `outlined` of them fit outlines."""
     by_class = []
     for training in sorted(pack.glob("*.train.json")):
         dataset, cache, figures = load_dataset(training), MemoryCache(2 << 30), []
         photos = load_dataset(training.with_name(training.name.replace(".train.", ".test."))).photos
-        for changes in variants:
+        for number, changes in enumerate(variants):
             model = train(dataset, Settings().updated(dict(pair.split("=") for pair in changes.split())), cache=cache)
-            found = detect_photos(model, photos, keep_weak=True)
+            found = detect_photos(model, photos, keep_weak=True, outlines=number < outlined)
             figures.append(evaluate(photos, found, model.labels).summary()["mean"])
             print(training.name, changes, figures[-1], file=sys.stderr)
         by_class.append(figures)
