@@ -32,7 +32,7 @@ _MOST_VOTED = 4
 
 
 def draw(search: Search, photos: Sequence[Photo], threshold: float, label: str) -> None:
-    number = _number(len(photos))
+    number = _number(photos)
     photo = photos[number]
     left, right = st.columns([7, 3], gap="medium")
     with right, st.container(gap="xxsmall"):
@@ -53,9 +53,12 @@ def draw(search: Search, photos: Sequence[Photo], threshold: float, label: str) 
     _gallery(search, photos, number, threshold, label)
 
 
-def _number(count: int) -> int:
+def _number(photos: Sequence[Photo]) -> int:
+    """The place of the linked photo, or else of the first that is known to hold an object."""
     text = link.get(PHOTO)
-    return int(text) - 1 if text.isdecimal() and len(text) < 9 and 0 < int(text) <= count else 0
+    if text.isdecimal() and len(text) < 9 and 0 < int(text) <= len(photos):
+        return int(text) - 1
+    return next((number for number, photo in enumerate(photos) if photo.objects), 0)
 
 
 def _terms(found: Detections, everything: Detections) -> None:
@@ -118,4 +121,4 @@ def _gallery(search: Search, photos: Sequence[Photo], number: int, threshold: fl
 
 
 def _select(number: int) -> None:
-    link.put(PHOTO, number + 1, 1)
+    link.put(PHOTO, number + 1)

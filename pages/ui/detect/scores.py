@@ -69,7 +69,7 @@ def _gallery(photos: Sequence[Photo], mistakes: list[Mistake], key: str, otherwi
         tiles.append(gallery.Tile(svg_uri(sketch, 1.8), caption, hint=photo.file_name))
 
     def visit(index: int) -> None:
-        link.put(PHOTO, shown[index][1] + 1, 1)
+        link.put(PHOTO, shown[index][1] + 1)
         link.put("show.truth", True)
         link.put(VIEW, "")
 

@@ -72,7 +72,7 @@ def uploader() -> None:
             data = st.session_state[_UPLOADS] = load_dataset(folder, scratch=folder)
             names = [photo.file_name for photo in data.photos]
             link.put(_SET, "uploads")
-            link.put(PHOTO, names.index(files[-1].name) + 1 if files[-1].name in names else 1, 1)
+            link.put(PHOTO, names.index(files[-1].name) + 1 if files[-1].name in names else 1)
     if problems := st.session_state.get(_UPLOADS, Dataset(())).problems:
         with st.expander(counted(len(problems), "problem"), icon=":material/warning:"):
             st.markdown("\n".join(f"- {markdown_text(describe(problem))}" for problem in problems[:50]))
