@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..base.cache import MemoryCache
 from ..base.digest import digest
@@ -11,6 +11,7 @@ from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet
 from ..data.dataset import Photo
 from ..data.detections import Detections
+from ..detection.detector import Detector
 from ..pipeline.detect import detect_photos
 from ..pipeline.model import Model
 from ..pipeline.order import settings_behind
@@ -27,15 +28,28 @@ def find_for_scoring(
     """
     # The first detection of a process loads compiled code, which is no cost of these settings.
     _answers.fetch("warm", list, lambda: detect_photos(model, photos[:1], keep_weak=True))
-    keys = {
-        stage: digest(trained_on, model.seed, stage, settings_behind(stage, model.settings))
-        for stage in ("mining", "verification", "outline")
-    }
+    keys = [_keys(model, detector, trained_on) for detector in model.classes]
     results = thread_map(lambda photo: _find(model, keys, photo), photos, progress, "Scoring")
     return [found for found, _ in results], sum(seconds for _, seconds in results) / len(photos)
 
 
-def _find(model: Model, keys: dict[str, str], photo: Photo) -> tuple[Detections, float]:
+class _Keys(NamedTuple):
+    """What the answers of one class's slow steps depend on, apart from the photo."""
+
+    proposer: str
+    verifier: str
+    outliners: list[str]
+
+
+def _keys(model: Model, detector: Detector, trained_on: str) -> _Keys:
+    def behind(stage: str) -> str:
+        return digest(trained_on, model.seed, detector.label, stage, settings_behind(stage, model.settings))
+
+    # By content, since many settings give the same outliner: a little more variance seldom keeps another mode.
+    return _Keys(behind("mining"), behind("verification"), list(map(digest, detector.outliners)))
+
+
+def _find(model: Model, keys: list[_Keys], photo: Photo) -> tuple[Detections, float]:
     costs: list[float] = []
     model = _remembering(model, keys, photo, costs)
     # The time to report is that of a plain search. The search for weak detections then repeats none of its work.
@@ -44,12 +58,12 @@ def _find(model: Model, keys: dict[str, str], photo: Photo) -> tuple[Detections,
     return detect_photos(model, [photo], keep_weak=True)[0], seconds
 
 
-def _remembering(model: Model, keys: dict[str, str], photo: Photo, costs: list[float]) -> Model:
+def _remembering(model: Model, keys: list[_Keys], photo: Photo, costs: list[float]) -> Model:
     """The model for one photo, with its three slow steps remembered. Each adds to `costs` what it first cost."""
 
-    def step(part: Any, method: str, stage: str, *which: object, by_arguments: bool = False) -> Any:
+    def step(part: Any, method: str, behind: str, by_arguments: bool = False) -> Any:
         def answer(scene: object, *arguments: object) -> object:
-            key = digest(keys[stage], which, photo.content_digest, arguments if by_arguments else ())
+            key = digest(behind, photo.content_digest, arguments if by_arguments else ())
             result, seconds = _answers.fetch(key, tuple, lambda: _timed(getattr(part, method), scene, *arguments))
             costs.append(seconds)
             return result
@@ -59,14 +73,14 @@ def _remembering(model: Model, keys: dict[str, str], photo: Photo, costs: list[f
     detectors = tuple(
         replace(
             one,
-            proposer=step(one.proposer, "propose", "mining", one.label),
-            verifier=step(one.verifier, "margins", "verification", one.label),
+            proposer=step(one.proposer, "propose", own.proposer),
+            verifier=step(one.verifier, "margins", own.verifier),
             outliners=tuple(
-                step(outliner, "fit", "outline", one.label, group, by_arguments=True)
-                for group, outliner in enumerate(one.outliners)
+                step(outliner, "fit", key, by_arguments=True)
+                for outliner, key in zip(one.outliners, own.outliners, strict=True)
             ),
         )
-        for one in model.classes
+        for one, own in zip(model.classes, keys, strict=True)
     )
     return replace(model, classes=detectors)
 
