@@ -1,5 +1,6 @@
 """What a session is looking at: its project, data, run, settings and model."""
 
+import threading
 from collections.abc import Callable
 
 import streamlit as st
@@ -26,6 +27,7 @@ from .uploads import save_uploads as save_uploads
 _FIRST_SAMPLE = next(iter(SAMPLES))
 _PRIVATE = "private"
 _DEFAULTS = Settings()
+_changing = threading.Lock()  # a session's old run may still be at work when its next begins
 
 
 def can_edit() -> bool:
@@ -115,14 +117,17 @@ def set_dataset(data: Dataset, name: str) -> None:
         with waiting.progress() as progress:
             choose(writable_project().add_dataset(data, name, progress).id)
     else:
-        st.session_state[_PRIVATE] = data, name
+        st.session_state[_PRIVATE] = [data, name]
         choose(_PRIVATE)
 
 
 def update_dataset(change: Callable[[Dataset], Dataset]) -> None:
     """Store `change` of the latest version of the data set, which a colleague may have edited since it was drawn."""
     if chosen() == _PRIVATE:
-        st.session_state[_PRIVATE] = change(dataset()), dataset_name()
+        # Streamlit may end a run at any use of the session's state, so none lies between the change and its keeping.
+        held = st.session_state[_PRIVATE]
+        with _changing:
+            held[0] = change(held[0])
     else:
         choose(writable_project().update_dataset(stored_entry().id, change).id)
 
