@@ -23,7 +23,8 @@ def weights_figure(weights: Array, titles: Sequence[str], pictures: Sequence[Seq
     left = 0.3 if pictures else 0
     figure = new_figure(
         60 + groups * (78 if groups <= 4 else 54),
-        xaxis={"side": "top", "showgrid": False, "domain": [left, 1], "tickvals": list(range(kernels)), "tickangle": 0,
+        xaxis={"side": "top", "showgrid": False, "domain": [left, 1], "tickvals": list(range(kernels)),
+               "autotickangles": [0, -90], "tickfont": {"size": 13},
                "ticktext": [plot_text(title).replace(" ", "<br>", 1) for title in titles], "fixedrange": True},
         yaxis={"range": [groups - 0.5, -0.5], "showgrid": False, "tickvals": list(range(groups)), "anchor": "free",
                "ticktext": [group_name(g) + " " for g in range(groups)] if groups > 1 else ["All "],
@@ -44,7 +45,7 @@ def objective_figure(histories: Sequence[Array], names: Sequence[str], height: i
     """Each machine's objective as a share of its value under equal weights."""
     steps = max(map(len, histories))
     figure = new_figure(
-        height, showlegend=len(names) <= 6, yaxis={"title": "Objective", "tickformat": ".0%"},
+        height, showlegend=len(names) <= 6, legend={"y": 1.12}, yaxis={"title": "Objective", "tickformat": ".0%"},
         xaxis={"title": "Iteration", "dtick": steps // 8 + 1, "range": [-0.3, max(steps - 0.7, 1)]},
     )  # fmt: skip
     return figure.add_traces([
