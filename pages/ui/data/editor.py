@@ -1,5 +1,6 @@
 """The box editor's side on the server: it stores each edit, and asks the model for proposals."""
 
+from collections.abc import Iterator
 from concurrent.futures import Future
 from typing import Any
 
@@ -49,13 +50,25 @@ def store() -> None:
     log, confirmed = (st.session_state.get(_KEY) or {}).get("log"), _confirmed()
     if not log:
         return
-    steps = [step for step in log["steps"] if step["number"] > confirmed.get(log["editor"], 0)]
-    if edits := [step for step in steps if "photo" in step]:
-        saving.save_edits(map(_edit, edits))
-    for step in steps:
+    editor = log["editor"]
+
+    def waiting() -> Iterator[dict[str, Any]]:
+        return (step for step in log["steps"] if step["number"] > confirmed.get(editor, 0))
+
+    def claimed() -> Iterator[Edit]:
+        """Read under the data set's lock, just before it is written: a redraw that cuts in cannot repeat an edit."""
+        for step in waiting():
+            confirmed[editor] = step["number"]
+            if "photo" in step:
+                yield _edit(step)
+
+    for step in waiting():
         if "go" in step:
             link.put(widgets.PHOTO, int(step["go"]) + 1, 1)
-        confirmed[log["editor"]] = step["number"]
+    if any("photo" in step for step in waiting()):
+        saving.save_edits(claimed())
+    for step in waiting():  # moves alone, and edits that could not be saved
+        confirmed[editor] = step["number"]
 
 
 def _confirmed() -> dict[str, int]:
