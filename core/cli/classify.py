@@ -8,18 +8,14 @@ import click
 from ..base.errors import ShapewrightError
 from ..base.progress import within
 from ..base.storage import replacing
-from ..base.text import terminal_text
 from ..data.counts import counted
 from ..formats.classes import classes_csv
-from ..formats.load import describe
 from ..mkl.settings import METHODS
 from ..pipeline.classify import ClassifySettings, classify, load_classifier, save_classifier, train_classifier
-from ..pipeline.classify_examples import Examples, load_labelled, load_unlabelled
+from ..pipeline.classify_examples import load_labelled, load_unlabelled
 from ..pipeline.classify_study import Study
-from .common import EXISTING, OUTPUT, data_argument, json_option, progress_bar, seed_option, set_option
+from .common import EXISTING, OUTPUT, data_argument, json_option, progress_bar, report_problems, seed_option, set_option
 from .guards import keep_inputs
-
-_PROBLEMS_SHOWN = 20
 
 
 def _named_files(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, Path]:
@@ -67,7 +63,7 @@ def train(
     with progress_bar() as progress:
         model, used = train_classifier(examples, settings, features=features, seed=seed, progress=progress)
     save_classifier(model, out)
-    _report_problems(used)
+    report_problems(used.problems, "Skipped")
     if examples.held_out.any():
         click.echo(f"Left out {counted(examples.held_out.sum(), 'photo')} in test or val folders.", err=True)
     for label in model.labels:
@@ -130,10 +126,3 @@ def compare(
     click.echo(f"{'method':20}" + "".join(f"{name:>10}" for name in rows["single"]))
     for method, row in rows.items():
         click.echo(f"{METHODS[method]:20}" + "".join(f"{value:10.3f}" for value in row.values()))
-
-
-def _report_problems(examples: Examples) -> None:
-    for problem in examples.problems[:_PROBLEMS_SHOWN]:
-        click.echo(f"Skipped {terminal_text(describe(problem))}", err=True)
-    if len(examples.problems) > _PROBLEMS_SHOWN:
-        click.echo(f"Skipped {len(examples.problems) - _PROBLEMS_SHOWN:,} more.", err=True)

@@ -11,9 +11,9 @@ from tqdm import tqdm
 from ..base.errors import ShapewrightError
 from ..base.progress import Progress
 from ..base.text import terminal_text
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, Problem
 
-_PROBLEMS_SHOWN = 5
+_PROBLEMS_SHOWN = 10
 
 
 def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -53,12 +53,18 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def read_data(paths: Sequence[Path], progress: Progress) -> Dataset:
-    """The data set, with a line on stderr for each of the first problems."""
-    from ..formats.load import describe, load_dataset  # not every command reads photos
+    from ..formats.load import load_dataset  # not every command reads files
 
     dataset = load_dataset(*paths, progress=progress)
-    for problem in dataset.problems[:_PROBLEMS_SHOWN]:
-        tqdm.write(f"Warning: {terminal_text(describe(problem))}", file=sys.stderr)
-    if (more := len(dataset.problems) - _PROBLEMS_SHOWN) > 0:
-        tqdm.write(f"Warning: {more:,} more problems; `inspect` lists them.", file=sys.stderr)
+    report_problems(dataset.problems, rest="; `inspect` lists them")
     return dataset
+
+
+def report_problems(problems: Sequence[Problem], lead: str = "Warning:", rest: str = "") -> None:
+    """A line on stderr for each of the first problems, and one that counts the others."""
+    from ..formats.load import describe
+
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        tqdm.write(f"{lead} {terminal_text(describe(problem))}", file=sys.stderr)
+    if (more := len(problems) - _PROBLEMS_SHOWN) > 0:
+        tqdm.write(f"{lead} {more:,} more{rest}.", file=sys.stderr)

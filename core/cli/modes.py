@@ -11,18 +11,14 @@ import numpy as np
 from ..base.errors import ShapewrightError
 from ..base.progress import Progress
 from ..base.storage import replacing
-from ..base.text import terminal_text
 from ..data.shapes import ShapeSet
 from ..deformation.export import FILES, export_file
 from ..deformation.modes import Modes
 from ..deformation.sample import Sample, SampleSettings, make_sample
 from ..deformation.scoreboard import Scoreboard, compare
 from ..deformation.settings import ModeSettings
-from ..formats.load import describe
 from ..formats.shapes.load import load_shapes
-from .common import EXISTING, json_option, progress_bar, seed_option, set_option
-
-_MOST_PROBLEMS = 10
+from .common import EXISTING, json_option, progress_bar, report_problems, seed_option, set_option
 
 
 @dataclass(frozen=True)
@@ -63,10 +59,7 @@ def command(
             sample.points, settings, test=unseen.points if unseen else None, seed=seed, progress=progress
         )
     problems = sample.problems + (unseen.problems if unseen else ())
-    for problem in problems[:_MOST_PROBLEMS]:
-        click.echo(f"Warning: {terminal_text(describe(problem))}", err=True)
-    if len(problems) > _MOST_PROBLEMS:
-        click.echo(f"Warning: {len(problems) - _MOST_PROBLEMS:,} more; --json lists them.", err=True)
+    report_problems(problems, rest="; --json lists them")
     if out:
         for name in FILES:
             with replacing(out / name) as file:
