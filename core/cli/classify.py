@@ -84,7 +84,7 @@ def predict(model: Path, data: tuple[Path, ...], out: Path | None, features: dic
     loaded, examples = load_classifier(model), load_unlabelled(*data, every=every)
     with progress_bar() as progress:
         predictions = classify(loaded, examples, features=features, progress=progress)
-    _report_problems(predictions.examples)
+    report_problems(predictions.examples.problems, "Skipped")
     records = predictions.records()
     text = json.dumps(records, indent=1)
     if out is None:
@@ -114,7 +114,7 @@ def compare(
     with progress_bar() as progress:
         study = Study(examples, settings.descriptors, features=features, seed=seed, progress=within(progress, 0, 0.6))
         trials = study.trials(settings.mkl, within(progress, 0.6, 1))
-    _report_problems(study.examples)
+    report_problems(study.examples.problems, "Skipped")
     rows = {
         trial.method: {"accuracy": trial.accuracy, "spread": trial.spread, "ap": trial.average_precision}
         | {"seconds": trial.seconds}
