@@ -20,14 +20,17 @@ _PREFIX = "shapewright-map"
 
 
 def single_threaded_blas() -> None:
-    """Our matrices are small and our threads fill the cores, so BLAS's own threads only get in the way."""
-    _limit_blas(len(sys.modules))
+    """Our matrices are small and our threads fill the cores, so BLAS's own threads only get in the way.
+
+    They also change the rounding. Other code may switch them back on, so every job asks afresh.
+    """
+    _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
 
 
 @lru_cache(maxsize=1)
-def _limit_blas(_modules: int) -> None:
+def _libraries(_modules: int) -> ThreadpoolController:
     """Looking for BLAS libraries takes milliseconds, and only an import can bring a new one."""
-    ThreadpoolController().limit(limits=1, user_api="blas")
+    return ThreadpoolController()
 
 
 def thread_map(work: Callable[[A], B], items: Iterable[A], progress: Progress = quiet, step: str = "") -> list[B]:

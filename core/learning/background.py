@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import cholesky, solve_triangular
 
 from ..base.arrays import Array
 from ..base.parallel import thread_map
@@ -27,8 +28,6 @@ class Background:
 
     def factor(self, rows: int, columns: int) -> Array:
         """The Cholesky factor of the covariance of a whole grid of cells."""
-        from scipy.linalg import cholesky  # detection never needs it
-
         reach = max(rows, columns, _REACH)
         table = np.pad(self.covariance, [(reach - _REACH, reach - _REACH)] * 2 + [(0, 0)] * 2).transpose(0, 2, 1, 3)
         matrix = np.empty((rows, columns, CHANNELS, rows, columns, CHANNELS), np.float32)
@@ -41,8 +40,6 @@ class Background:
 
 def whitened(factor: Array, rows: Array, *, back: bool = False) -> Array:
     """Each row times the inverse of the factor, or with `back` of its transpose."""
-    from scipy.linalg import solve_triangular
-
     flat = rows.reshape(len(rows), -1)
     return solve_triangular(factor, flat.T, lower=True, trans=int(back), check_finite=False).T
 
