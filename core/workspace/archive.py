@@ -5,7 +5,6 @@ import re
 import shutil
 import zipfile
 import zlib
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -51,7 +50,7 @@ def import_project(workspace: Workspace, source: Path | BinaryIO) -> Project:
         try:
             _unpack(source, draft.folder)
             _check(draft)
-            entry = replace(draft.entry, id=project.id, name=workspace.unused_name(draft.entry.name), deleted=False)
+            entry = ProjectEntry(id=project.id, name=workspace.unused_name(draft.entry.name), notes=draft.entry.notes)
             records.write(entry, draft.path(ProjectEntry, project.id))
             draft.folder.rename(project.folder)
         except OSError as error:
