@@ -59,6 +59,17 @@ class Tab:
             self.page.get_by_role("slider", name=label).first.press("ArrowRight" if steps > 0 else "ArrowLeft")
         return self.settle()
 
+    def click_plot(self, plot, x, y):
+        """Click a Plotly chart at a place in the window. A click picks what is hovered, and hovering lags."""
+        element = plot.element_handle()
+        self.page.mouse.move(0, 0)
+        self.page.wait_for_function("plot => !plot._hoverdata?.length", arg=element)
+        self.page.mouse.move(x, y)
+        self.page.wait_for_function("plot => plot._hoverdata?.length", arg=element)
+        self.page.mouse.down()
+        self.page.mouse.up()
+        return self.settle()
+
     def faults(self):
         return self.outside + self.page.get_by_test_id("stException").all_inner_texts()
 

@@ -9,10 +9,11 @@ KINDS = SAMPLE_DATA / "kinds"
 
 
 def click_point(tab, chart, point):
-    marker = tab.locator(".js-plotly-plot").nth(chart).locator(".scatterlayer .point").nth(point)
-    marker.hover(force=True)
+    plot = tab.locator(".js-plotly-plot").nth(chart)
+    marker = plot.locator(".scatterlayer .point").nth(point)
+    marker.scroll_into_view_if_needed()
     box = marker.bounding_box()
-    tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=150)
+    tab.click_plot(plot, box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
 def test_clusters_show_neighbours_take_newcomers_and_follow_the_hash_controls(visit):

@@ -33,10 +33,7 @@ def click_at(tab, x, y):
         f"""() => {{ const plot = {_PLOT}, box = plot.getBoundingClientRect(), {{xaxis, yaxis}} = plot._fullLayout;
         return [box.x + xaxis._offset + xaxis.d2p({x}), box.y + yaxis._offset + yaxis.d2p({y})] }}"""
     )
-    tab.mouse.move(left, top, steps=3)
-    tab.wait_for_timeout(200)  # Plotly throttles hovering, and a click picks what is hovered
-    tab.mouse.click(left, top)
-    tab.settle()
+    tab.click_plot(tab.locator(".js-plotly-plot").first, left, top)
 
 
 def test_clicks_in_shape_space_show_shapes_that_can_be_excluded(visit):
