@@ -105,6 +105,7 @@ def _in_the_app(folder: Path) -> Table:
         page.goto("/data")
         page.locator(".tile").first.wait_for()
         chooser, turn = page.locator("input[type=file]").first, page.get_by_role("button", name="Next page")
+        peak = app.watch_memory()
         upload = timed(lambda: chooser.set_input_files(folder / "set.zip"), ".tile", "00000.jpg")
         pages = [timed(lambda: turn.dispatch_event("click"), ".tile", f"{24 * n:05}.jpg") for n in range(1, 6)]
         page.locator(".tile").first.click()
@@ -113,12 +114,13 @@ def _in_the_app(folder: Path) -> Table:
         page.locator(".canvas .box").first.click(force=True)
         edits = [timed(lambda: page.keyboard.press("Shift+ArrowLeft"), ".saved", "Saved") for _ in range(5)]
     rows: list[list[Cell]] = [
-        ["Upload the zip, store it in the project, show the gallery", upload],
-        ["Turn to a new page of the gallery", median(pages)],
-        ["Go to the next photo in the editor", median(steps)],
-        ["Store a moved box", median(edits)],
+        ["Upload the zip, store it in the project, show the gallery", upload, peak()],
+        ["Turn to a new page of the gallery", median(pages), None],
+        ["Go to the next photo in the editor", median(steps), None],
+        ["Store a moved box", median(edits), None],
     ]
     method = (
-        "The same photos on the Data page, in Chromium on the same machine. Repeated steps give the median of five."
+        "The same photos on the Data page, in Chromium on the same machine. The server has just started, and is "
+        "learning the bundled samples meanwhile. Repeated steps give the median of five."
     )
-    return Table(f"{PHOTOS:,} photos in the app", method, ["Step", "Seconds"], rows)
+    return Table(f"{PHOTOS:,} photos in the app", method, ["Step", "Seconds", "Server's peak, MB"], rows)

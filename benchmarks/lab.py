@@ -1,14 +1,11 @@
 """A shared server: many viewers, kills and a full disk, the cost of a sweep, and links without the key."""
 
 import tempfile
-import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 from core.data.dataset import Dataset
 from core.formats.load import load_dataset
@@ -27,7 +24,7 @@ from pages.ui.navigation import names
 
 from . import faults, viewers
 from .report import Cell, Table
-from .serving import App, running_app
+from .serving import running_app
 
 PARTS = ("viewers", "relearning", "faults", "sweep")
 VIEWERS, PAUSE = 30, 5
@@ -99,7 +96,7 @@ def _crowd(folder: Path, data: Path, moves: int, spared: list[str]) -> tuple[lis
         plan = _plan(project, project.add_dataset(_swans(data), "Swans"), "examples.group_size=20:200:181")
         workspace.jobs.submit(plan.id, plan, "Training")
         try:
-            peak, busy = _peak_memory(app), sum(app.process.cpu_times()[:2])
+            peak, busy = app.watch_memory(), sum(app.process.cpu_times()[:2])
             drawings = viewers.crowd(app.url, pages, query, VIEWERS, moves, PAUSE, spared)
             busy = (sum(app.process.cpu_times()[:2]) - busy) / (VIEWERS * (moves + 1))
             job = workspace.jobs.get(plan.id)
@@ -122,19 +119,6 @@ def _timing(page: str, drawings: list[viewers.Drawing]) -> list[Cell]:
     seconds = np.array([drawing.seconds for drawing in drawings])
     errors = sum(len(drawing.errors) for drawing in drawings)
     return [page.capitalize(), len(seconds), errors, *np.percentile(seconds, [50, 95]), 100 * (seconds <= 2).mean()]
-
-
-def _peak_memory(app: App) -> Callable[[], int]:
-    samples = [0]
-
-    def watch() -> None:
-        with suppress(psutil.Error):
-            while True:
-                samples.append(app.process.memory_info().rss)
-                time.sleep(0.1)
-
-    threading.Thread(target=watch, daemon=True).start()
-    return lambda: max(samples) >> 20
 
 
 def _faults(folder: Path, data: Path) -> list[Table]:

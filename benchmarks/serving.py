@@ -4,8 +4,9 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,19 @@ class App:
     url: str
     workspace: Path
     process: psutil.Process
+
+    def watch_memory(self) -> Callable[[], int]:
+        """Gives a function that tells the server's peak megabytes since this call."""
+        samples = [0]
+
+        def watch() -> None:
+            with suppress(psutil.Error):
+                while True:
+                    samples.append(self.process.memory_info().rss)
+                    time.sleep(0.05)
+
+        threading.Thread(target=watch, daemon=True).start()
+        return lambda: max(samples) >> 20
 
 
 def free_port() -> int:

@@ -6,9 +6,7 @@ leaves at worst some files that nothing names, which emptying the bin removes.
 
 import io
 import re
-import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -21,8 +19,9 @@ from ..base.digest import digest
 from ..base.errors import ShapewrightError
 from ..base.progress import Progress, quiet
 from ..base.storage import replacing
-from ..data.dataset import Dataset, Photo
+from ..data.dataset import Dataset
 from . import listings, pieces, records
+from .photos import bring_in
 from .records import Conflict, DataEntry, Entry, Listing, ProjectEntry, Run
 
 E = TypeVar("E", bound=Entry)
@@ -96,11 +95,16 @@ class Project:
             records.write(now, self.path(type(now), now.id))
         return now
 
-    def add_dataset(self, dataset: Dataset, name: str, progress: Progress = quiet) -> DataEntry:
-        """Copy the photos in. Adding the same photos and boxes again gives the data set that is already there."""
+    def add_dataset(
+        self, dataset: Dataset, name: str, progress: Progress = quiet, scratch: Path | None = None
+    ) -> DataEntry:
+        """Copy the photos in. Adding the same photos and boxes again gives the data set that is already there.
+
+        `scratch` is a folder that the caller will only remove, whose files need no copy.
+        """
         name = checked_name(name)
         with self.adding():
-            key = self._store(dataset, progress)
+            key = self._store(dataset, progress, scratch)
             entries = self.entries(DataEntry)
             if same := [entry for entry in entries if entry.listing == key and not entry.edits]:
                 return same[0]
@@ -123,11 +127,11 @@ class Project:
             moved = {str(i): b for i, (a, b) in enumerate(zip(old.photos, new.photos, strict=False)) if a is not b}
             alike = len(new.photos) == len(old.photos) and new.problems == old.problems
             if alike and len(moved) + len(entry.edits) <= MAX_EDITS:
-                self._copy_in(list(moved.values()), quiet)
+                bring_in(list(moved.values()), self.folder / "photos")
                 edits = {place: listings.to_stored(photo) for place, photo in moved.items()}
                 updated = replace(entry, edits=entry.edits | edits)
             else:
-                updated = replace(entry, listing=self._store(new, quiet), photo_count=len(new.photos), edits={})
+                updated = replace(entry, listing=self._store(new), photo_count=len(new.photos), edits={})
             if len(new.photos) < len(old.photos):
                 earlier = replace(entry, id=records.new_id(), name=f"{entry.name}, with all photos", deleted=True)
                 records.write(earlier, self.path(DataEntry, earlier.id))
@@ -204,27 +208,13 @@ class Project:
             raise ShapewrightError("The project was removed for good.")
         return holding(self.folder / name)
 
-    def _store(self, dataset: Dataset, progress: Progress) -> str:
-        self._copy_in(dataset.photos, progress)
+    def _store(self, dataset: Dataset, progress: Progress = quiet, scratch: Path | None = None) -> str:
+        bring_in(dataset.photos, self.folder / "photos", progress, scratch)
         listing = listings.to_listing(dataset)
         key = digest(listing)
         if not self.listing_path(key).exists():
             records.write(listing, self.listing_path(key))
         return key
-
-    def _copy_in(self, photos: Sequence[Photo], progress: Progress) -> None:
-        def copy(photo: Photo) -> None:
-            if not (target := self.folder / "photos" / listings.file_of(photo)).exists():
-                with replacing(target) as file, photo.source.open("rb") as source:
-                    shutil.copyfileobj(source, file)
-
-        # Far more threads than cores: each waits for the disk, and waits made together end together.
-        pool = ThreadPoolExecutor(32)
-        try:
-            for count, _ in enumerate(pool.map(copy, photos), 1):
-                progress("Copying photos", count / len(photos))
-        finally:
-            pool.shutdown(cancel_futures=True)
 
 
 def unused_name(name: str, taken: Iterable[Entry]) -> str:

@@ -3,6 +3,7 @@
 import importlib
 import os
 import queue
+import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,9 @@ from core.workspace.store import Workspace, default_root
 
 # Streamlit would ask an outside service for this machine's address when a page of another origin tries to connect.
 net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+# While one thread computes, another waits this long for the interpreter after each read or write. The default is 5 ms.
+sys.setswitchinterval(0.001)
 
 _PATIENCE = 10  # seconds that the warm-up waits for a first visitor, and then for their page
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 import streamlit as st
 
@@ -111,11 +112,11 @@ def dataset_key() -> str:
     return content_key(dataset())
 
 
-def set_dataset(data: Dataset, name: str) -> None:
-    """An editor's data goes into the project. A viewer's stays in the session."""
+def set_dataset(data: Dataset, name: str, scratch: Path | None = None) -> None:
+    """An editor's data goes into the project. A viewer's stays in the session. `scratch` is as for `add_dataset`."""
     if can_edit():
         with waiting.progress() as progress:
-            choose(writable_project().add_dataset(data, name, progress).id)
+            choose(writable_project().add_dataset(data, name, progress, scratch).id)
     else:
         st.session_state[_PRIVATE] = [data, name]
         choose(_PRIVATE)

@@ -4,8 +4,10 @@ import re
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.base.digest import digest
@@ -24,11 +26,19 @@ def save_uploads(files: Iterable[UploadedFile]) -> Path:
             for file in files:
                 target = _free_path(partial, _safe_parts(file.name))
                 target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(file.getbuffer())
+                target.write_bytes(file.getvalue())  # `getbuffer` would copy the bytes first
             partial.rename(folder)
     except OSError as error:
         raise ShapewrightError(f"Cannot keep the upload: {error.strerror}.") from error
     return folder
+
+
+def release(files: Iterable[UploadedFile]) -> None:
+    """Free the memory of uploads whose widget will not be drawn again. Streamlit keeps it until the session ends."""
+    context: Any = get_script_run_ctx()
+    for file in files:
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        file.close()
 
 
 def _safe_parts(name: str) -> list[str]:

@@ -74,6 +74,16 @@ def test_a_zip_shows_its_boxes_counts_and_problems_as_text_and_exports(visit, ap
     assert (item.label, item.box, item.ignore) == (name, BOX, True)
 
 
+def test_labels_that_come_first_wait_for_their_photos(visit, app, tmp_path):
+    write(tmp_path, {"early.jpg": PHOTO, "early.xml": voc(name="early.jpg")})
+    tab = visit("data", on=app)
+    upload(tab, tmp_path / "early.xml")
+    expect(tab.get_by_text("Drop them here too")).to_be_visible()
+    upload(tab.settle(), tmp_path / "early.jpg")
+    expect(tab.get_by_text("1 photo · 1 box · 1 class")).to_be_visible()
+    expect(tab.get_by_text("Discard the upload")).to_have_count(0)
+
+
 def test_labels_follow_a_folder_of_photos_and_it_is_split(visit, app, tmp_path):
     write(tmp_path, {f"shoot/day/{n}.jpg": PHOTO + bytes(n) for n in range(4)} | {"1.xml": voc(name="1.jpg")})
     tab = visit("data", on=app)

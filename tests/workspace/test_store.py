@@ -53,6 +53,19 @@ def repacked(file, change):
     return result
 
 
+def test_only_scratch_files_are_linked_so_an_edit_of_the_users_own_changes_nothing(tmp_path, project, swans):
+    copies = []
+    for photo, folder in zip(swans.photos, ["own", "own", "scratch", "scratch"], strict=False):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        copies.append(replace(photo, source=shutil.copy(photo.source, tmp_path / folder / photo.source.name)))
+    project.add_dataset(Dataset(tuple(copies[:1])), "First")
+    stored = project.dataset(project.add_dataset(Dataset(tuple(copies)), "Swans", scratch=tmp_path / "scratch")).photos
+    assert [a.source.samefile(b.source) for a, b in zip(stored, copies, strict=True)] == [False, False, True, True]
+    copies[1].source.write_bytes(b"edited")
+    shutil.rmtree(tmp_path / "scratch")
+    assert [p.source.read_bytes() for p in stored] == [p.source.read_bytes() for p in swans.photos[:4]]
+
+
 def test_a_data_set_outlives_its_source_and_a_move_of_the_workspace(tmp_path, workspace, project, swans):
     (tmp_path / "upload").mkdir()
     copies = [replace(p, source=shutil.copy(p.source, tmp_path / "upload" / p.source.name)) for p in swans.photos]

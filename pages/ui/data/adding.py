@@ -4,7 +4,9 @@ import shutil
 import tempfile
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -20,72 +22,108 @@ from core.formats.load import NoPhotos, load_dataset
 from core.formats.samples import SAMPLES
 
 from .. import link, page, state
+from ..uploads import release
 from . import saving, widgets
 
+_ARRIVALS = "arrivals"
 _FORMATS = (
     "Photos, alone or with labels from COCO, Pascal VOC, YOLO, LabelMe, CVAT, VIA, Label Studio, CSV, ETHZ or Caltech. "
     "Any layout will do, and labels can follow later."
 )
 
 
+class _Arrival(NamedTuple):
+    """An upload on disk that is not yet in a data set."""
+
+    folder: Path
+    name: str
+
+
 def draw() -> None:
-    # A new key empties the uploaders once their files are in.
+    # A new key empties the uploaders once their files are on disk.
     turn = st.session_state.setdefault("uploads-taken", 0)
     files, folder, webcam, samples = st.tabs(
         ["Files or zip", "Folder", "Webcam", "Samples"], key="source", on_change="rerun"
     )
+
+    def receiving(kind: str) -> dict[str, Any]:
+        return {"key": f"{kind}-{turn}", "on_change": partial(_receive, f"{kind}-{turn}")}
+
     with samples:
         _samples()
-    label = "Photos, labels or a zip"
-    uploads = files.file_uploader(label, accept_multiple_files=True, key=f"files-{turn}", help=_FORMATS)
+    files.file_uploader("Photos, labels or a zip", accept_multiple_files=True, help=_FORMATS, **receiving("files"))
     label = "A folder of photos and labels"
-    uploads = uploads + folder.file_uploader(
-        label, accept_multiple_files="directory", key=f"folder-{turn}", help=_FORMATS
-    )
+    folder.file_uploader(label, accept_multiple_files="directory", help=_FORMATS, **receiving("folder"))
     if samples.open:
         return
     own = state.chosen() not in SAMPLES and state.can_change_data()
     if webcam.open:  # the browser asks for the camera as soon as this is drawn
-        shot = webcam.camera_input("Each picture joins the data set", key=f"webcam-{turn}", resolution="720p")
-        uploads = [shot] if shot else []
-        if shot:
-            shot.name = time.strftime("webcam-%Y%m%d-%H%M%S.jpg")
+        webcam.camera_input("Each picture joins the data set", resolution="720p", **receiving("webcam"))
     # Pictures from the webcam gather in one data set unless the user says otherwise.
     gathering = bool(webcam.open) and state.dataset_name().startswith("Webcam")
     key = f"joining-{state.chosen()}-{webcam.open}"
     joining = own and st.toggle("Add to the open data set", gathering, key=key, help="Otherwise they start a new one.")
-    if uploads:
+    if arrivals := st.session_state.get(_ARRIVALS):
         with page.advice():
-            _take(uploads, joining, "Webcam photos" if webcam.open else _name(uploads))
+            _take(arrivals, joining)
+        if _ARRIVALS in st.session_state:
+            st.button("Discard the upload", type="tertiary", icon=":material/close:", on_click=_discard)
 
 
-def _take(uploads: Sequence[UploadedFile], joining: bool, name: str) -> None:
-    folder = state.save_uploads(uploads)
+def _receive(key: str) -> None:
+    """In a callback, because an uploader that is drawn makes a second copy of its files in memory."""
+    files, from_webcam = st.session_state[key], key.startswith("webcam")
+    if not files:
+        return
+    if from_webcam:
+        files.name = time.strftime("webcam-%Y%m%d-%H%M%S.jpg")
+        files = [files]
+    try:
+        arrival = _Arrival(state.save_uploads(files), "Webcam photos" if from_webcam else _name(files))
+        st.session_state.setdefault(_ARRIVALS, []).append(arrival)
+    except ShapewrightError as error:
+        saving.complain(str(error))
+    st.session_state["uploads-taken"] += 1
+    release(files)
+
+
+def _take(arrivals: Sequence[_Arrival], joining: bool) -> None:
+    """Labels that came without their photos stay, and are loaded with the next upload."""
+    folders, (newest, name) = [arrival.folder for arrival in arrivals], arrivals[-1]
 
     def load(base: Dataset | None = None) -> Dataset:
         with page.progress() as progress:
-            loaded = load_dataset(folder, base=base, scratch=folder, progress=progress)
+            loaded = load_dataset(*folders, base=base, scratch=newest, progress=progress)
         # Caltech's labels take their class from their folder, and loose uploads have none.
-        return rename_class(loaded, folder.name, "object")
+        for folder in folders:
+            loaded = rename_class(loaded, folder.name, "object")
+        return loaded
 
     if not joining:
         try:
-            state.set_dataset(with_training_photos(load()), name)
-        except NoPhotos as error:
-            if not error.has_labels:
+            state.set_dataset(with_training_photos(load()), name, newest)
+        except ShapewrightError as error:
+            if not (isinstance(error, NoPhotos) and error.has_labels):
+                _discard()
                 raise
             if not _offer_labels(load(state.dataset()), error):
                 return
             joining = True
     if joining and not saving.save(load):
+        _discard()
         saving.show_complaint()
         return
     if state.can_edit():  # the project has its own copy now
-        shutil.rmtree(folder, ignore_errors=True)
+        _discard()
+    st.session_state.pop(_ARRIVALS, None)
     for key in link.under("photos"):
         link.put(key, "")
-    st.session_state["uploads-taken"] += 1
     st.rerun()
+
+
+def _discard() -> None:
+    for arrival in st.session_state.pop(_ARRIVALS, ()):
+        shutil.rmtree(arrival.folder, ignore_errors=True)
 
 
 def _offer_labels(trial: Dataset, error: NoPhotos) -> bool:
@@ -121,6 +159,6 @@ def _samples() -> None:
             state.require_editor()
             with page.progress() as progress:
                 dataset = fetch_ethz(Path(scratch), progress)
-            state.set_dataset(dataset, ETHZ_TITLE)
+            state.set_dataset(dataset, ETHZ_TITLE, Path(scratch))
             link.put(widgets.PHOTO, "")
             st.rerun()
