@@ -80,7 +80,7 @@ def _copy(source: IO[bytes], path: Path) -> None:
 def _members(archive: File, listing: Listing) -> Iterator[list[_Member]]:
     """Ordinary files only: links and devices are passed over. All are counted before any is written."""
     members = []
-    if zipfile.is_zipfile(archive.path) and (archive.suffix != ".tar" or archive.start().startswith(b"PK")):
+    if zipfile.is_zipfile(archive.path) and (archive.suffix != ".tar" or archive.start.startswith(b"PK")):
         with zipfile.ZipFile(archive.path) as zipped:
             check_count(len(zipped.infolist()))
             for info in zipped.infolist():

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from ..base.errors import ShapewrightError
@@ -34,11 +34,14 @@ class File:
     place: tuple[str, ...]  # the folders above it, archives counted as folders
     named: bool = False  # given by itself, not found in a folder
 
+    def __hash__(self) -> int:
+        return hash((self.name, self.place))  # a path is slow to hash
+
     @property
     def base(self) -> str:
         return self.name.rpartition("/")[2]
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return split_suffix(self.base)[1].lower()
 
@@ -46,10 +49,11 @@ class File:
     def stem(self) -> str:
         return split_suffix(self.base)[0]
 
+    @cached_property
     def start(self) -> bytes:
         """The first bytes, by which a format is recognised."""
         try:
-            with self.path.open("rb") as file:
+            with self.path.open("rb", buffering=0) as file:
                 return file.read(512)
         except OSError:
             return b""
@@ -60,7 +64,7 @@ class File:
     def is_photo(self) -> bool:
         if self.is_by_product() or self.suffix in _RAW_SUFFIXES:
             return False
-        return self.suffix in PHOTO_SUFFIXES or bool(_PHOTO_START.match(self.start()))
+        return self.suffix in PHOTO_SUFFIXES or bool(_PHOTO_START.match(self.start))
 
 
 @dataclass
@@ -165,7 +169,7 @@ def _expanded(files: list[File], listing: Listing, depth: int) -> list[File]:
 
 def _is_archive(file: File) -> bool:
     # Spreadsheets and models are zips too, so content alone decides only for a file with no suffix to go by.
-    return bool(_ARCHIVE.search(file.name)) or (not file.suffix and file.start().startswith(b"PK\3\4"))
+    return bool(_ARCHIVE.search(file.name)) or (not file.suffix and file.start.startswith(b"PK\3\4"))
 
 
 def _printable(name: str) -> str:

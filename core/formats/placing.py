@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -28,8 +29,15 @@ def place(claims: Sequence[Claim], header: Header, known: Sequence[Annotation] =
     """The `known` objects and those of every claim, each object once."""
     objects = list(known)
     for claim in sorted(claims, key=lambda claim: (any(m.numbered for m in claim.sheet.marks), claim.sheet.relative)):
-        to_upright = _frame(claim, header)
-        placed = [(mark, item) for mark in claim.sheet.marks if (item := _placed(claim, mark, to_upright, header))]
+        marks, to_upright = claim.sheet.marks, _frame(claim, header)
+        boxes: Any = [mark.box for mark in marks]
+        if to_upright:
+            boxes = to_upright(np.array(boxes).reshape(-1, 2)).reshape(-1, 4).tolist()
+        placed = []
+        for mark, box in zip(marks, boxes, strict=True):
+            polygons = tuple(map(to_upright, mark.polygons)) if to_upright else mark.polygons
+            if item := _placed(claim, mark, box, polygons, header):
+                placed.append((mark, item))
         _join(objects, placed, claim)
     return tuple(objects)
 
@@ -62,7 +70,8 @@ def _frame(claim: Claim, header: Header) -> Callable[[Array], Array] | None:
     def to_upright(points: Array) -> Array:
         fractions = points if sheet.relative else points / size
         fractions = fractions[:, ::-1] if swap else fractions
-        return (np.where(mirrored, 1 - fractions, fractions) * (width, height)).round(3)
+        fractions = np.where(mirrored, 1 - fractions, fractions) if any(mirrored) else fractions
+        return (fractions * (width, height)).round(3)
 
     return to_upright
 
@@ -77,11 +86,9 @@ def _report_size(claim: Claim, size: tuple[float, float], header: Header, outcom
     claim.reading.report(f"{claim.sheet.title} is said to have {sizes}. {outcome}", claim.sheet.line)
 
 
-def _placed(claim: Claim, mark: Mark, to_upright: Callable[[Array], Array] | None, header: Header) -> Annotation | None:
-    box, polygons = mark.box, mark.polygons
-    if to_upright:
-        box = tuple(to_upright(np.reshape(box, (2, 2))).ravel().tolist())
-        polygons = tuple(map(to_upright, polygons))
+def _placed(
+    claim: Claim, mark: Mark, box: Sequence[float], polygons: tuple[Array, ...], header: Header
+) -> Annotation | None:
     (x0, x1), (y0, y1) = sorted(box[::2]), sorted(box[1::2])
     inside = max(x0, 0.0), max(y0, 0.0), min(x1, float(header.width)), min(y1, float(header.height))
     if x0 == x1 or y0 == y1:

@@ -11,8 +11,10 @@ SPLIT_WORDS = {
 
 def split_of(folders: Iterable[str]) -> str:
     """By the innermost folder that is named like `train` or `val2017`."""
-    found = (SPLIT_WORDS.get(folder.lower().rstrip("0123456789_-")) for folder in reversed(list(folders)))
-    return next(filter(None, found), "")
+    for folder in reversed(list(folders)):
+        if split := SPLIT_WORDS.get(folder.lower().rstrip("0123456789_-")):
+            return split
+    return ""
 
 
 def split_in(stem: str) -> str:

@@ -36,7 +36,7 @@ def read_labels(file: File, classes: ClassLists) -> Reading:
 
 def _read(reading: Reading, classes: ClassLists) -> None:
     file = reading.file
-    start = file.start().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    start = file.start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     first_line = start.partition(b"\n")[0].decode("ascii", "ignore")
     if file.suffix in _SPREADSHEETS:
         raise Unreadable("A spreadsheet is not read. Save it as CSV UTF-8.")

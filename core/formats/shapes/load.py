@@ -69,7 +69,7 @@ def _listed(
     for number, file in enumerate(files):
         reader = _READERS.get(file.suffix)
         if file.suffix == ".txt" and (file.named or len(files) == 1):  # among others it is a label file or a note
-            reader = read_tps if re.search(rb"(?i)\bLM\s*=", file.start()) else read_table
+            reader = read_tps if re.search(rb"(?i)\bLM\s*=", file.start) else read_table
         try:
             if reader and (shapes := reader(file, problems, photo_named)):
                 found[file] = shapes
