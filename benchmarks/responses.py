@@ -1,4 +1,4 @@
-"""How soon the Home, Stages, Detect and Tour pages answer in a real browser, on the bundled sample."""
+"""How soon the pages answer in a real browser, on the bundled sample."""
 
 import os
 import shutil
@@ -12,12 +12,29 @@ from typing import Any
 from unittest.mock import patch
 
 from core.formats.samples import SAMPLE_DATA
+from pages.ui.navigation import PAGES
 
 from .report import Table
 from .serving import App, running_app
 
 _REPEATS = 5
-# Runs in the page: from the first press or upload after this call, to the end of the redraw that follows it.
+_RELEARN = "Change the edges, and relearn a shape from six boxes"
+# The action, its target, its page, and a slider's label or the texts to click in turn. A slider goes to new values.
+_CONTROLS: tuple[tuple[str, int, str, Any], ...] = (
+    ("Move the threshold", 200, "detect", "Threshold"),
+    ("Switch an overlay on a photo", 200, "detect", ("Matching points",)),
+    ("Show another window", 200, "stages?stages.stage=edges", "Window"),
+    ("Show another mode", 200, "modes", "Mode"),
+    ("Move along a mode", 200, "modes?shapes.view=mix", "Mode 2"),
+    ("Switch an overlay on a mode", 200, "modes", ("Range", "Arrows", "Grid", "None", "Nearest real")),
+    ("Move sigma", 200, "modes", "Kernel width"),
+    ("Move sigma, on the spectra", 200, "modes?shapes.view=spectra", "Kernel width"),
+    ("Move the bucket width", 200, "clusters", "Bucket width"),
+    ("Move the hashes a key, on the buckets", 200, "clusters?clusters.view=hashes", "Hashes a key"),
+    ("Move the tables, on the flat toy", 200, "clusters?clusters.view=toy", "Tables"),
+    (_RELEARN, 1000, "stages?stages.stage=edges&windows.count=6", "Blur"),
+)
+# Runs in the page: from the first press or upload after this call, to the frame after the redraw and its charts.
 _WATCH = """() => {
     window.took = undefined;
     const app = document.querySelector('[data-testid=stApp]');
@@ -25,11 +42,13 @@ _WATCH = """() => {
     for (const kind of ['keydown', 'pointerdown', 'change'])
         addEventListener(kind, () => start ??= performance.now(), {once: true, capture: true});
     window.watcher?.disconnect();
-    window.watcher = new MutationObserver(() => {
-        if (app.dataset.testScriptState == 'notRunning')
+    window.watcher = new MutationObserver(changes => {
+        const counts = change => change.target.closest('.chart') || change.attributeName == 'data-test-script-state';
+        const idle = app.dataset.testScriptState == 'notRunning' && !app.querySelector('.chart[aria-busy]');
+        if (idle && changes.some(counts))
             requestAnimationFrame(() => window.took = performance.now() - start);
     });
-    watcher.observe(app, {attributeFilter: ['data-test-script-state']});
+    watcher.observe(app, {attributes: true, childList: true, subtree: true});
 }"""
 
 
@@ -84,17 +103,20 @@ def _warm_rows(page: Any, app: App) -> list[list[Any]]:
         photo = sorted((SAMPLE_DATA / "scenes" / "train").glob("*.jpg"))[turn]  # none of these has been searched
         page.locator("input[type=file]").first.set_input_files(photo)
 
+    def click(texts: tuple[str, ...], turn: int) -> None:
+        page.get_by_text(texts[turn % len(texts)], exact=True).first.click()
+
+    rows: list[list[Any]] = []
+    for action, target, path, control in _CONTROLS:
+        visit(path)
+        rows.append([action, target, *timed(partial(nudge if isinstance(control, str) else click, control))])
     visit("detect")
-    rows: list[list[Any]] = [
-        ["Move the threshold", 200, *timed(partial(nudge, "Threshold"))],
-        ["Switch an overlay", 200, *timed(lambda _: page.get_by_text("Matching points").click())],
-        ["Upload a photo and see its outlines", 1000, *timed(upload)],
-    ]
-    visit("stages?stages.stage=edges&windows.count=6")
-    rows.append(["Change the edges, and relearn a shape from six boxes", 1000, *timed(partial(nudge, "Blur"))])
+    rows.append(["Upload a photo and see its outlines", 1000, *timed(upload)])
     visit("")
-    for name in ("Tour", "Stages", "Detect"):
-        rows.append([f"Switch to {name}", 1000, *timed(partial(go, name), partial(go, "Home"))])
+    for name in PAGES:
+        rows.append(
+            [f"Switch to {name}", 1000, *timed(partial(go, name), partial(go, "Tour" if name == "Home" else "Home"))]
+        )
     return rows
 
 

@@ -27,7 +27,7 @@ def overview(dataset: Dataset) -> None:
         st.markdown(" · ".join(f"**{total}**" for total in totals))
         if counts:
             figure = counts_figure(counts, class_colours(dataset.photos), 130 if len(counts) <= 4 else 200)
-            charts.show(figure, "counts", config={"displayModeBar": False})
+            charts.show(figure, "counts", buttons=())
         if len(counts) > MAX_BARS:
             st.caption(f"The {MAX_BARS} largest classes.")
         actions = st.container(horizontal=True)

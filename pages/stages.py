@@ -67,6 +67,13 @@ STAGES = {
     ),
 }  # fmt: skip
 
+STYLE = """<style>
+.st-key-stage-picker button[data-variant] { padding-inline: 0.45rem; }
+[data-testid="stMainBlockContainer"] { position: relative; }
+.st-key-result img { height: 5.6rem; width: auto !important; border-radius: 0.45rem; }
+@media (min-width: 1100px) { .st-key-result { position: absolute; top: 4rem; right: 2.5rem; width: auto; } }
+</style>"""
+
 page.start("Stages")
 
 with st.container(key="stage-picker"):
@@ -74,7 +81,7 @@ with st.container(key="stage-picker"):
         "Stage", "stages.stage", list(STAGES), format=lambda key: STAGES[key].title, buttons=True,
         help="In the order in which they run. A stage's controls are in the sidebar, and redo only what follows it.",
     )  # fmt: skip
-st.html("<style>.st-key-stage-picker button[data-variant] { padding-inline: 0.45rem; }</style>")
+st.html(STYLE)
 stage = STAGES[name]
 st.markdown(stage.about)
 
@@ -90,9 +97,12 @@ with page.advice(stop=True):
         bench = choose_group(bench)
 with page.advice():
     stage.draw(bench)
-page.finish()
 
 # Last, so that the stage's own pictures do not wait for the stages after it.
 if name not in ("refinement", "matches", "detector"):
-    with st.sidebar, page.advice():
-        st.image(bench.small("refinement", round_sketch, -1, False), "The resulting shape", width=180)
+    with page.advice():
+        shape = bench.small("refinement", round_sketch, -1, False)
+        with st.container(key="result", horizontal=True, vertical_alignment="center", horizontal_alignment="right"):
+            st.caption("The resulting  \nshape", width="content", text_alignment="right")
+            st.image(shape)
+page.finish()

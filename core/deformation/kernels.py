@@ -5,15 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
-
-
-def squared_distances(a: Array, b: Array) -> Array:
-    """Between every row of `a` and every row of `b`."""
-    result = a @ b.T
-    result *= -2
-    result += np.einsum("ij,ij->i", a, a)[:, None]
-    result += np.einsum("ij,ij->i", b, b)
-    return np.maximum(result, 0, out=result)
+from ..grouping.space import squared_distances
 
 
 def spaced(rows: Array, most: int) -> Array:

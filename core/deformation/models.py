@@ -9,8 +9,9 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..geometry.procrustes import align, as_complex, as_points, shares
+from ..grouping.space import squared_distances
 from .components import KernelComponents, LinearComponents
-from .kernels import median_distance, squared_distances
+from .kernels import median_distance
 from .preimages import RIDGE_WIDTHS, Preimage, fit_ridge, make_preimage
 from .settings import PREIMAGES
 

@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from ..base.arrays import Array
+from ..grouping.space import squared_distances
 from .components import KernelComponents, fit_kernel
-from .kernels import Kernel, spaced, squared_distances
+from .kernels import Kernel, spaced
 
 Preimage = Callable[[Array], Array]
 

@@ -17,6 +17,8 @@ from .theme import DETECTION, KPCA, NEUTRAL, PCA, new_canvas, new_figure, series
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 _MAP_ASPECT = 1.06
+# Wide enough for the labels and the legend, which saves Plotly from drawing twice.
+_MARGIN = {"l": 68, "t": 36, "b": 58}
 _TOY_BOX = (-4.6, -3.3, 4.6, 3.5)
 _TOY_REACH = 7.0
 
@@ -79,7 +81,7 @@ def bucket_sizes_figure(buckets: Sequence[Array], groups: Array, height: int = 2
     counts = np.array([np.bincount(groups[rows], minlength=groups.max() + 1) for rows in buckets[:60]])
     figure = new_figure(
         height, barmode="stack", bargap=0.15, showlegend=True, yaxis_title="Photos", legend_traceorder="normal",
-        xaxis={"title": "Bucket, fullest first", "showgrid": False, "dtick": len(counts) // 12 + 1},
+        xaxis={"title": "Bucket, fullest first", "showgrid": False, "dtick": len(counts) // 12 + 1}, margin=_MARGIN,
     )  # fmt: skip
     x = np.arange(1, len(counts) + 1)
     return figure.add_traces(
@@ -95,8 +97,9 @@ def collision_figure(index: NeighbourIndex, quality: SearchQuality, unit: float,
     family = index.buckets.family
     distances = np.linspace(0, 1.08 * quality.distances.max(initial=unit), 80)
     figure = new_figure(
-        height, xaxis_title="Distance, in medians", yaxis={"title": "Chance of meeting", "range": [-0.03, 1.04]}
-    )
+        height, xaxis_title="Distance, in medians", yaxis={"title": "Chance of meeting", "range": [-0.03, 1.04]},
+        margin=_MARGIN,
+    )  # fmt: skip
     curves = (
         ("One hash", 1, 1, NEUTRAL, None),
         (f"A key of {family.hashes}", family.hashes, 1, PCA, quality.collisions),
@@ -117,7 +120,7 @@ def recall_figure(quality: SearchQuality, height: int = 330) -> go.Figure:
     tables = np.arange(1, len(quality.recall) + 1)
     figure = new_figure(
         height, xaxis={"title": "Tables used", "type": "log", "tickvals": 2 ** np.arange(8)},
-        yaxis={"range": [0, 1.04], "tickformat": ".0%"}, hovermode="x",
+        yaxis={"range": [0, 1.04], "tickformat": ".0%"}, hovermode="x", margin=_MARGIN,
     )  # fmt: skip
     mode = "lines+markers" if len(tables) <= 16 else "lines"
     for name, shares, colour in (
@@ -170,7 +173,10 @@ def groupings_figure(scores: Sequence[GroupingScore], height: int = 340) -> go.F
         yaxis2={"anchor": "x2", "visible": False, "range": [0, 1150 * max(score.seconds for score in scores)]},
     )  # fmt: skip
     for score, colour in zip(scores, (KPCA, PCA, NEUTRAL), strict=False):
-        bar = {"name": score.method, "marker_color": colour, "textposition": "outside", "hoverinfo": "skip"}
+        bar = {
+            "name": score.method, "marker_color": colour, "textposition": "outside", "hoverinfo": "skip",
+            "constraintext": "none", "cliponaxis": False,
+        }  # fmt: skip
         shares = [score.balance, score.purity, score.stability]
         figure.add_bar(x=["Balance", "Purity", "Stability"], y=shares, texttemplate="%{y:.2f}", **bar)
         figure.add_bar(

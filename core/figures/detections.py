@@ -77,15 +77,16 @@ def terms_figure(found: Detections, row: int, height: int = 230) -> go.Figure:
     """What speaks for one detection and against it."""
     terms = _terms(found, row)
     values = np.array(list(terms.values()))
-    reach = 1.45 * abs(values).max(initial=0.1)
+    reach = values.max(initial=0) + 0.7 * np.ptp([*values, 0, 0.1])
     figure = theme.new_figure(
-        height, bargap=0.35, dragmode=False, yaxis={"autorange": "reversed", "showgrid": False},
-        xaxis={"visible": False, "range": [min(values.min(initial=0), 0) - 0.3 * reach, reach]},
+        height, bargap=0.35, dragmode=False, yaxis={"range": [len(terms) - 0.5, -0.5], "showgrid": False},
+        xaxis={"visible": False, "range": [values.min(initial=0) - 0.03 * reach, reach]},
     )  # fmt: skip
-    return figure.add_bar(
-        x=values, y=list(terms), orientation="h", text=[f"{value:+.2f}" for value in values], textposition="outside",
-        marker_color=np.where(values > 0, theme.DETECTION, theme.NEUTRAL), hoverinfo="skip", cliponaxis=False,
-    )  # fmt: skip
+    colours = np.where(values > 0, theme.DETECTION, theme.NEUTRAL)
+    bars = plain({"x": values, "y": list(terms)}, type="bar", orientation="h", marker={"color": colours})
+    # Every figure is to the right, where it cannot run into the names.
+    texts = {"text": [f" {value:+.2f}" for value in values], "textposition": "middle right", "cliponaxis": False}
+    return figure.add_traces([bars, plain({"x": values.clip(0), "y": list(terms)}, mode="text", **texts)])
 
 
 def with_votes(photo: Photo, cast: Sequence[Votes], boxes: Array) -> Sketch:

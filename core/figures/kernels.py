@@ -114,7 +114,7 @@ def votes_figure(verdict: Verdict, titles: Sequence[str], labels: Sequence[str])
     """Each kernel's push towards the winning class or its rival."""
     values = [*verdict.votes, verdict.prior]
     sides = f"← {plot_text(labels[verdict.rival])}      log-odds      {plot_text(labels[verdict.winner])} →"
-    reach = 1.25 * max(np.abs(values).max(), 0.1)
+    reach = 1.35 * max(np.abs(values).max(), 0.1)
     figure = new_figure(
         90 + 32 * len(values),
         xaxis={"title": sides, "range": [-reach, reach], "zeroline": True, "zerolinecolor": NEUTRAL},

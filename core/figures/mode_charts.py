@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 from ..base.arrays import Array
 from ..base.text import plot_text
 from ..deformation.explore import SpaceMap, kernel_matrix
-from ..deformation.kernels import squared_distances
 from ..deformation.modes import Modes
 from ..deformation.scoreboard import Scoreboard
+from ..grouping.space import squared_distances
 from . import theme
 from .shapes import COLOURS, TITLES, faded
 

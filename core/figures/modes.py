@@ -41,12 +41,12 @@ def strips_figure(modes: Modes, pen: Pen, name: str, count: int = 3, steps: int 
         key: [along_mode(model, mode, amounts) for mode in range(min(count, model.count))]
         for key, model in modes.by_name().items()
     }
-    panels = Panels.around(*(strip for rows in strips.values() for strip in rows), margin=0.1)
+    panels = Panels.around(*(strip for rows in strips.values() for strip in rows), margin=0.14)
     rows = len(strips[name])
     notes = []
     for row in range(rows):
         scores = scores_along(modes.by_name()[name], row, amounts)[:, row]
-        place = {"showarrow": False, "font": {"color": theme.NEUTRAL, "size": 12}}
+        place = {"showarrow": False, "font": {"color": theme.NEUTRAL, "size": 13}}
         x, y = panels.size
         notes += [
             {"text": f"{round(b, 9) + 0:.3g}", "x": (at + 0.5) * x, "y": (row + 1) * y, **place}
@@ -58,7 +58,7 @@ def strips_figure(modes: Modes, pen: Pen, name: str, count: int = 3, steps: int 
     placed = [panels.place(s, at, row) for row, strip in enumerate(strips[name]) for at, s in enumerate(strip)]
     depth = int(np.clip(860 / steps * panels.size[1] / panels.size[0], 50, 170))
     figure = panels.canvas(
-        steps, rows, 60 + depth * rows, margin={"l": 24, "t": 36, "b": 16},
+        steps, rows, 60 + depth * rows, margin={"l": 24, "t": 36, "b": 18},
         annotations=[*notes, panels.title(TITLES[name], COLOURS[name], (steps - 1) / 2)],
     )  # fmt: skip
     return figure.add_traces(pen.traces(placed, COLOURS[name], 1.6))

@@ -1,5 +1,6 @@
 """Animations that run in the browser, without the server."""
 
+import base64
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from . import theme
 from .shapes import Trace
 
 _HEIGHT = 72
+_ACCENT = "#7C70F2"  # legible on both pages, and on the white that Plotly puts behind a hovered button
 
 
 def add_player(
@@ -25,14 +27,16 @@ def add_player(
     The figure must show the first of `order`. `glide` is the share of a frame's time that is spent moving to it.
     """
     numbers = list(range(len(figure.data) - len(frames[order[0]]), len(figure.data)))
-    figure.frames = [{"name": name, "data": data, "traces": numbers} for name, data in frames.items()]
+    figure.frames = [
+        {"name": name, "data": list(map(_packed, data)), "traces": numbers} for name, data in frames.items()
+    ]
 
     def run(label: str, shown: Sequence[str | None], duration: int = 0) -> dict[str, Any]:
         pace = {"frame": {"duration": duration, "redraw": False}, "transition": {"duration": glide * duration}}
         return {"label": label, "method": "animate", "args": [list(shown), {"mode": "immediate", **pace}]}
 
     repeats = len(order) > len(frames)  # a single pass is over before anyone could want to stop it
-    font = {"color": theme.NEUTRAL, "size": 15}
+    font = {"color": _ACCENT, "size": 16}
     slider = {
         "active": list(frames).index(order[0]), "x": 1, "xanchor": "right", "len": 0.64, "y": 0,
         "pad": {"t": 8 if captions else 26}, "ticklen": 0, "minorticklen": 0, "bgcolor": theme.NEUTRAL,
@@ -42,7 +46,16 @@ def add_player(
     }  # fmt: skip
     buttons = {
         "type": "buttons", "direction": "left", "showactive": False, "x": 0.35, "xanchor": "right", "y": 0,
-        "yanchor": "top", "pad": {"t": 20}, "bordercolor": theme.NEUTRAL, "font": font,
+        "yanchor": "top", "pad": {"t": 20}, "bordercolor": _ACCENT, "font": font,
         "buttons": [run("Play", order, milliseconds)] + [run("Stop", [None])] * repeats,
     }  # fmt: skip
-    return figure.update_layout(sliders=[slider], updatemenus=[buttons], margin_b=_HEIGHT)
+    figure.layout.sliders, figure.layout.updatemenus, figure.layout.margin.b = [slider], [buttons], _HEIGHT
+    return figure
+
+
+def _packed(place: Trace) -> Trace:
+    """As Plotly sends arrays. It would take longer to check them than we took to compute them."""
+    return {
+        axis: {"dtype": "f4", "bdata": base64.b64encode(values.astype("<f4").tobytes()).decode()}
+        for axis, values in place.items()
+    }

@@ -66,7 +66,7 @@ def heat_figure(runs: Sequence[Run], metric: str, key: str) -> go.Figure:
     low, high = _span(score for row in grid for score in row)
     return figure.add_heatmap(
         x=list(map(plot_text, columns)), y=list(map(plot_text, rows)), z=grid, colorscale=SCALE, showscale=False,
-        zmin=low, zmax=high, xgap=3, ygap=3, texttemplate="%{z:.2f}", hoverongaps=False,
+        zmin=low, zmax=high, xgap=3, ygap=3, texttemplate="%{z:.3f}", hoverongaps=False,
         hovertemplate=f"%{{x}}, %{{y}}<br>{METRICS[metric]} %{{z:.3f}}<extra></extra>",
     )  # fmt: skip
 

@@ -1,24 +1,94 @@
-"""Plotly figures on the page."""
+"""Plotly figures on the page.
 
-from typing import Any
+`st.plotly_chart` removes a figure that has changed and draws the new one up to three times, which blinks and takes
+most of a control's time. These are updated in place, by the copy of Plotly's script that its Python package holds.
+"""
 
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import plotly
 import plotly.graph_objects as go
 import streamlit as st
+from plotly.io.json import to_json_plotly
+from streamlit.components.v1 import declare_component
+
+from core.base.digest import digest
 
 from .controls import presenting
 
+ZOOMING = ("toImage", "zoom2d", "pan2d", "resetScale2d")
+STILL = ("toImage",)
+_PROJECTED = 1.4  # the weight of a picture's lines, and the room for text, in the presenter view
+_JS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+_HTML = '<div style="container-type: inline-size"><div class="chart" aria-busy="true"><div></div></div></div>'
 
-def show(figure: go.Figure, key: str, **options: Any) -> Any:
-    """Draw the figure, with a button that downloads it as SVG. `options` go to `st.plotly_chart`."""
-    config = {
-        "displaylogo": False,
-        "showSendToCloud": False,
-        "modeBarButtonsToRemove": ["lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
-        "toImageButtonOptions": {"format": "svg", "filename": f"shapewright-{key}"},
-    } | options.pop("config", {})
+
+class Point(NamedTuple):
+    number: int  # its custom data
+    x: Any
+    y: Any
+
+
+def show(
+    figure: go.Figure,
+    key: str,
+    *,
+    buttons: Sequence[str] = ZOOMING,
+    height: str = "",
+    least: int = 0,
+    picking: bool = False,
+    on_pick: Callable[[Point], None] | None = None,
+) -> Point | None:
+    """Draw the figure, with `buttons` of Plotly's; the first downloads it as SVG. `height` is CSS, for a picture.
+
+    In less than `least` pixels of width its labels would collide, so it is shrunk as a whole instead.
+    With `picking`, gives the point that was clicked, until the figure changes.
+    """
+    spec = figure.to_dict()
     if presenting():
-        # A copy, because sessions share cached figures.
-        figure = go.Figure(figure).update_layout(font_size=19, legend_font_size=19, hoverlabel_font_size=18)
-        for update in (figure.update_xaxes, figure.update_yaxes):
-            update(tickfont_size=17, title_font_size=19)
-    return st.plotly_chart(figure, key=key, config=config, **options)
+        _enlarge(spec, bool(height))
+    text = to_json_plotly(spec)
+    config = {
+        "displaylogo": False, "showSendToCloud": False, "modeBarButtons": list(buttons),
+        "displayModeBar": "hover" if buttons else False, "doubleClick": buttons != STILL and "reset",
+        "toImageButtonOptions": {"format": "svg", "filename": f"shapewright-{key}"},
+    }  # fmt: skip
+    data = {
+        "figure": text, "stamp": digest(text.encode()), "config": config, "picking": picking or bool(on_pick),
+        "height": height or f"{figure.layout.height}px", "least": least * (_PROJECTED if presenting() else 1),
+        "library": _library(),
+    }  # fmt: skip
+
+    def picked() -> None:
+        if on_pick and (point := st.session_state[f"chart-{key}"].get("picked")):
+            on_pick(Point(int(point[1]), *point[2:]))
+
+    component: Any = st.components.v2.component("shapewright_chart", html=_HTML, js=_JS, isolate_styles=False)
+    point = component(data=data, key=f"chart-{key}", on_picked_change=picked).get("picked")
+    return Point(int(point[1]), *point[2:]) if point and point[0] == data["stamp"] else None
+
+
+def _library() -> str:
+    """The address of Plotly's script. Declaring a component is how Streamlit is told to serve a folder."""
+    name = declare_component("plotly", path=Path(plotly.__file__).with_name("package_data")).name
+    parts = st.get_option("server.baseUrlPath").strip("/"), "component", name, f"plotly.min.js?{plotly.__version__}"
+    return "/" + "/".join(filter(None, parts))
+
+
+def _enlarge(spec: dict[str, Any], lines: bool) -> None:
+    def put(node: dict[str, Any], *path: str, size: int) -> None:
+        for name in path:
+            node = node.setdefault(name, {})
+        node["size"] = size
+
+    layout = spec["layout"]
+    for path in ("font",), ("legend", "font"), ("hoverlabel", "font"):
+        put(layout, *path, size=19)
+    for axis in (value for name, value in layout.items() if name[1:5] == "axis"):
+        put(axis, "tickfont", size=17)
+        put(axis, "title", "font", size=19)
+    for trace in spec["data"] if lines else ():
+        if trace.get("mode") == "lines" and trace.get("line", {}).get("width"):
+            trace["line"]["width"] *= _PROJECTED

@@ -19,6 +19,9 @@ S = TypeVar("S", bound=SettingsBase)
 T = TypeVar("T")
 N = TypeVar("N", int, float)
 
+_DRAWN = "page.controls"
+_NAVIGATING = (".view", "stages.stage", "tour.step", "present")
+
 
 def presenting() -> bool:
     return link.get("present") == "true"
@@ -152,6 +155,20 @@ def reset_button(*prefixes: str) -> None:
     )  # fmt: skip
 
 
+def page_reset_button() -> None:
+    """Puts back every control that the page has drawn, but for those that choose its view."""
+    drawn = st.session_state.get(_DRAWN, ())
+    if moved := [key for key in drawn if key in link.values() and not key.endswith(_NAVIGATING)]:
+        st.button(
+            "Reset this page", icon=":material/restart_alt:", type="tertiary", on_click=link.drop, args=moved,
+            help="Put every control on this page back to its default.",
+        )  # fmt: skip
+
+
+def forget_drawn() -> None:
+    st.session_state.pop(_DRAWN, None)
+
+
 def _setting(key: str, spec: Spec, default: Value) -> Any:
     value = _read(key, spec, default)
     if spec.choices:
@@ -191,6 +208,8 @@ def _kept(key: str, value: object, default: object) -> dict[str, Any]:
     """The arguments that tie a widget to the link."""
     widget = f"control:{key}"
     _show(widget, value)
+    if default is not None:
+        st.session_state.setdefault(_DRAWN, set()).add(key)
 
     def keep() -> None:
         moved = st.session_state[widget]

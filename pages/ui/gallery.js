@@ -6,23 +6,35 @@ function element(tag, properties, ...children) {
   return node;
 }
 
+function update(node, properties) {
+  for (const [name, value] of Object.entries(properties)) if (node[name] !== value) node[name] = value;
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
   root.classList.toggle("few", data.columns > 0);
   root.style.setProperty("--columns", data.columns);
   root.style.setProperty("--width", `${16 * data.width}px`);
   root.style.setProperty("--aspect", data.aspect);
-  const focused = [...root.children].indexOf(parentElement.activeElement);
-  root.replaceChildren(...data.tiles.map(([picture, caption, note, hint], index) => {
-    const onclick = () => setTriggerValue("clicked", data.first + index);
-    const tile = element(
-      "button", { title: hint, disabled: !data.clickable, onclick },
-      element("img", { src: picture, alt: "" }),
-      element("span", { className: "caption" }, caption),
-      element("span", { className: "note" }, note),
-    );
-    if (data.first + index === data.selected) tile.setAttribute("aria-current", "true");
-    return tile;
-  }));
-  root.children[focused]?.focus({ preventScroll: true });
+
+  // Tiles are reused, so that only a picture that has changed is decoded again.
+  while (root.children.length > data.tiles.length) root.lastChild.remove();
+  while (root.children.length < data.tiles.length) {
+    const texts = ["caption", "note"].map((className) => element("span", { className }));
+    root.append(element("button", {}, element("img", { alt: "" }), ...texts));
+  }
+  data.tiles.forEach(([src, caption, note, title], index) => {
+    const tile = root.children[index];
+    update(tile, { title, disabled: !data.clickable, onclick: () => setTriggerValue("clicked", data.first + index) });
+    [{ src }, { textContent: caption }, { textContent: note }].forEach((to, part) => update(tile.children[part], to));
+  });
+
+  function mark() {
+    const selected = window.gallerySelections?.[data.name] - data.first;
+    [...root.children].forEach((tile, index) => update(tile, { ariaCurrent: index === selected ? "true" : null }));
+  }
+  mark();
+  removeEventListener("gallery-selection", root.mark);
+  addEventListener("gallery-selection", (root.mark = mark));
+  return () => removeEventListener("gallery-selection", mark);
 }

@@ -12,11 +12,13 @@ from core.figures.sketch import Sketch
 from core.figures.sketch_plot import sketch_figure
 
 from . import charts
-from .controls import presenting
 
 SMALL = 2.2  # the weight of lines in a tile
-_PROJECTED = 1.4  # and in the presenter view
 _JS, _CSS = (Path(__file__).with_suffix(kind).read_text(encoding="utf-8") for kind in (".js", ".css"))
+_MARKER = """export default function ({ data }) {
+  (window.gallerySelections ??= {})[data.name] = data.selected;
+  dispatchEvent(new Event("gallery-selection"));
+}"""
 
 
 class Tile(NamedTuple):
@@ -45,11 +47,15 @@ def tiles(
             on_click(int(number))
 
     data = {
-        "tiles": [list(item) for item in items], "first": first, "selected": selected, "clickable": bool(on_click),
+        "tiles": [list(item) for item in items], "first": first, "name": key, "clickable": bool(on_click),
         "width": width, "aspect": min(max(aspect, 0.6), 2.2), "columns": columns,
     }  # fmt: skip
     component: Any = st.components.v2.component("shapewright_gallery", html="<div class=root></div>", css=_CSS, js=_JS)
     component(data=data, key=key, on_clicked_change=clicked)
+    if selected >= 0:
+        # Apart from the pictures, since Streamlit sends again only the elements that have changed.
+        marker: Any = st.components.v2.component("shapewright_gallery_marker", js=_MARKER)
+        marker(data={"name": key, "selected": selected}, key=f"unseen-marker-{key}")
 
 
 def page_around(selected: int, count: int, most: int) -> range:
@@ -62,20 +68,13 @@ def picture(sketch: Sketch, key: str) -> None:
     fitted(sketch_figure(sketch), key)
 
 
-def fitted(figure: go.Figure, key: str, aspect: float = 0, tallest: int = 56) -> None:
+def fitted(figure: go.Figure, key: str, aspect: float = 0, tallest: int = 56, **options: Any) -> charts.Point | None:
     """A chart whose height follows its width, up to `tallest` hundredths of the screen. Plotly's own is fixed.
 
-    A canvas needs no `aspect`, since its axes give one.
+    A canvas needs no `aspect`, since its axes give one. `options` go to `charts.show`.
     """
     layout = figure.layout
-    if presenting():
-        for trace in figure.select_traces({"mode": "lines"}):
-            trace.line.width = trace.line.width and _PROJECTED * trace.line.width
     aspect = aspect or abs(np.ptp(layout.xaxis.range) / np.ptp(layout.yaxis.range))
-    height = f"calc(min({100 / aspect:.2f}cqw, max({tallest}vh, 320px)) + {layout.margin.t + layout.margin.b}px)"
-    st.html(
-        f"<style>.st-key-fit-{key} {{ container-type: inline-size; }}"
-        f".st-key-fit-{key} > div {{ height: {height} !important; flex: none !important; }}</style>"
-    )
-    with st.container(key=f"fit-{key}"):
-        charts.show(figure, key, height="stretch")
+    most, margins = f"max({tallest}vh, {6 * tallest}px)", layout.margin.t + layout.margin.b
+    height = f"calc(min({100 / aspect:.2f}cqw, {most}) + {margins}px)"
+    return charts.show(figure, key, height=height, **options)

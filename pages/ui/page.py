@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 
 import streamlit as st
 
-from . import access, navigation, sidebar, state
+from . import access, controls, navigation, sidebar, state
 from . import link as address
 from .waiting import advice_shown
 from .waiting import progress as progress
@@ -20,6 +20,7 @@ def start(name: str, *, heading: bool = True) -> None:
     access.require()
     if st.session_state.get("page") != name:
         st.session_state.update({"page": name, "page.drawn": False})
+    controls.forget_drawn()
     about = navigation.PAGES[name]
     st.set_page_config(page_title="Shapewright" if name == "Home" else f"{name} · Shapewright")
     if heading:
@@ -38,7 +39,8 @@ def finish(words: str = "Next") -> None:
     names = navigation.names()
     following = names[(names.index(st.session_state.page) + 1) % len(names)]
     st.space("small")
-    with st.container(key="next", horizontal=True, horizontal_alignment="right"):
+    with st.container(key="next", horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+        controls.page_reset_button()
         title = navigation.PAGES[following].title
         link(following, "Back to the start" if following == names[0] else f"{words}: {title}")
     address.publish()

@@ -17,7 +17,9 @@ from core.workspace.splits import for_sweep
 
 from . import access, link, server, state, training
 
-_BAR: dict[str, Any] = {"format": "%.3f", "min_value": 0, "max_value": 1, "width": 130}
+# No more columns than fit a laptop's screen. The CSV has the rest.
+_OF_SWEEP = ("ap", "dr_0.4", "outline_f", "ms a photo", "train")
+_OF_PROJECT = ("ap", "outline_f", "ms a photo", "Data", "made", "By")
 
 
 def submit(points: tuple[Point, ...] = (), labels: tuple[str, ...] = ()) -> Plan:
@@ -55,17 +57,13 @@ def adopt_button(run: Run, key: str = "") -> None:
 def table(runs: Sequence[Run], key: str, *, selectable: bool = False) -> list[Run]:
     """Each row has a button that adopts its run. Gives the rows that are ticked."""
     column, now = st.column_config, link.get("run")
-    metrics = [
-        metric for metric in results.METRICS if metric != "dr_0.3" and any(r.score(metric) is not None for r in runs)
-    ]
     cells: dict[str, list[Any]] = {
         "adopt": [None if run.problem else ":material/check: In use" if run.id == now else "Adopt" for run in runs],
         "Run": [run.name for run in runs],
-        **{metric: [run.score(metric) for run in runs] for metric in metrics},
+        **{metric: [run.score(metric) for run in runs] for metric in results.METRICS},
         "ms a photo": [round(1000 * run.detect_seconds) or None for run in runs],
         "train": [run.train_seconds for run in runs],
-        "Scored on": [run.scored_on for run in runs],
-        "Data": [run.data.name for run in runs],
+        "Data": [", ".join(filter(None, (run.data.name, run.scored_on))) for run in runs],
         "made": [datetime.fromtimestamp(run.created, UTC) for run in runs],
         "By": [run.author for run in runs],
         "Problem": [run.problem for run in runs],
@@ -77,16 +75,16 @@ def table(runs: Sequence[Run], key: str, *, selectable: bool = False) -> list[Ru
     # Ticks are row numbers, so the table is a new one whenever its rows change.
     key = f"{key}:{hash(tuple(run.id for run in runs))}"
     columns: dict[str, Any] = {
-        "adopt": column.ButtonColumn("", width=90, key=f"{key}:adopt", on_click=clicked),
+        "adopt": column.ButtonColumn("", width=80, key=f"{key}:adopt", on_click=clicked),
         "train": column.NumberColumn("Trained in", format="%.1f s", help="Less if it could reuse earlier stages."),
         "made": column.DatetimeColumn("Made", format="distance"),
-        **{metric: column.ProgressColumn(results.METRICS[metric], **_BAR) for metric in metrics},
+        **{metric: column.NumberColumn(name, format="%.3f") for metric, name in results.METRICS.items()},
     }
+    shown = "adopt", "Run", *(_OF_PROJECT if selectable else _OF_SWEEP), "Problem"
     mode: Any = "rerun" if selectable else "ignore"
     ticks: Any = st.dataframe(
-        {name: values for name, values in cells.items() if any(value not in (None, "") for value in values)},
-        key=key, on_select=mode, placeholder="–", hide_index=True,
-        column_config=columns,
+        {name: cells[name] for name in shown if any(value not in (None, "") for value in cells[name])},
+        key=key, on_select=mode, placeholder="–", hide_index=True, column_config=columns,
     )  # fmt: skip
     return [runs[row] for row in ticks["selection"]["rows"]] if selectable else []
 

@@ -10,16 +10,18 @@ _ALWAYS = """
 [data-testid="stSidebarUserContent"] { padding-top: 0.5rem; }
 [data-testid="stLogoSpacer"], [data-testid="stHeaderActionElements"] a { display: none; }
 [data-testid="stSelectbox"] input { text-overflow: ellipsis; }
-.js-plotly-plot :is(.xtick, .ytick, .g-xtitle, .g-ytitle) text { fill: currentColor !important; }
+.chart { color: var(--st-text-color); overflow: hidden; transition: color 1ms; }
+.chart:fullscreen { background: var(--st-background-color); }
 .st-key-lead { margin-top: -1rem; }
 .st-key-lead p { font-size: 1.12rem; opacity: 0.85; }
 .st-key-next a { background: rgba(124, 112, 242, 0.14); padding: 0.45rem 1rem; }
-.st-key-next p { font-weight: 600; }
+.st-key-next a p { font-weight: 600; }
 [data-testid="stPageLink"] :is(p, span) { white-space: normal; }
 [data-testid="stLayoutWrapper"]:has(> [class*="st-key-unseen"]), [class*="st-key-unseen"] { display: none; }
 @media (max-width: 640px) {
   [data-testid="stMainBlockContainer"] { padding: 3.8rem 1rem 2rem; }
   [data-testid="stMainBlockContainer"] h1 { font-size: 1.7rem; }
+  [data-testid="stMarkdownContainer"] :is(th, td) { padding-inline: 0.35rem !important; font-size: 0.85rem; }
 }
 """
 _PRESENTER = """

@@ -1,6 +1,8 @@
 """The samples learnt ahead of time, in the order in which a visitor is likely to want them."""
 
+from core.deformation.settings import ModeSettings
 from core.formats.samples import load_sample
+from core.formats.shapes.samples import SHAPE_SAMPLES
 from core.mkl.settings import MklSettings
 from core.pipeline import claims
 from core.pipeline.classify_study import Study, kinds_sample
@@ -9,6 +11,8 @@ from core.pipeline.settings import Settings
 from core.workspace import splits
 
 from . import server, training
+from .modes.source import bundled
+from .modes.study import SIGMAS, scoreboard_of
 
 
 def learn_samples() -> None:
@@ -21,3 +25,7 @@ def learn_samples() -> None:
     study.model(MklSettings())  # Kernels
     claims.kernel_findings(study)  # the methods compared, on Kernels and at the end of the Tour
     claims.grouping_findings(study)
+
+    shapes = bundled(next(iter(SHAPE_SAMPLES)))
+    for sigma in SIGMAS:  # the verdict on Modes at each stop of the slider
+        scoreboard_of(shapes, ModeSettings(sigma=sigma), 0)

@@ -5,10 +5,11 @@ from playwright.sync_api import expect
 _DRAWN = """() => {
     const app = document.querySelector('[data-testid="stApp"]');
     const busy = !app || app.dataset.testScriptState != 'notRunning' || !document.querySelector('h1, h2, .st-key-next')
-        || document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]');
+        || document.querySelector('[data-testid="stSkeleton"], [data-stale="true"], .chart[aria-busy]');
     window.drawnSince = busy ? undefined : window.drawnSince ?? performance.now();
     return performance.now() - window.drawnSince > 400;
 }"""
+_FAILED = '[data-testid="stException"], .chart:has-text("could not be drawn")'
 
 
 class Tab:
@@ -71,7 +72,7 @@ class Tab:
         return self.settle()
 
     def faults(self):
-        return self.outside + self.page.get_by_test_id("stException").all_inner_texts()
+        return self.outside + self.page.locator(_FAILED).all_inner_texts()
 
     def _refuse(self, route):
         self.outside.append(f"Outside request: {route.request.url}")

@@ -8,6 +8,7 @@ from core.deformation.settings import ModeSettings
 from core.figures import mode_charts
 from core.figures import modes as figures
 from core.figures.shapes import Pen
+from tests.frames import frame_points
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -18,7 +19,7 @@ def test_every_frame_draws_both_models_at_one_scale(koi):
     for frame, amount in (figure.frames[0], -1.0), (figure.frames[10], 0.0):
         for model, outline in zip((modes.pca, modes.kpca), frame.data[::2], strict=True):
             expected = along_mode(model, 0, np.array([amount]))[0][koi.paths[0]]
-            drawn = np.stack([outline.x, outline.y], axis=1)[:-1]
+            drawn = frame_points(outline)[:-1]
             np.testing.assert_allclose(drawn - drawn[0], expected - expected[0], atol=1e-6)
     assert figure.layout.yaxis.scaleanchor == "x"
 

@@ -14,6 +14,7 @@ from core.geometry.polylines import resample
 from core.pipeline.settings import Settings
 from core.pipeline.stages import Stages
 from sample_data.generate.story import live_story
+from tests.frames import frame_points
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -61,7 +62,7 @@ def test_the_parts_are_drawn_along_the_learnt_shape(swans):
 def test_the_film_runs_from_the_first_step_to_the_match(swans):
     frames, refined = learning.annealing_figure(contours.Evidence(swans), 2).frames, swans.refinement()
     for frame, points in ((frames[0], refined.annealings[2].steps[0]), (frames[-1], refined.fits[-1, 2])):
-        assert np.allclose(frame.data[-1].x[: len(points)], points[:, 0], atol=1e-5)
+        assert np.allclose(frame_points(frame.data[-1])[: len(points)], points, atol=1e-5)
 
 
 def test_a_template_s_lines_run_along_the_swan_s_level_waterline(swans):

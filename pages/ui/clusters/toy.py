@@ -6,7 +6,7 @@ from core.data.counts import counted
 from core.figures.clusters import toy_groups_figure, toy_table_figure
 from core.grouping.toy import flat_toy
 
-from .. import charts, controls
+from .. import charts, controls, gallery
 
 
 def draw() -> None:
@@ -22,13 +22,13 @@ def draw() -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         st.markdown("**One table: random lines cut the plane into buckets**")
-        charts.show(toy_table_figure(toy, 0), "toy-table")
+        gallery.fitted(toy_table_figure(toy, 0), "toy-table")
         st.latex(r"h(\mathbf v) = \left\lfloor (\mathbf a \cdot \mathbf v + b) / w \right\rfloor")
     with right:
         st.markdown(f"**{counted(tables, 'table')}: points that often meet form {counted(toy.groups.count, 'group')}**")
-        picked = st.session_state.get("toy-groups", {}).get("selection", {}).get("points", [])
-        st.session_state.toy_row = picked[0]["customdata"] if picked else st.session_state.get("toy_row", 0)
-        charts.show(
-            toy_groups_figure(toy, st.session_state.toy_row), "toy-groups", on_select="rerun", selection_mode="points"
-        )
+        gallery.fitted(toy_groups_figure(toy, st.session_state.get("toy_row", 0)), "toy-groups", on_pick=_move_star)
         st.caption("The shading is the star's bucket in every table. Click a point to move the star.")
+
+
+def _move_star(point: charts.Point) -> None:
+    st.session_state.toy_row = point.number

@@ -11,7 +11,7 @@ from core.grouping.groups import Groups, GroupSettings
 from core.grouping.neighbours import search_quality
 from core.pipeline.classify_study import THUMBNAIL_SIDE, Study
 
-from .. import charts, controls, page
+from .. import charts, controls, gallery, page
 from ..kernels import source
 
 
@@ -39,10 +39,10 @@ def groups(study: Study, settings: GroupSettings) -> None:
     series = found.labels if by == "group" else study.classes
     with left:
         figure = figures.map_figure(placed.points, series, names, hovers, study.thumbnail, newcomers)
-        picked = charts.show(figure, f"map-{study.key[:6]}-{group}", on_select="rerun", selection_mode="points")
+        picked = gallery.fitted(figure, f"map-{group + 1}", tallest=62, picking=True)
     with right:
-        if rows := [point["customdata"] for point in picked.selection.points if "customdata" in point]:
-            _neighbours(study, settings, int(rows[0]))
+        if picked:
+            _neighbours(study, settings, picked.number)
         else:
             members = np.flatnonzero(found.labels == group)
             st.markdown(f"**{figures.group_name(group)}** of {found.count}: {counted(len(members), 'photo')}")
@@ -82,7 +82,7 @@ def hashes(study: Study, settings: GroupSettings) -> None:
 def beside_kmeans(study: Study, settings: GroupSettings) -> None:
     scores = study.grouping_scores(settings)
     st.markdown(f"**Both asked for {counted(round(scores[1].groups), 'group')}, over five seeds**")
-    charts.show(figures.groupings_figure(scores), "groupings")
+    charts.show(figures.groupings_figure(scores), "groupings", least=480)
     st.markdown(
         "**Balance** is 1 when the groups are of one size. **Purity** is the share of photos that are of their group's "
         "commonest class, so it is low wherever the kinds cut across the classes. **Stability** is 1 when every seed "

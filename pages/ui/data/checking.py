@@ -37,20 +37,22 @@ def draw(dataset: Dataset) -> None:
         if editable:
             _renaming(list(colours))
     reasons = {(crop.photo.file_name, crop.item.label, crop.item.box): crop.reason for crop in odd}
+    everything = kind == "Odd crops" and not odd
+    if everything:
+        st.success("No crop looks wrong. Here are all of them.", icon=":material/check:")
     crops = [
         OddCrop(photo, item, reasons.get((photo.file_name, item.label, item.box), ""))
         for photo in dataset.photos
         for item in photo.objects
-        if kind == f"Class {item.label}" or (kind == "Left out" and item.ignore)
+        if everything or kind == f"Class {item.label}" or (kind == "Left out" and item.ignore)
     ]
-    if kind == "Odd crops":
+    if kind == "Odd crops" and odd:
         crops, kept = odd, [crop for crop in odd if not crop.item.ignore]
-        if odd and editable:
+        if editable:
             label = f"Leave out {counted(len(kept), 'odd crop')}" if kept else "All are left out"
             st.button(label, type="primary", disabled=not kept, on_click=_toggle, args=(kept,))
     if not crops:
-        message = "No crop looks wrong." if kind == "Odd crops" else "No crop is left out."
-        st.success(f"{message} Pick a class in the sidebar to see all of its crops.", icon=":material/check:")
+        st.success("No crop is left out. Pick a class in the sidebar to see all of its crops.", icon=":material/check:")
         return
     caption = (
         f"{counted(len(crops), 'crop')}." + " Click one to leave it out of training, or to put it back." * editable
@@ -105,7 +107,7 @@ def _tile(index: int, crop: OddCrop, memory: Cache) -> dict[str, Any]:
 
 def _renaming(classes: list[str]) -> None:
     with controls.advanced("Rename a class"), st.form("renaming", clear_on_submit=True, border=False):
-        old = st.selectbox("Class", classes)
+        old = st.selectbox("Class", classes, help="Every box of this class gets the new name.")
         new = st.text_input("New name", max_chars=80, help="The name of another class merges the two.")
         if st.form_submit_button("Rename"):
             saving.save(lambda latest: rename_class(latest, old, new))

@@ -48,13 +48,15 @@ def detection_downloads(photos: Sequence[Photo], detections: Sequence[Detections
 
 def _pick(formats: dict[str, tuple[str, str]], key: str) -> str:
     kind = st.pills("Format", list(formats), default=next(iter(formats)), required=True, key=f"{key}-format",
-                    format_func=lambda name: formats[name][0], wrap=True)  # fmt: skip
+                    format_func=lambda name: formats[name][0], wrap=True,
+                    help="The line below says what each format holds.")  # fmt: skip
     st.caption(formats[kind][1])
     return kind
 
 
 def _button(photos: Callable[[], Sequence[Photo]], kind: str, stem: str, key: str, *, with_photos: bool) -> None:
-    with_photos = kind == "png" or st.toggle("Include the photos", with_photos, key=f"{key}-photos")
+    help = "Off gives the labels alone."
+    with_photos = kind == "png" or st.toggle("Include the photos", with_photos, key=f"{key}-photos", help=help)
 
     def zipped() -> bytes:
         out = io.BytesIO()

@@ -50,4 +50,4 @@ def _show(dataset: Dataset, key: str) -> None:
     held = sum(photo.split in HELD_OUT for photo in dataset.photos)
     st.markdown(f"**{counted(len(dataset.photos) - held, 'photo')}** for training, **{held:,}** held out")
     if counts := class_counts(dataset.photos):
-        charts.show(counts_figure(counts, class_colours(dataset.photos)), key, config={"displayModeBar": False})
+        charts.show(counts_figure(counts, class_colours(dataset.photos)), key, buttons=())

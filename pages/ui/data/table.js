@@ -1,9 +1,11 @@
 // A table of plain text that wraps.
 
+const SHORT = 10; // such as a number, which must not wrap
+
 export default function ({ data, parentElement }) {
   const row = (cells, tag) => {
     const line = html("tr", "");
-    line.append(...cells.map((cell) => html(tag, typeof cell === "number" ? "number" : "", cell)));
+    line.append(...cells.map((cell) => html(tag, String(cell).length <= SHORT ? "short" : "", cell)));
     return line;
   };
   const table = html("table", "");

@@ -68,7 +68,7 @@ def _terms(found: Detections, everything: Detections) -> None:
         st.markdown(f"**Why {markdown_text(figures.titles(everything)[0])}?**")
     else:
         st.markdown(f"**Nothing passes.** The best is {markdown_text(figures.titles(everything)[0])}:")
-    charts.show(figures.terms_figure(everything, 0, 150), "terms", config={"displayModeBar": False})
+    charts.show(figures.terms_figure(everything, 0, 150), "terms", buttons=())
     st.caption("The terms add up to the score's log-odds. Hover over any detection for its own.")
 
 

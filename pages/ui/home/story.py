@@ -5,13 +5,11 @@ import streamlit as st
 from core.base.digest import digest
 from core.figures.story import SAMPLE, Story, stored_story
 
-from .. import link, state
+from .. import state
 
 
 def current() -> Story:
-    # A bare link is known to mean the defaults without importing the pipeline, which a cold server is slow to do.
-    bare = not link.values().keys() - {"present"}
-    if state.chosen() == SAMPLE and (bare or not (state.settings().changed() or state.seed())):
+    if state.chosen() == SAMPLE and not (state.settings().changed() or state.seed()):
         return stored_story()
     from core.figures.storyboard import leading_label, tell_story
 

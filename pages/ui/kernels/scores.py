@@ -33,10 +33,9 @@ def draw(study: Study, settings: MklSettings) -> None:
     with left:
         st.markdown(f"**What {METHODS[trial.method]} confuses.** Click a cell to see its photos.")
         figure = confusion_figure(trial, study.labels.tolist())
-        picked = charts.show(figure, f"confusion-{study.key[:6]}", on_select="rerun", selection_mode="points")
+        picked = charts.show(figure, "confusion", picking=True)
     with right:
-        cells = [point["customdata"] for point in picked.selection.points if "customdata" in point]
-        _photos(study, trial, int(cells[0]) if cells else None)
+        _photos(study, trial, picked.number if picked else None)
 
 
 def _table(trials: list[Trial]) -> str:

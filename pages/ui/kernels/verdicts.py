@@ -41,7 +41,7 @@ def draw(study: Study, settings: MklSettings) -> None:
         joined = f"It joins {group_name(verdict.group).lower()}. " if model.classifier.model.recipe.grouped else ""
         leader = markdown_text(study.titles[verdict.votes.argmax()])
         st.markdown(f"{joined}**{leader}** did most to put it ahead of {markdown_text(model.labels[verdict.rival])}.")
-        charts.show(votes_figure(verdict, study.titles, model.labels), "votes")
+        charts.show(votes_figure(verdict, study.titles, model.labels), "votes", least=440)
     if new and len(examples) > 1:
         captions = [f"{model.labels[v.winner]} {v.probabilities[v.winner]:.0%}" for v in verdicts]
         source.tiles([jpeg_uri(item.pixels(THUMBNAIL_SIDE)) for item in examples.items], captions, 104)

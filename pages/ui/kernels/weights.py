@@ -31,15 +31,15 @@ def draw(study: Study, settings: MklSettings) -> None:
             help="Each class is told from the rest by a machine with weights of its own.",
         )  # fmt: skip
         shown = range(len(machines)) if machine < 0 else [machine]
-        figure = objective_figure([machines[n].objectives for n in shown], [names[n] for n in shown], 230)
-        charts.show(figure, "objective")
+        figure = objective_figure([machines[n].objectives for n in shown], [names[n] for n in shown], 260)
+        charts.show(figure, "objective", least=270)
     with left:
         st.markdown(
             "**How far each group trusts each kernel**" if settings.grouped else "**How far each kernel is trusted**"
         )
         members = [study.training[classifier.groups == group] for group in range(classifier.weights.shape[1])]
         pictures = [[study.thumbnail(rows[(2 * n + 1) * len(rows) // 6]) for n in range(3)] for rows in members]
-        charts.show(weights_figure(classifier.weights[shown].mean(0), study.titles, pictures), "weights")
+        charts.show(weights_figure(classifier.weights[shown].mean(0), study.titles, pictures), "weights", least=530)
     st.caption(_choice_made(classifier, settings))
 
     st.markdown("**The kernels, and their combination**")

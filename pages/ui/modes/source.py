@@ -52,6 +52,11 @@ def load(key: str) -> Sample:
     return _cached((key, identity, settings), Sample, lambda: make_sample(found, settings))
 
 
+def bundled(key: str) -> Sample:
+    """A sample read at the defaults, with no controls."""
+    return _cached((key, "", SampleSettings()), Sample, lambda: make_sample(load_shape_sample(key), SampleSettings()))
+
+
 def describe(study: Study) -> None:
     """What the figures above were made from, and what was mended or left out on the way."""
     left_out = f", {len(excluded(study.whole))} excluded" if excluded(study.whole) else ""

@@ -19,7 +19,6 @@ from .. import charts, controls
 from .study import Study, excluded
 
 _CLICK = "shapes.click"
-_BARE = {"displayModeBar": False}
 
 
 def draw(study: Study) -> None:
@@ -43,7 +42,7 @@ def draw(study: Study) -> None:
         marked = place if number < 0 and name == clicked else model.scores(shape)[list(plane)]
         figure = space_figure(space, name, scores[name], study.sample.names, far, marked)
         with column:
-            charts.show(figure, f"space-{name}", on_select=partial(_keep_click, context, name), selection_mode="points")
+            charts.show(figure, f"space-{name}", on_pick=partial(_keep_click, context, name))
     with side:
         if number >= 0:
             _specimen(study, number, shape)
@@ -70,10 +69,8 @@ def _plane(count: int) -> tuple[int, int]:
     return across - 1, up - 1
 
 
-def _keep_click(context: object, name: str) -> None:
-    for point in st.session_state[f"space-{name}"].selection.points[-1:]:
-        if "customdata" in point:
-            st.session_state[_CLICK] = context, name, int(point["customdata"]), np.array([point["x"], point["y"]])
+def _keep_click(context: object, name: str, point: charts.Point) -> None:
+    st.session_state[_CLICK] = context, name, point.number, np.array([point.x, point.y])
 
 
 def _specimen(study: Study, number: int, shape: Array) -> None:
@@ -83,7 +80,7 @@ def _specimen(study: Study, number: int, shape: Array) -> None:
         figure = photo_figure(source, Pen.of(source.points) if study.sample.outlines else study.pen)
     else:
         figure = shape_figure(shape, study.pen, theme.TRUTH, model.mean, model.examples)
-    charts.show(figure, "chosen-shape", config=_BARE)
+    charts.show(figure, "chosen-shape", buttons=())
     st.button(
         "Exclude this shape", icon=":material/block:", on_click=_exclude, args=(study, [number]),
         disabled=len(study.sample.points) <= MIN_SHAPES,
@@ -93,7 +90,7 @@ def _specimen(study: Study, number: int, shape: Array) -> None:
 def _invention(study: Study, name: str, shape: Array) -> None:
     model = study.modes.by_name()[name]
     st.markdown(f"**{TITLES[name]}'s shape here**")
-    charts.show(shape_figure(shape, study.pen, COLOURS[name], model.mean, model.examples), "chosen-shape", config=_BARE)
+    charts.show(shape_figure(shape, study.pen, COLOURS[name], model.mean, model.examples), "chosen-shape", buttons=())
     st.markdown(f"Plausibility **{model.plausibility(shape):.2f}**")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import streamlit as st
 
 from core.base.digest import digest
+from core.base.progress import Progress, quiet
 from core.deformation.modes import Modes, fit_modes
 from core.deformation.sample import Sample, require_variation
 from core.deformation.scoreboard import Scoreboard, compare
@@ -17,14 +18,22 @@ from core.figures.shapes import Pen
 from .. import controls, page, state
 
 T = TypeVar("T")
-_SIGMAS = (0.0, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 20.0)
+SIGMAS = (0.0, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 20.0)
 
 
 def kernel_controls() -> ModeSettings:
     """The same settings as the detector's modes, so that a change here carries over."""
     sigma = ModeSettings().specs()["sigma"]
-    controls.stops(sigma.label, "modes.sigma", _SIGMAS, help=sigma.help, format=lambda at: f"{at:g}" if at else "Auto")
+    controls.stops(sigma.label, "modes.sigma", SIGMAS, help=sigma.help, format=lambda at: f"{at:g}" if at else "Auto")
     return controls.settings_panel(ModeSettings(), "modes", only=set(ModeSettings().specs()) - {"sigma"})
+
+
+def scoreboard_of(sample: Sample, settings: ModeSettings, seed: int, progress: Progress = quiet) -> Scoreboard:
+    """It fits the models six times, so it is kept on disk."""
+    key = digest("scoreboard", sample.points, settings, seed)
+    return state.cache().fetch(
+        key, Scoreboard, lambda: compare(sample.points, settings, seed=seed, progress=progress)[1]
+    )
 
 
 def excluded(sample: Sample) -> set[int]:
@@ -72,8 +81,4 @@ class Study:
 
     def scoreboard(self) -> Scoreboard:
         with page.progress() as progress:
-            return self.cached(
-                "scoreboard",
-                Scoreboard,
-                lambda: compare(self.sample.points, self.settings, seed=state.seed(), progress=progress)[1],
-            )
+            return scoreboard_of(self.sample, self.settings, state.seed(), progress)

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
 
 from core.deformation.explore import repair
@@ -10,12 +11,11 @@ from core.deformation.export import FILES, export_file
 from core.figures import mode_charts
 from core.figures import modes as figures
 
-from .. import charts, controls, state
+from .. import charts, controls, gallery, state
 from . import scoreboard
 from .study import Study
 
 _MOST_MIXED = 4
-_STILL = {"displayModeBar": "hover", "modeBarButtons": [["toImage"]], "doubleClick": False}
 
 
 def play(study: Study) -> None:
@@ -24,23 +24,23 @@ def play(study: Study) -> None:
         mode = controls.slider("Mode", "shapes.mode", 1, 1, study.count, help="Modes come in order of variance.")
     with right:
         overlay = _overlay(figures.OVERLAYS)
-    charts.show(figures.mode_animation(study.modes, study.pen, mode - 1, overlay, 440), "mode", config=_STILL)
+    _shapes(figures.mode_animation(study.modes, study.pen, mode - 1, overlay), "mode")
     scoreboard.verdict(study.scoreboard())
 
 
 def mix(study: Study) -> None:
-    amounts = []
-    *columns, last = st.columns([1] * min(study.count, _MOST_MIXED) + [1.3], gap="medium")
-    for number, column in enumerate(columns, 1):
-        with column:
-            amounts.append(controls.slider(
+    count = min(study.count, _MOST_MIXED)
+    with st.grid(count + 1, min_column_width=150):
+        amounts = [
+            controls.slider(
                 f"Mode {number}", f"mix.{number}", 0.6 * (number == 1), -1.0, 1.0, step=0.05,
                 help="0 is the mean; -1 and 1 are the extremes among the training shapes.",
-            ))  # fmt: skip
-    with last:
+            )
+            for number in range(1, count + 1)
+        ]  # fmt: skip
         overlay = _overlay(tuple(name for name in figures.OVERLAYS if name != "range"), buttons=False)
     used = np.array(amounts[: max([1, *(np.flatnonzero(amounts) + 1)])])
-    charts.show(figures.mix_figure(study.modes, study.pen, used, overlay), "mix", config=_STILL)
+    _shapes(figures.mix_figure(study.modes, study.pen, used, overlay), "mix", 46)
     st.caption("Kernel PCA fills in the modes after the last one that you move, as the training shapes suggest.")
     controls.reset_button("mix")
 
@@ -50,9 +50,9 @@ def strips(study: Study) -> None:
         "Modes shown", "shapes.strips", min(2, study.count), 1, study.count, help="One row for each mode."
     )
     for name in study.modes.by_name():
-        charts.show(figures.strips_figure(study.modes, study.pen, name, count), f"strips-{name}", config=_STILL)
+        _shapes(figures.strips_figure(study.modes, study.pen, name, count), f"strips-{name}", 24 * count, 620)
     st.caption("As in the paper's figures 3 and 4. Under each shape is its score b, in that model's own units.")
-    charts.show(figures.mean_figure(study.modes, study.pen), "mean", config=_STILL)
+    _shapes(figures.mean_figure(study.modes, study.pen), "mean", 44)
     st.caption("As in its figure 5: the mean shape that both models share, over the aligned training shapes.")
 
 
@@ -60,9 +60,9 @@ def spectra(study: Study) -> None:
     *columns, last = st.columns(3)
     for name, column in zip(study.modes.by_name(), columns, strict=True):
         with column:
-            charts.show(mode_charts.spectrum_figure(study.modes, name), f"spectrum-{name}")
+            charts.show(mode_charts.spectrum_figure(study.modes, name), f"spectrum-{name}", least=270)
     with last:
-        charts.show(mode_charts.kernel_figure(study.modes), "kernel-matrix")
+        charts.show(mode_charts.kernel_figure(study.modes), "kernel-matrix", least=270)
     st.markdown(
         "Move **sigma** in the sidebar. A wide kernel gives PCA's spectrum. A narrow one sees every shape as "
         "unlike the rest: the matrix shrinks to its diagonal and the spectrum goes flat. The two spectra live in "
@@ -71,19 +71,15 @@ def spectra(study: Study) -> None:
 
 
 def mend(study: Study) -> None:
-    which, shake, share, place = st.columns(4, gap="medium")
-    with which:
+    with st.grid(4, min_column_width=150):
         number = controls.slider("Shape", "repair.shape", 1, 1, len(study.sample.points), help="Which to damage.")
-    with shake:
         noise = controls.slider("Noise", "repair.noise", 0.05, 0.0, 0.5, step=0.01, help="As a share of its radius.")
-    with share:
         hidden = controls.slider("Hidden", "repair.hidden", 0.35, 0.0, 0.9, step=0.05, help="The share of its points.")
-    with place:
         start = controls.slider("Hidden from", "repair.start", 0.1, 0.0, 1.0, step=0.05, help="How far round it.")
     rng = np.random.default_rng([state.seed(), number])
     unseen = study.of_others(number - 1)
     result = repair(unseen, study.sample.points[number - 1], noise=noise, hidden=hidden, start=start, rng=rng)
-    charts.show(figures.repair_figure(result, study.pen, 380), "repair", config=_STILL)
+    _shapes(figures.repair_figure(result, study.pen), "repair", 44, 440)
     st.caption(
         f"Grey is the true shape, unseen by both. PCA restores it with {unseen.pca.kept} of its modes and "
         f"kernel PCA with {unseen.kpca.kept}, as the detector does with an outline that it finds."
@@ -100,10 +96,15 @@ def export(study: Study) -> None:
         text.markdown(about)
 
 
+def _shapes(figure: go.Figure, key: str, tallest: int = 38, least: int = 0) -> None:
+    """By default, low enough that a player's buttons are on a laptop's first screen."""
+    gallery.fitted(figure, key, tallest=tallest, least=least, buttons=charts.STILL)
+
+
 def _overlay(options: tuple[str, ...], buttons: bool = True) -> str:
     return controls.choice(
         "Show also", "shapes.overlay", options, buttons=buttons,
-        format=lambda name: "Nearest real shape" if name == "real" else name.capitalize(),
+        format=lambda name: "Nearest real" if name == "real" else name.capitalize(),
         help="In green, the training shape most like the model's; the mode's whole range; arrows from the mean shape; "
         "or a grid that bends with the shape.",
     )  # fmt: skip

@@ -19,7 +19,7 @@ _WIDTHS = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 5.0, 20.0)
 
 
 def sample_study(name: str) -> Study:
-    return Study.of(source.load(name), ModeSettings())
+    return Study.of(source.bundled(name), ModeSettings())
 
 
 def learnt_study(bench: Bench) -> Study:
@@ -30,14 +30,14 @@ def points(place: DeltaGenerator) -> None:
     with place:
         bent = controls.toggle("Let the line bend", "tour.bent", help="Adds the path of kernel PCA's first mode.")
     koi = sample_study(KOI)
-    gallery.fitted(points_figure(koi.modes, koi.pen, bent), "points")
+    gallery.fitted(points_figure(koi.modes, koi.pen, bent), "points", least=480)
 
 
 def figure_3(place: DeltaGenerator) -> None:
     study = learnt_study(current_class())
     most = study.modes.pca.count
     count = 1 + choose_number("Modes", "tour.modes-shown", most, "One row for each.", min(3, most), place)
-    gallery.fitted(strips_figure(study.modes, study.pen, "PCA", count, 5), "figure-3")
+    gallery.fitted(strips_figure(study.modes, study.pen, "PCA", count, 5), "figure-3", least=460)
     st.caption("Under each shape is b, the amount of that mode.")
 
 
@@ -66,7 +66,7 @@ def figure_4(place: DeltaGenerator) -> None:
         controls.reset_button("tour.learnt-sigma")
     study = learnt_study(changed(current_class(), "modes.sigma", sigma))
     for name in ("KPCA", "PCA"):
-        gallery.fitted(strips_figure(study.modes, study.pen, name, 1, 5), f"figure-4-{name}", tallest=26)
+        gallery.fitted(strips_figure(study.modes, study.pen, name, 1, 5), f"figure-4-{name}", tallest=26, least=460)
     st.caption(f"{study.modes.kpca.summary}. PCA's first mode is below, to compare.")
 
 

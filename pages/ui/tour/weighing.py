@@ -41,7 +41,7 @@ def weights(place: DeltaGenerator) -> None:
         classifier = study.model(MklSettings(method="mkl" if shared else "e2lsh-mkl", tune=False), progress).classifier
     members = [study.training[classifier.groups == group] for group in range(classifier.weights.shape[1])]
     pictures = [[study.thumbnail(row) for row in rows[np.arange(1, 6, 2) * len(rows) // 6]] for rows in members]
-    charts.show(weights_figure(classifier.weights.mean(axis=0), study.titles, pictures), "weights")
+    charts.show(weights_figure(classifier.weights.mean(axis=0), study.titles, pictures), "weights", least=530)
     st.caption(
         "The task is to tell where a synthetic find is from. A butterfly's habitat shows only in its colour, a leaf's "
         "in its outline, an egg's in its markings."

@@ -1,0 +1,96 @@
+// A Plotly figure that is updated in place.
+
+const EXPAND = { width: 24, height: 24, path: "M3 3h7v2H5v5H3zM14 3h7v7h-2V5h-5zM3 14h2v5h5v2H3zM19 14h2v7h-7v-2h5z" };
+const HIDDEN = 60; // narrower than this, as in a closed fold
+
+async function load(address) {
+  // The server gives the script no lifetime, but its address changes with its version.
+  let response = await fetch(address, { cache: "force-cache" });
+  if (!response.ok) response = await fetch(address, { cache: "reload" });
+  const src = URL.createObjectURL(await response.blob());
+  await new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  });
+  return window.Plotly;
+}
+
+function pageTemplate(root) {
+  const style = getComputedStyle(root);
+  const font = { color: style.color, family: style.fontFamily };
+  const [ground, border] = ["background", "border"].map((name) => style.getPropertyValue(`--st-${name}-color`));
+  const axis = { title: { standoff: 10, font: { size: 15 } }, gridcolor: border, zeroline: false, automargin: true };
+  return {
+    layout: {
+      font, margin: { pad: 6 }, xaxis: { ...axis, showgrid: false }, yaxis: axis,
+      hoverlabel: { bgcolor: ground, bordercolor: border, font },
+      modebar: { bgcolor: ground, color: "#8A8F98", activecolor: style.color },
+    },
+  };
+}
+
+function mount(root, Plotly) {
+  const plot = root.firstElementChild;
+  const fullScreen = {
+    name: "Full screen", icon: EXPAND,
+    click: () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen()),
+  };
+  let given, config, drawn;
+
+  function draw() {
+    const { data, setStateValue } = given;
+    if (root.clientWidth < HIDDEN) return;
+    const scale = Math.min(root.clientWidth / data.least, 1);
+    const [width, height] = [root.clientWidth, root.clientHeight].map((side) => Math.round(side / scale));
+    const template = pageTemplate(root);
+    const wanted = [data.stamp, scale, width, height, template.layout.font.color].join();
+    if (wanted === drawn) return;
+    Object.assign(plot.style, { width: `${width}px`, transformOrigin: "0 0", transform: scale < 1 ? `scale(${scale})` : "" });
+    const figure = JSON.parse(data.figure);
+    const picking = data.picking && { clickmode: "event+select", hovermode: "closest", dragmode: "pan" };
+    const layout = { ...picking, ...figure.layout, width, height, template };
+    if (drawn && plot._transitionData._frameQueue?.length) {
+      Plotly.animate(plot, [null], { mode: "immediate" }).catch(() => {}); // stops what is playing
+    }
+    config ??= { ...data.config, modeBarButtons: [[...data.config.modeBarButtons, fullScreen]] };
+    Plotly.react(plot, { ...figure, layout, config });
+    if (!drawn && data.picking) {
+      const pick = (event) => {
+        const point = event?.points?.at(-1);
+        const picked = point?.customdata === undefined ? null : [given.data.stamp, point.customdata, point.x, point.y];
+        setStateValue("picked", picked);
+      };
+      plot.on("plotly_selected", (event) => event && pick(event));
+      plot.on("plotly_deselect", () => pick());
+    }
+    drawn = wanted;
+  }
+
+  const sizes = new ResizeObserver(draw);
+  sizes.observe(root);
+  root.addEventListener("transitionend", (event) => event.target === root && draw()); // the theme has changed
+  return {
+    show(component) {
+      given = component;
+      draw();
+    },
+    remove() {
+      sizes.disconnect();
+      Plotly.purge(plot);
+      delete root.chart;
+    },
+  };
+}
+
+export default function (component) {
+  const root = component.parentElement.querySelector(".chart");
+  root.style.height = component.data.height;
+  root.ariaBusy = "true";
+  (window.plotlyLoading ??= load(component.data.library))
+    .then((Plotly) => root.isConnected && (root.chart ??= mount(root, Plotly)).show(component))
+    .catch((error) => {
+      console.error(error);
+      root.textContent = "The figure could not be drawn. Reload the page.";
+    })
+    .finally(() => (root.ariaBusy = null));
+  return () => root.chart?.remove();
+}
