@@ -12,7 +12,7 @@ CHANNELS = BINS + 1
 
 
 def gradient_cells(pixels: Array, cell: int) -> Array:
-    """(rows, columns, CHANNELS) features of an RGB image, or a stack of either, each side cut to whole cells."""
+    """(rows, columns, CHANNELS) features of a (height, width, colours) image or a stack of them, cut to whole cells."""
     stack = pixels.reshape(-1, *pixels.shape[-3:])
     rows, columns = stack.shape[1] // cell, stack.shape[2] // cell
     votes = np.zeros((len(stack), rows + 2, (columns + 2) * BINS), np.float32)

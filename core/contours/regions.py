@@ -27,7 +27,7 @@ class RegionSettings(SettingsBase):
         "Separate object from background to drop clutter and close the shape. Off leaves the paper's edge fragments.",
     )  # fmt: skip
     trials: int = setting(
-        6, "Trials", "Cuts made with different balances of the cues. The most object-like is kept.", low=1, high=6
+        6, "Trials", "Cuts made with different balances of the cues. The most object-like ones vote.", low=1, high=6
     )
     smoothness: float = setting(
         20.0, "Smoothness", "The cost of a boundary that follows no edge.", low=1, high=60, step=1.0
@@ -39,7 +39,7 @@ class RegionSettings(SettingsBase):
         1.5, "Enclosure weight", "How much it counts that edges wall a place off from the background.",
         low=0, high=5, step=0.1, advanced=True,
     )  # fmt: skip
-    bias: float = setting(-0.6, "Bias", "Higher values take in more pixels.", low=-2, high=2, step=0.05, advanced=True)
+    bias: float = setting(-0.7, "Bias", "Higher values take in more pixels.", low=-2, high=2, step=0.05, advanced=True)
 
 
 @dataclass(frozen=True, eq=False)

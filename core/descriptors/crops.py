@@ -10,9 +10,13 @@ from ..contours.gradients import HALF, gradient_cells
 from .words import Words, learn_words
 
 SPAN = 1.25  # a crop shows this much of its box's width and height
+GLANCE = "broad edges"  # the descriptor that is quick enough for every proposal
 _SURROUNDINGS = 0.3  # how much edges away from the object still count
 _FINE = 4  # pixels a cell
 _COLOURS = 6 * 8 * 8
+# Tables for 8-bit pixels: Lab with colour stressed over lightness, and a square root.
+_VIVID = ((np.arange(256)[None, :, None] - 128) * np.array([0.5, 2.5, 2.5]) + 128).clip(0, 255).astype(np.uint8)
+_ROOT = (16 * np.arange(256) ** 0.5).astype(np.uint8)
 _NEIGHBOURS = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))
 # Binary patterns with at most two changes round the circle get a bin each; the rest share one (Ojala and others 2002).
 _UNIFORM = [code for code in range(256) if (code ^ (code << 1 | code >> 7) & 255).bit_count() <= 2]
@@ -33,6 +37,11 @@ def learn_crop_words(crops: Array, rng: np.random.Generator) -> Words:
     return learn_words(gradient_cells(crops, _FINE), rng)
 
 
+def glance_at(crops: Array, cover: Array) -> Array:
+    """The descriptor named `GLANCE`, alone."""
+    return _edges(_halved(crops.reshape(-1, *crops.shape[2:])), 1.0, _nearness(cover)).reshape(len(crops), -1)
+
+
 def describe_crops(crops: Array, words: Words, cover: Array) -> dict[str, Array]:
     """One (n, d) array a descriptor, for (n, height, width, 3) crops of `crop_size`.
 
@@ -40,37 +49,58 @@ def describe_crops(crops: Array, words: Words, cover: Array) -> dict[str, Array]
     """
     count, height, width, _ = crops.shape
     # Stacked one above the other, all crops pass through OpenCV in one call.
-    stacked, fine = crops.reshape(-1, width, 3), gradient_cells(crops, _FINE)
-    lab = cv2.cvtColor(_halved(stacked), cv2.COLOR_RGB2Lab)
-    tints = _halved(lab).reshape(*fine.shape[:3], 3)
-    counts, covariances = words.pooled(fine, tints, cover**2 + 0.02)
+    stacked, fine, near = crops.reshape(-1, width, 3), gradient_cells(crops, _FINE), _nearness(cover)
+    grey, lab = cv2.cvtColor(stacked, cv2.COLOR_RGB2GRAY), cv2.cvtColor(_halved(stacked), cv2.COLOR_RGB2Lab)
+    counts, covariances = words.pooled(fine, _halved(lab).reshape(*fine.shape[:3], 3), cover**2 + 0.02)
     strongest = np.maximum(fine[:, ::2, :, :HALF], fine[:, 1::2, :, :HALF])
-    near = cv2.dilate(cover.reshape(-1, cover.shape[2]), np.ones((3, 3), np.uint8))
-    near = _halved(near).reshape(count, height // 8, width // 8, 1) + _SURROUNDINGS
+    roughness = cv2.LUT(_halved(cv2.convertScaleAbs(cv2.Laplacian(grey, cv2.CV_16S))), _ROOT)
+    # Two maps of the object's colours: judged by the box against its margin, and by where the class usually lies.
+    bins, usual = _colour_bins(lab, count), cover.repeat(2, axis=1).repeat(2, axis=2).reshape(count, -1)
+    boxed = _figure(bins, *_zones(height // 2, width // 2)).reshape(-1, width // 2)
+    likely = cv2.convertScaleAbs(_figure(bins, usual**2, np.square(1 - usual) ** 2).reshape(boxed.shape), alpha=255)
     features = {
-        "gradients": gradient_cells(crops, 8)[..., :HALF] * near,
-        "coarse gradients": gradient_cells(crops, 16),
         "fine edges": np.maximum(strongest[:, :, ::2], strongest[:, :, 1::2]) * near,
+        GLANCE: glance_at(crops, cover),
+        "colour edges": _edges(cv2.LUT(lab, _VIVID), 0.4, near),
+        "texture edges": _edges(roughness, 0.8, near),
+        "figure edges": _edges(likely, 0.8, near, channels=2 * HALF),
+        "figure and ground": _halved(_halved(boxed)),
         "visual words": counts,
         "pattern covariance": covariances,
-        "figure and ground": _figure(lab, count),
-        "texture": _texture(cv2.cvtColor(stacked, cv2.COLOR_RGB2GRAY), count),
+        "texture": _texture(grey, count),
     }
     return {name: values.reshape(count, -1).astype(np.float32, copy=False) for name, values in features.items()}
 
 
-def _figure(lab: Array, count: int) -> Array:
-    """A coarse map of where the colours are that the box has and its surroundings lack."""
-    height, width = len(lab) // count, lab.shape[1]
+def _nearness(cover: Array) -> Array:
+    """How much an edge counts in each cell of twice the fine size."""
+    count, rows, columns = cover.shape
+    near = cv2.dilate(cover.reshape(-1, columns), np.ones((3, 3), np.uint8))
+    return _halved(near).reshape(count, rows // 2, columns // 2, 1) + _SURROUNDINGS
+
+
+def _edges(halves: Array, blur: float, near: Array, channels: int = HALF) -> Array:
+    """The oriented gradients of half-size crops, stacked one above the other."""
+    count, rows, columns, _ = near.shape
+    images = halves.reshape(count, rows * _FINE, columns * _FINE, -1)
+    # One at a time, or each crop's border would depend on its neighbours in the stack.
+    smooth = np.array([cv2.GaussianBlur(image, (0, 0), blur) for image in images]).reshape(images.shape)
+    return gradient_cells(smooth, _FINE)[..., :channels] * near
+
+
+def _colour_bins(lab: Array, count: int) -> Array:
+    """(n, pixels). Each crop has bins of its own."""
     light, green_red, blue_yellow = cv2.split(lab)
     hue = ((np.arange(256) - 88) // 10).clip(0, 7).astype(np.uint8)
     bins = (light // 43).astype(np.intp) * 64 + (cv2.LUT(green_red, hue * 8) + cv2.LUT(blue_yellow, hue))
-    bins = bins.reshape(count, -1) + _COLOURS * np.arange(count)[:, None]
-    inside, outside = (
-        np.bincount(bins[:, zone].ravel(), minlength=count * _COLOURS) / len(zone) for zone in _zones(height, width)
-    )
-    figure = ((inside + 0.002) / (inside + outside + 0.004)).astype(np.float32)[bins].reshape(-1, width)
-    return _halved(_halved(figure))
+    return bins.reshape(count, -1) + _COLOURS * np.arange(count)[:, None]
+
+
+def _figure(bins: Array, *sides: Array) -> Array:
+    """How much each pixel's colour belongs to the first of two weightings of the pixels, and not to the second."""
+    shares = (np.broadcast_to(side / (side.sum(axis=-1, keepdims=True) + 1e-9), bins.shape) for side in sides)
+    inside, outside = (np.bincount(bins.ravel(), share.ravel()) for share in shares)
+    return ((inside + 0.002) / (inside + outside + 0.004)).astype(np.float32)[bins]
 
 
 def _halved(image: Array) -> Array:
@@ -81,7 +111,7 @@ def _halved(image: Array) -> Array:
 def _zones(height: int, width: int) -> tuple[Array, Array]:
     y, x = (abs(np.arange(count) + 0.5 - count / 2) / count * 2 * SPAN for count in (height, width))
     outward = np.maximum(y[:, None], x)
-    return np.flatnonzero(outward < 0.8), np.flatnonzero(outward > 1)
+    return (outward < 0.8).ravel(), (outward > 1).ravel()
 
 
 def _texture(grey: Array, count: int) -> Array:

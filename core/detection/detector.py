@@ -1,4 +1,4 @@
-"""One class found in one photo: propose, verify, merge, and outline what is left."""
+"""One class found in one photo: propose, verify, merge, align, and outline what is left."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..data.detections import Detections, Outline
 from ..geometry.boxes import bounding, clipped
+from .aligning import Aligner
 from .outlining import Outliner
 from .proposals import Proposer
 from .scene import Scene
@@ -17,7 +18,7 @@ from .verifier import Verifier
 # The shape term is a fit's quality less that of the training fits, within these bounds. Detected boxes are rougher
 # than drawn ones, which the allowance makes up for.
 _WORST, _BEST, _ALLOWANCE = -0.4, 0.1, 0.15
-_OUTLINE_SAY = 0.6  # how far a box moves towards that of its outline
+_OUTLINE_SAY = 0.5  # how far a box moves towards that of its outline
 _DOUBT = 0.15  # weak detections are fitted down to this margin below the threshold; the rest keep the mean shape
 
 
@@ -27,6 +28,7 @@ class Detector:
     proposer: Proposer
     verifier: Verifier | None
     scoring: Scoring
+    aligner: Aligner
     outliners: tuple[Outliner, ...]  # one a group
 
     def find(self, scene: Scene, *, keep_weak: bool, outlines: bool) -> Detections:
@@ -38,12 +40,15 @@ class Detector:
         kept, boxes = merge(proposals.boxes, summed(margins), SHARPNESS)
         terms = self.scoring.log_odds({name: values[kept] for name, values in margins.items()})
         odds, weight = summed(terms), self.scoring.slope * self.scoring.settings.shape
+        hopeful = odds + weight * _BEST + self.scoring.slope * _DOUBT * keep_weak >= 0
+        hopeful[0] |= keep_weak
+        best = proposals.take(kept)
+        for row in np.flatnonzero(hopeful):
+            boxes[row] = self.aligner.aligned(scene, boxes[row], best.flips[row], best.tilts[row])
         nothing: tuple[Outline, ...] = ((),) * len(kept)
         found = Detections((self.label,) * len(kept), boxes, _chance(odds), nothing, nothing, terms)
         if outlines:
-            worth_fitting = odds + weight * _BEST + self.scoring.slope * _DOUBT * keep_weak >= 0
-            worth_fitting[0] |= keep_weak
-            rows = zip(proposals.groups[kept], boxes, proposals.flips[kept], worth_fitting, strict=True)
+            rows = zip(best.groups, boxes, best.flips, hopeful, strict=True)
             moved, fitted, guesses, quality = zip(*(self._outline(scene, *row) for row in rows), strict=True)
             terms = terms | {"shape": weight * np.clip(quality, _WORST, _BEST)}
             found = Detections(found.labels, np.array(moved), _chance(summed(terms)), fitted, guesses, terms)

@@ -63,10 +63,8 @@ def mine(
 
 
 def promising_score(views: Sequence[View]) -> float:
-    """The template score that three in four of the right proposals reach."""
-    right = [
-        score for view in views for score in view.proposals.terms.get("template", view.overlaps)[view.overlaps > 0.6]
-    ]
+    """The strength that three in four of the right proposals reach."""
+    right = [score for view in views for score in view.proposals.strengths[view.overlaps > 0.6]]
     return float(np.quantile(right, 0.25)) if right else np.inf
 
 

@@ -11,7 +11,7 @@ from ..contours.regions import Cues, RegionSettings, read_cues
 from ..data.crops import Octaves
 from ..data.detections import Outline
 from ..deformation.modes import Modes
-from ..learning.candidates import Region, best_region
+from ..learning.candidates import Region, agreed_region, cut_regions
 from ..learning.foreground import Foreground
 from ..learning.refinement import Refinement, edge_targets
 from ..learning.windows import Frame
@@ -69,8 +69,8 @@ class Outliner:
         pixels, seen = self.frame.cut(photo, box, flip)
         if self.regions.enabled and self.shape.closed:
             cues = read_cues(pixels, seen, self.frame.outward)
-            if region := best_region(cues, self.frame, self.prior, self.silhouettes, _SLACK, self.regions):
-                return self._fit_region(cues, region)
+            if cuts := cut_regions(cues, self.frame, self.prior, self.silhouettes, _SLACK, self.regions):
+                return self._fit_region(cues, cuts)
         match = self._match(edge_targets(find_edges(pixels, self.edges), self.frame))
         return Fit(match, match.points)
 
@@ -85,16 +85,17 @@ class Outliner:
         row[:2], row[2 : 2 + len(scores)] = (2 * fit.quality, model.plausibility(fit.points)), scores / 4
         return row
 
-    def _fit_region(self, cues: Cues, region: Region) -> Fit:
+    def _fit_region(self, cues: Cues, cuts: list[Region]) -> Fit:
+        region = agreed_region(cuts, cues, self.frame, self.silhouettes)
         match = self._match(region.boundary)
         if not self.settings.snap:
             return Fit(match, match.points, region.merit)
         # The fit knows where this object's limbs should be, which the class's prior cannot: let it guide one more cut.
         guided = replace(self.regions, trials=1, prior=_GUIDED_PRIOR, bias=_GUIDED_BIAS)
         prior = blurred(self.frame.filled(match.points), 2)
-        again = best_region(cues, self.frame, prior, self.silhouettes, _SLACK, guided)
-        best = again if again and again.merit > region.merit else region
-        return Fit(match, snap(self.shape, match.points, best.boundary), best.merit)
+        again = cut_regions(cues, self.frame, prior, self.silhouettes, _SLACK, guided)
+        region = agreed_region(cuts + again, cues, self.frame, self.silhouettes)
+        return Fit(match, snap(self.shape, match.points, region.boundary), region.merit)
 
     def _match(self, targets: Targets) -> Match:
         constraint = {"pca": self.modes.pca.constrain, "kpca": self.modes.kpca.constrain}.get(self.settings.constraint)

@@ -42,14 +42,20 @@ class Proposals:
     boxes: Array
     flips: Array
     groups: Array
+    tilts: Array  # a cut at this angle shows the object upright
     terms: dict[str, Array]  # each source's score for every box
 
     def __len__(self) -> int:
         return len(self.boxes)
 
+    @property
+    def strengths(self) -> Array:
+        """The templates' scores, or else the votes'."""
+        return next(iter(self.terms.values()))
+
     def take(self, rows: Array) -> Self:
         terms = {name: values[rows] for name, values in self.terms.items()}
-        return type(self)(self.boxes[rows], self.flips[rows], self.groups[rows], terms)
+        return type(self)(self.boxes[rows], self.flips[rows], self.groups[rows], self.tilts[rows], terms)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +68,7 @@ class Proposer:
 
     def propose(self, scene: Scene) -> Proposals:
         spaces = [VoteSpace(voter, scene, self.smallest) for voter in self.voters]
-        dense = voted = np.empty((0, 7))
+        dense = voted = np.empty((0, 8))
         if self.templates:
             pyramid = scene.pyramid(self.smallest)
             dense = np.concatenate([template.search(pyramid) for template in self.templates])
@@ -70,7 +76,8 @@ class Proposer:
             dense[:, 4] += _LARGER_IS_RARER * scene.log_sizes(dense[:, :4])
             dense = _best(dense, self.count + min(int((dense[:, 4] >= self.promising).sum()) // 8, 400))
         if spaces:
-            peaks = [np.pad(space.peaks(), [(0, 0), (0, 1)], constant_values=g) for g, space in enumerate(spaces)]
+            peaks = [space.peaks() for space in spaces]
+            peaks = [np.column_stack([rows, np.tile([g, 0], (len(rows), 1))]) for g, rows in enumerate(peaks)]
             voted = _best(
                 _within(np.concatenate(peaks), scene), round(self.count * (_VOTED_SHARE if self.templates else 1))
             )
@@ -82,17 +89,17 @@ class Proposer:
             terms["votes"] = np.array(
                 [spaces[g].at(box, flip) for box, flip, g in zip(boxes, flips, groups, strict=True)]
             )
-        return Proposals(boxes, flips, groups, terms)
+        return Proposals(boxes, flips, groups, rows[:, 7], terms)
 
     def _template_score(self, scene: Scene, row: Array) -> float:
         box, aspect = row[:4], log_aspects(row[:4])
-        own = [template for template in self.templates if template.group == row[6]]
+        own = [template for template in self.templates if template.group == row[6] and not template.tilt]
         nearest = min(own, key=lambda template: abs(np.log(template.grid[1] / template.grid[0]) - aspect))
         return nearest.score(scene, box, row[5] > 0) + _LARGER_IS_RARER * float(scene.log_sizes(box))
 
 
 def _within(rows: Array, scene: Scene) -> Array:
-    """Rows of box (4), score, flip and group, cut to the photo; without those that lie mostly outside it."""
+    """Rows of box (4), score, flip, group and tilt, cut to the photo; without those that lie mostly outside it."""
     boxes = clipped(rows[:, :4], scene.width, scene.height)
     return np.column_stack([boxes, rows[:, 4:]])[areas(boxes) > _INSIDE * areas(rows[:, :4])]
 

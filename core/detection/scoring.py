@@ -25,7 +25,7 @@ class ScoreSettings(SettingsBase):
     )
     votes: float = setting(0.03, "Votes weight", "How much part votes count, when on.", low=0, high=1, step=0.01)
     shape: float = setting(
-        0.8, "Shape weight", "How much it counts that the shape fits as well as in training.", low=0, high=2, step=0.05
+        0.5, "Shape weight", "How much it counts that the shape fits as well as in training.", low=0, high=2, step=0.05
     )
 
 
@@ -62,8 +62,7 @@ def learn_scoring(
     scoring, scores, hits = Scoring(settings, usual), [], []
     for view, verified in zip(views, verification.held_out, strict=True):
         total = summed(scoring.margins(view.proposals, verified if verification.verifier else None))
-        known = np.flatnonzero(np.isfinite(total))
-        kept = known[merge(view.proposals.boxes[known], total[known], SHARPNESS)[0]]
+        kept = merge(view.proposals.boxes, total, SHARPNESS)[0]
         scores.append(total[kept])
         hits.append(view.overlaps[kept] >= 0.5)
     slope, threshold = _calibrate(np.concatenate(scores), np.concatenate(hits), objects)

@@ -1,4 +1,4 @@
-"""Dense proposals: whitened templates of oriented gradients, at each aspect that a group shows."""
+"""Dense proposals: whitened templates of oriented gradients, at each aspect that a group shows, and tilted."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ from .sliding import pack_taps, slide
 
 _ASPECT_STEP = 0.3  # in natural logarithms
 _ASPECT_REACH = 0.3  # an example counts less for a template whose aspect is further than this from its own
+_TILT = 0.35  # in radians, each way
+_TILTED_IS_RARER = 0.5  # in standard deviations of the background
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,7 @@ class Template:
     bias: float  # scores are in standard deviations of the background
     group: int
     mirror: bool
+    tilt: float
 
     @property
     def grid(self) -> tuple[int, int]:
@@ -35,13 +38,14 @@ class Template:
         return pack_taps(np.array([self.weights, mirrored(self.weights) if self.mirror else self.weights]))
 
     def search(self, pyramid: list[tuple[Array, Array]]) -> Array:
-        """Rows of box (4), score, flip and group."""
+        """Rows of box (4), score, flip, group and tilt."""
         found = [slide(cells, *self._taps, self.weights.shape[:2]) for cells, _ in pyramid]
         peaks = np.concatenate(found)
         cell = np.repeat([size for _, size in pyramid], [len(rows) for rows in found], axis=0)
         corner = peaks[:, :2] + RING - PAD
         boxes = corner * cell, (corner + self.grid[::-1]) * cell
-        return np.column_stack([*boxes, peaks[:, 2] + self.bias, peaks[:, 3], np.full(len(peaks), self.group)])
+        flips, groups = peaks[:, 3], np.full(len(peaks), self.group)
+        return np.column_stack([*boxes, peaks[:, 2] + self.bias, flips, groups, np.where(flips, -self.tilt, self.tilt)])
 
     def score(self, scene: Scene, box: Array, flip: bool) -> float:
         return float((box_cells(scene, box, flip, self.grid) * self.weights).sum() + self.bias)
@@ -58,43 +62,46 @@ class TemplateTerms:
     products: Array  # (examples, examples) of the whitened examples
     mean: Array  # of a background cell
     mirror: bool
+    tilt: float
 
     def template(self, without: int = -1) -> Template:
         others = self.sources != without
         shares = self.shares * others if others.any() else self.shares
         weights = np.tensordot(shares / np.sqrt(shares @ self.products @ shares + 1e-9), self.weights, 1)
-        return Template(weights, -float((weights * self.mean).sum()), self.group, self.mirror)
+        bias = -float((weights * self.mean).sum()) - _TILTED_IS_RARER * bool(self.tilt)
+        return Template(weights, bias, self.group, self.mirror, self.tilt)
 
 
 def learn_templates(
     examples: Examples, scene: Callable[[int], Scene], background: Background, mirror: bool
 ) -> tuple[TemplateTerms, ...]:
     aspects = log_aspects(examples.boxes)
-    wanted: dict[tuple[int, int], list[int]] = {}
+    wanted: dict[tuple[int, int], list[tuple[int, float]]] = {}  # the group and tilt of each grid's templates
     for group in range(examples.group_count):
         own = aspects[examples.groups == group]
         reach = min(round(1.3 * max(own.std(), 0.1) / _ASPECT_STEP + 0.1), 2)
         for grid in sorted({grid_for(own.mean() + step * _ASPECT_STEP) for step in range(-reach, reach + 1)}):
-            wanted.setdefault(grid, []).append(group)
+            wanted.setdefault(grid, []).append((group, 0))
+        wanted[grid_for(own.mean())] += [(group, -_TILT), (group, _TILT)]
 
-    def cut(i: int) -> dict[tuple[int, int], Array]:
-        photo, grids = scene(examples.photos[i]), [grid for grid in wanted if examples.groups[i] in wanted[grid]]
-        return {grid: box_cells(photo, examples.boxes[i], examples.flips[i], grid) for grid in grids}
+    def cut(i: int) -> dict[tuple[tuple[int, int], float], Array]:
+        photo, box, flip = scene(examples.photos[i]), examples.boxes[i], examples.flips[i]
+        kinds = [(grid, tilt) for grid in wanted for group, tilt in wanted[grid] if group == examples.groups[i]]
+        return {(grid, tilt): box_cells(photo, box, flip, grid, tilt if flip else -tilt) for grid, tilt in kinds}
 
     cuts = thread_map(cut, range(len(examples)))
 
     def learn(grid: tuple[int, int]) -> list[TemplateTerms]:
-        factor, terms = background.factor(grid[0] + 2 * RING, grid[1] + 2 * RING), []
-        for group in wanted[grid]:
+        factor, mean, terms = background.factor(grid[0] + 2 * RING, grid[1] + 2 * RING), background.mean, []
+        for group, tilt in wanted[grid]:
             members = np.flatnonzero(examples.groups == group)
-            cells = np.array([cuts[i][grid] for i in members]) - background.mean
+            cells = np.array([cuts[i][grid, tilt] for i in members]) - mean
             white = whitened(factor, cells)
             shares = np.exp(-0.5 * ((aspects[members] - np.log(grid[1] / grid[0])) / _ASPECT_REACH) ** 2) + 1e-3
             weights = whitened(factor, white, back=True).reshape(cells.shape)
             sources, products = examples.photos[members], white @ white.T
-            terms.append(
-                TemplateTerms(group, sources, shares.astype(np.float32), weights, products, background.mean, mirror)
-            )
+            shares = shares.astype(np.float32)
+            terms.append(TemplateTerms(group, sources, shares, weights, products, mean, mirror, tilt))
         return terms
 
     return tuple(terms for batch in thread_map(learn, wanted) for terms in batch)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..contours.gradients import HALF
+from ..detection.lessons import WRONG
 from ..detection.mining import turned
 from ..detection.outlining import Outliner
 from ..detection.templates import Template
-from ..detection.verifier import WRONG
 from ..geometry.boxes import grown, sizes
 from ..pipeline.material import open_scene
 from ..pipeline.stages import Stages
@@ -33,7 +33,7 @@ def false_positive_sketches(stages: Stages, count: int) -> list[tuple[Sketch, st
     """The highest-scored wrong proposal of each of the most misleading photos, with a word on where it is from."""
     worst = []
     for view in stages.mining():
-        scores = np.where(view.overlaps < WRONG, next(iter(view.proposals.terms.values())), -np.inf)
+        scores = np.where(view.overlaps < WRONG, view.proposals.strengths, -np.inf)
         if np.isfinite(scores).any():
             worst.append((scores.max(), view, view.proposals.boxes[scores.argmax()]))
     sketches = []

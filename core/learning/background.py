@@ -50,11 +50,11 @@ def grid_for(log_aspect: float) -> tuple[int, int]:
     return round(SIDE / stretch), round(SIDE * stretch)
 
 
-def box_cells(photo: Octaves, box: Array, flip: bool, grid: tuple[int, int]) -> Array:
+def box_cells(photo: Octaves, box: Array, flip: bool, grid: tuple[int, int], tilt: float = 0) -> Array:
     """The cells of a box and its ring. One more ring is cut and dropped, since border cells lack neighbours."""
     rows, columns = (count + 2 * RING + 2 for count in grid)
     wider = grown(box, np.array([columns / grid[1], rows / grid[0]]))
-    return gradient_cells(photo.cut(wider, (columns * CELL, rows * CELL), flip), CELL)[1:-1, 1:-1]
+    return gradient_cells(photo.cut(wider, (columns * CELL, rows * CELL), flip, tilt), CELL)[1:-1, 1:-1]
 
 
 def learn_background(photos: Sequence[Octaves]) -> Background:

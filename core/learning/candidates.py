@@ -1,5 +1,6 @@
-"""Several cuts of one window, and the choice among them. No one balance of the cues suits every photo."""
+"""Several cuts of one window, and a vote among them. No one balance of the cues suits every photo."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -25,6 +26,8 @@ _TRIALS = (
 )
 # Of following edges, looking like the class, filling the box, being small, and differing in colour from the rest.
 _MERITS = np.array([0.9, 0.5, 0.45, 0.12, 0.5])
+_DOUBT = 0.04  # a cut with this much less merit has 1/e of the say
+_QUORUM = 0.38  # under a half, since cuts lose thin limbs more often than they gain clutter
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +39,9 @@ class Region:
     merit: float
 
 
-def best_region(
+def cut_regions(
     cues: Cues, frame: Frame, prior: Array, silhouettes: Array, slack: float, settings: RegionSettings
-) -> Region | None:
+) -> list[Region]:
     """`silhouettes` are those of other objects of the class. `slack` is how far this one may pass its box."""
     barred, regions = 30 * (frame.outward - 1 - slack).clip(0), []
     prior = prior.clip(0.04, 0.96)
@@ -48,7 +51,18 @@ def best_region(
         ring = largest_ring(cut_region(cues, fixed - barred, smoothness * settings.smoothness), _RING_POINTS)
         if ring is not None:
             regions.append(_judged(frame.from_pixels(ring), cues, frame, silhouettes))
-    return max(regions, key=lambda region: region.merit, default=None)
+    return regions
+
+
+def agreed_region(regions: Sequence[Region], cues: Cues, frame: Frame, silhouettes: Array) -> Region:
+    """The pixels that the most object-like cuts vote for. One often has a limb that the best has lost."""
+    merits = np.array([region.merit for region in regions], np.float32)
+    say = np.exp((merits - merits.max()) / _DOUBT)
+    if say.max() / say.sum() < 1 - _QUORUM:
+        votes = np.tensordot(say / say.sum(), [region.mask for region in regions], 1)
+        if (ring := largest_ring(votes + (0.5 - _QUORUM), _RING_POINTS)) is not None:
+            return _judged(frame.from_pixels(ring), cues, frame, silhouettes)
+    return regions[int(merits.argmax())]
 
 
 def _judged(ring: Array, cues: Cues, frame: Frame, silhouettes: Array) -> Region:

@@ -10,7 +10,7 @@ from ..base.parallel import thread_map
 from ..contours.edges import blurred
 from ..contours.regions import RegionSettings, read_cues
 from ..matching.rpm import Targets
-from .candidates import NO_SILHOUETTES, Region, best_region
+from .candidates import NO_SILHOUETTES, Region, agreed_region, cut_regions
 from .windows import Windows
 
 _ROUGH_ROUNDS = 2  # with one trial each, to rough out the prior
@@ -43,7 +43,9 @@ def learn_foreground(windows: Windows, settings: RegionSettings) -> Foreground:
 
         def cut(number: int, now: RegionSettings) -> Region | None:
             # Each window is cut with what the others suggest, so that it cannot talk itself into a mistake.
-            return best_region(cues[number], frame, *consensus(number), 0, now)
+            prior, silhouettes = consensus(number)
+            regions = cut_regions(cues[number], frame, prior, silhouettes, 0, now)
+            return agreed_region(regions, cues[number], frame, silhouettes) if regions else None
 
         for now in [replace(settings, trials=1)] * _ROUGH_ROUNDS + [settings]:
             regions = thread_map(partial(cut, now=now), numbers)

@@ -23,6 +23,7 @@ STAGES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "mining": (("proposals.",), ("templates",)),
     "verification": (("verifier.",), ("mining", "regions")),
     "scoring": (("score.",), ("verification",)),
+    "aligner": (("align.",), ("examples",)),
 }
 
 

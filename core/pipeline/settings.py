@@ -8,6 +8,7 @@ from ..contours.edges import EdgeSettings
 from ..contours.regions import RegionSettings
 from ..contours.segments import SegmentSettings
 from ..deformation.settings import ModeSettings
+from ..detection.aligning import AlignSettings
 from ..detection.outlining import OutlineSettings
 from ..detection.proposals import ProposalSettings
 from ..detection.scoring import ScoreSettings
@@ -34,4 +35,5 @@ class Settings(SettingsBase):
     proposals: ProposalSettings = field(default_factory=ProposalSettings)
     verifier: VerifierSettings = field(default_factory=VerifierSettings)
     score: ScoreSettings = field(default_factory=ScoreSettings)
+    align: AlignSettings = field(default_factory=AlignSettings)
     outline: OutlineSettings = field(default_factory=OutlineSettings)

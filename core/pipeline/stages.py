@@ -17,6 +17,7 @@ from ..contours.pas import Pas, find_pas
 from ..contours.segments import Segments, find_segments
 from ..data.dataset import Dataset, Photo
 from ..deformation.modes import Modes, fit_modes
+from ..detection.aligning import Aligner, learn_aligner
 from ..detection.detector import Detector
 from ..detection.mining import View, mine, promising_score
 from ..detection.outlining import Outliner, usual_quality
@@ -39,7 +40,7 @@ from .settings import Settings
 
 T = TypeVar("T")
 
-VERSION = 1  # raise it when a change to any stage makes cached results stale
+VERSION = 2  # raise it when a change to any stage makes cached results stale
 _BACKGROUND_PHOTOS = 16
 
 
@@ -170,7 +171,7 @@ class Stages:
         settings = self.settings.verifier
         return self._run("verification", Verification, lambda rng: learn_verifier(
             self.examples(), self.mining(), self._scene,
-            [self.regions(group).prior for group in self.groups],
+            [(self.windows(group), self.regions(group)) for group in self.groups],
             [self.outliner(group) for group in self.groups if settings.shape_kernel], settings,
             rng=rng, progress=progress,
         ))  # fmt: skip
@@ -180,10 +181,14 @@ class Stages:
             self.mining(), self.verification(), len(self.material.boxes), self.settings.score
         ))  # fmt: skip
 
+    def aligner(self) -> Aligner:
+        settings = self.settings.align
+        return self._run("aligner", Aligner, lambda rng: learn_aligner(self.examples(), self._scene, settings, rng=rng))
+
     def detector(self) -> Detector:
         proposer = replace(self.proposer(), promising=promising_score(self.mining()))
         outliners = tuple(map(self.outliner, self.groups))
-        return Detector(self.label, proposer, self.verification().verifier, self.scoring(), outliners)
+        return Detector(self.label, proposer, self.verification().verifier, self.scoring(), self.aligner(), outliners)
 
     @property
     def groups(self) -> range:

@@ -6,7 +6,7 @@ import pytest
 
 import core
 from core.base.digest import digest
-from core.geometry.boxes import iou
+from core.geometry.boxes import centres, iou
 
 
 def mean_figures(model, photos):
@@ -42,6 +42,18 @@ def test_outlines_follow_the_object_point_for_point(model, sample_test, change):
     before, after = (core.detect(model, image) for image in (pixels, changed))
     before, after = (found.outlines[found.labels.index("swan")][0] for found in (before, after))
     assert np.linalg.norm(back(after) - before, axis=1).mean() < 0.04 * np.ptp(before, axis=0).max()
+
+
+@pytest.mark.parametrize("degrees", [-20, 20])
+def test_a_tilted_object_is_found(model, sample_test, degrees):
+    hits = []
+    for photo in sample_test.photos:
+        for box in photo.boxes("teapot"):
+            turn = cv2.getRotationMatrix2D(centres(box), degrees, 1)
+            pixels = cv2.warpAffine(core.load_photo(photo), turn, (480, 360), borderMode=cv2.BORDER_REPLICATE)
+            found = core.detect(model, pixels)
+            hits.append((iou(box[None], found.boxes)[0][np.array(found.labels) == "teapot"] > 0.5).any())
+    assert np.mean(hits) > 0.8
 
 
 def test_six_photos_without_negatives_are_enough(sample_train, sample_test):

@@ -20,7 +20,7 @@ from .search import Search
 
 PHOTO = "detect.photo"
 _SET, _UPLOADS, _OPENED = "detect.photos", "detect.uploads", "detect.opened"
-_SETTINGS = {"proposals": "Proposals", "verifier": "Verifier", "score": "Score", "outline": "Outline"}
+_SETTINGS = {"proposals": "Proposals", "verifier": "Verifier", "score": "Score", "align": "Box", "outline": "Outline"}
 
 
 class Photos(NamedTuple):

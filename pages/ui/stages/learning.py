@@ -137,7 +137,7 @@ def detector(bench: Bench) -> None:
     if stages.settings.proposals.source == "votes":
         st.info("Proposals come from part votes alone, so the detector uses no templates.")
     else:
-        st.markdown("**The templates**, one for each aspect. Bright lines are the edges that speak for the object.")
+        st.markdown("**The templates**, by aspect and tilt. Bright lines are the edges that speak for the object.")
         own = [terms for terms in stages.templates() if terms.group == bench.group]
         pictures = bench.cached(
             "templates", "templates", lambda: [svg_uri(detector_figures.template_sketch(t.template())) for t in own]
