@@ -13,10 +13,11 @@ class Spline:
     def __init__(self, points: Array, warps: int = 30) -> None:
         centred = points - points.mean(axis=0)
         unit = centred / max(np.sqrt((centred**2).sum(axis=1).mean()), 1e-12)
-        squared = ((unit[:, None] - unit) ** 2).sum(axis=-1)
+        squared = (unit[:, 0, None] - unit[:, 0]) ** 2 + (unit[:, 1, None] - unit[:, 1]) ** 2
         affine = np.linalg.qr(np.column_stack([np.ones(len(unit)), unit]))[0]
-        rest = np.eye(len(unit)) - affine @ affine.T
-        ease, bends = np.linalg.eigh(rest @ (squared * np.log(squared + 1e-300) / 2) @ rest)
+        kernel = squared * np.log(squared + 1e-300) / 2
+        kernel -= affine @ (affine.T @ kernel)
+        ease, bends = np.linalg.eigh(kernel - kernel @ affine @ affine.T)
         kept = np.flatnonzero(ease > 1e-9)[-warps:]
         self._basis = np.column_stack([affine, bends[:, kept]])
         # Scaled by the point count, so that stiffness means the same however finely a shape is sampled.

@@ -70,28 +70,32 @@ def match_shape(
     sums = np.column_stack([goal, np.ones(len(goal))]).astype(np.float32)
     weights = targets.weights.astype(np.float32)
     reaches = np.geomspace(settings.reach, min(settings.last_reach, settings.reach), settings.steps)
-    rows, steps, costs = np.empty((len(points), 6), np.float32), [points], []
+    rows, steps, costs = np.zeros((len(points), 6), np.float32), [points], []
+    ones = np.ones(len(points), np.float32)  # a product with them is quicker than a sum
     turning = settings.orientation * bool(turned.any())
     for reach in reaches:
-        sharpness, tangent = 0.5 / reach**2, turning * shape.directions(points) ** power
-        rows[:, :2], rows[:, 2], rows[:, 3], rows[:, 4] = 2 * sharpness * points, -sharpness, tangent.real, tangent.imag
-        rows[:, 5] = -sharpness * (points**2).sum(axis=1) - turning
+        sharpness = 0.5 / reach**2
+        rows[:, :2], rows[:, 2] = 2 * sharpness * points, -sharpness
+        rows[:, 5] = -sharpness * np.vecdot(points, points) - turning
+        if turning:
+            tangent = turning * shape.directions(points) ** power
+            rows[:, 3], rows[:, 4] = tangent.real, tangent.imag
         # While matches are soft, a sample of many targets pulls as all would.
         some = slice(None, None, max(min(int(reach / reaches[-1] + 0.6), len(goal) // _FEWEST_TARGETS), 1))
         affinity = rows @ np.ascontiguousarray(columns[:, some])
-        np.exp(np.maximum(affinity, -30, out=affinity), out=affinity)
+        np.exp(affinity.clip(-30, 0, out=affinity), out=affinity)
         # Each target shares its weight among the points, so that they spread out and do not all take the best one.
-        pulled = (affinity @ (sums[some] * (weights[some] / (affinity.sum(axis=0) + _OUTLIER))[:, None])).astype(float)
+        pulled = (affinity @ (sums[some] * (weights[some] / (ones @ affinity + _OUTLIER))[:, None])).astype(float)
         mass = pulled[:, 2]
         wanted = (pulled[:, :2] + 1e-6 * points) / (mass[:, None] + 1e-6)
-        trust = np.minimum(mass / (mass.mean() + 1e-9), 2) + 1e-3
+        trust = np.minimum(mass / (mass.sum() / len(mass) + 1e-9), 2) + 1e-3
         if constraint:
             base = constraint(wanted, trust)
         # The spline stiffens with the temperature, so the shape keeps to its modes at first and leaves them last.
         points = base + shape.spline.fit(wanted - base, trust, settings.stiffness * reach**2)
         steps.append(points)
         costs.append(np.hypot(*(wanted - points).T) @ trust / trust.sum())
-    support = (affinity * weights).max(axis=1, initial=0)
+    support = np.multiply(affinity, weights, out=affinity).max(axis=1, initial=0)
     return Match(np.array(steps) * radius + centre, reaches * radius, np.array(costs) * radius, support)
 
 
