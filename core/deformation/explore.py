@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spaced
 from ..geometry.procrustes import align, as_complex, distance, fit_similarity, normalise
-from .kernels import spaced
 from .models import ShapeModel, as_rows
 from .modes import Modes
 

@@ -4,13 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spaced
 from ..grouping.space import squared_distances
-
-
-def spaced(rows: Array, most: int) -> Array:
-    """At most `most` of the rows, taken at even steps."""
-    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).round().astype(int)]
 
 
 def median_distance(rows: Array) -> float:

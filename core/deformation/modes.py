@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spaced
 from ..base.errors import ShapewrightError
 from ..base.progress import Progress, quiet
 from ..geometry.procrustes import align_all
 from ..grouping.space import squared_distances
 from .components import fit_kernel, fit_linear, sample_anchors
-from .kernels import spaced
 from .models import KernelModel, LinearModel, ShapeModel, as_rows
 from .settings import ModeSettings
 from .tuning import choose

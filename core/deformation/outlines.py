@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spaced
 from ..geometry.polylines import arc_lengths, closed_up, points_at, resample, signed_area
 from ..geometry.procrustes import align_all, as_complex, as_points, distance, normalise
-from .kernels import spaced
 
 _DENSE = 256  # samples on which start points are compared
 _WINDOW = 0.06  # how far, as a share of the perimeter, a start point that was given may slide

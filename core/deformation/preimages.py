@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spaced
 from ..grouping.space import squared_distances
 from .components import KernelComponents, fit_kernel
-from .kernels import Kernel, spaced
+from .kernels import Kernel
 
 Preimage = Callable[[Array], Array]
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spaced
 from ..base.digest import digest
 from ..base.errors import ShapewrightError
 from ..base.settings import SettingsBase, setting
@@ -14,7 +14,6 @@ from ..data.dataset import Problem
 from ..data.shapes import Shape, ShapeSet
 from ..geometry.polylines import closed_up, resample
 from ..geometry.procrustes import align_all, as_complex, distance, normalise
-from .kernels import spaced
 from .modes import fit_modes
 from .outlines import match_outlines, renumber
 from .settings import ModeSettings

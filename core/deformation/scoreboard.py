@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spaced
 from ..base.progress import Progress, quiet
 from ..geometry.procrustes import align_all, distance
 from .components import fit_linear
-from .kernels import spaced
 from .models import ShapeModel, as_rows
 from .modes import Modes, fit_modes
 from .sample import require_variation

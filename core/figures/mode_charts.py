@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spread
 from ..base.text import plot_text
 from ..deformation.explore import SpaceMap, kernel_matrix
 from ..deformation.modes import Modes
@@ -67,7 +67,7 @@ def space_figure(
         colorscale=[(0, faded(colour, 0.03)), (1, faded(colour, 0.65))], hoverinfo="skip",
     )  # fmt: skip
     far = np.isin(np.arange(len(scores)), flagged)
-    shown = np.union1d(np.linspace(0, len(scores) - 1, 1500).astype(int), np.flatnonzero(far)[:200])
+    shown = np.union1d(spread(len(scores), 1500), np.flatnonzero(far)[:200])
     places = scores[shown][:, space.modes]
     x, y = _between(space, places).T
     figure.add_scatter(x=x, y=y, customdata=[-1] * len(x), mode="markers", marker={"opacity": 0, "size": 14},

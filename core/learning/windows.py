@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spaced
 from ..base.parallel import thread_map
 from ..base.settings import SettingsBase, setting
 from ..data.crops import Octaves
@@ -98,8 +98,7 @@ class Windows:
 
 
 def cut_windows(examples: Examples, group: int, photo: Callable[[int], Octaves], settings: WindowSettings) -> Windows:
-    members = np.flatnonzero(examples.groups == group)
-    members = members[np.unique(np.linspace(0, len(members) - 1, settings.count).round().astype(int))]
+    members = spaced(np.flatnonzero(examples.groups == group), settings.count)
     aspect = np.exp(log_aspects(examples.boxes[members]).mean()).clip(1 / _MOST_ASPECT, _MOST_ASPECT)
     width, height = (2 * round(settings.size * _SPAN * aspect**power / 2) for power in (0.5, -0.5))
     frame = Frame(width / height, (width, height))

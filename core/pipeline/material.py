@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spread
 from ..base.errors import ShapewrightError
 from ..data.dataset import Dataset, Photo
 from ..data.images import load_photo
@@ -24,15 +24,11 @@ class Material:
     boxes: Array
 
     @property
-    def log_sizes(self) -> Array:
-        """Of each box, as a share of its photo's long side."""
-        sides = np.array([max(photo.width, photo.height) for photo in self.photos])
-        return np.log(np.sqrt(areas(self.boxes)) / sides[self.sources])
-
-    @property
     def smallest(self) -> float:
-        """The smallest object worth searching for, unless the settings say otherwise."""
-        return float(np.clip(0.65 * np.exp(np.quantile(self.log_sizes, 0.02, method="lower")), 0.02, 0.16))
+        """The smallest object worth searching for, as a share of the long side, unless the settings say otherwise."""
+        sides = np.array([max(photo.width, photo.height) for photo in self.photos])
+        shares = np.sqrt(areas(self.boxes)) / sides[self.sources]
+        return float(np.clip(0.65 * np.quantile(shares, 0.02, method="lower"), 0.02, 0.16))
 
 
 def gather(dataset: Dataset, label: str) -> Material:
@@ -45,21 +41,17 @@ def gather(dataset: Dataset, label: str) -> Material:
             if label not in dataset.labels
             else f"Every box of {label!r} is under {_SMALLEST_SIDE} pixels wide or tall. Draw larger boxes."
         )
-    showing = [showing[i] for i in _spread(len(showing), MOST_BOXES)]
+    showing = [showing[i] for i in spread(len(showing), MOST_BOXES)]
     sources = np.repeat(np.arange(len(showing)), [len(boxes) for _, boxes in showing])
-    kept = _spread(len(sources), MOST_BOXES)
+    kept = spread(len(sources), MOST_BOXES)
     # An unlabelled photo may show the class, so it is no safe background.
     without = [photo for photo in dataset.photos if photo.labelled and not len(photo.boxes(label))]
-    photos = [photo for photo, _ in showing] + [without[i] for i in _spread(len(without), MOST_BACKGROUNDS)]
+    photos = [photo for photo, _ in showing] + [without[i] for i in spread(len(without), MOST_BACKGROUNDS)]
     return Material(tuple(photos), sources[kept], np.concatenate([boxes for _, boxes in showing])[kept])
 
 
 def _usable(boxes: Array) -> Array:
     return boxes[sizes(boxes).min(axis=1) >= _SMALLEST_SIDE]
-
-
-def _spread(count: int, most: int) -> Array:
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def working_side(smallest: float) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spread
 from ..base.cache import MemoryCache
 from ..base.digest import digest
 from ..base.parallel import thread_map
@@ -83,7 +83,7 @@ def _views(photo: Photo) -> list[Array | str]:
 
 def _strangers(boxes: Array, cells: Array) -> dict[int, str]:
     """Each crop is set against its nearest few, so that a class may have several viewpoints."""
-    peers = np.linspace(0, len(boxes) - 1, min(len(boxes), _REFERENCES)).astype(int)
+    peers = spread(len(boxes), _REFERENCES)
     itself = np.arange(len(boxes))[:, None] == peers
     nearest = int(np.clip(len(peers) // 6, 2, 20))
 

@@ -28,13 +28,12 @@ def train(
     if not dataset.labels:
         raise ShapewrightError("None of the photos has a box. Add an annotation file, or draw boxes on the Data page.")
     settings, scenes = settings or Settings(), Scenes()
-    classes = [
+    # All are gathered first, so that a wrong label fails at once. Each is let go when learnt, with all its stages.
+    waiting = [
         Stages(dataset, label, settings, seed, cache, scenes) for label in dict.fromkeys(labels or dataset.labels)
     ]
-    detectors = [
-        _learn(stages, within(progress, number / len(classes), (number + 1) / len(classes)))
-        for number, stages in enumerate(classes)
-    ]
+    count = len(waiting)
+    detectors = [_learn(waiting.pop(0), within(progress, done / count, (done + 1) / count)) for done in range(count)]
     return Model(tuple(detectors), settings, seed)
 
 
