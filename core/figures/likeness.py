@@ -3,8 +3,9 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from ..base.arrays import spaced
 from ..deformation.explore import along_mode
-from ..deformation.kernels import Kernel, median_distance, spaced
+from ..deformation.kernels import Kernel, median_distance
 from ..deformation.models import as_rows
 from ..deformation.modes import Modes
 from . import theme

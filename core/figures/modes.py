@@ -3,9 +3,8 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spaced
 from ..deformation.explore import Repair, along_mode, nearest_examples, scores_along
-from ..deformation.kernels import spaced
 from ..deformation.modes import Modes
 from . import theme
 from .player import add_player

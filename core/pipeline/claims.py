@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, spaced
 from ..base.progress import Progress, quiet
 from ..data.counts import counted
-from ..deformation.kernels import spaced
 from ..deformation.modes import fit_modes
 from ..deformation.scoreboard import Scoreboard
 from ..deformation.settings import ModeSettings

@@ -91,8 +91,8 @@ def _strangers(boxes: Array, cells: Array) -> dict[int, str]:
     likeness = np.maximum(vectors @ vectors[peers].T, vectors @ _directions(mirrored(cells[peers])).T)
     likeness = np.sort(np.where(itself, -1, likeness), axis=1)[:, -nearest:].mean(axis=1)
     usual = np.median(likeness)
-    spread = 1.48 * np.median(abs(likeness - usual))
-    unlike = likeness < min(_UNLIKE * usual, usual - _SPREADS * spread)
+    deviation = 1.48 * np.median(abs(likeness - usual))
+    unlike = likeness < min(_UNLIKE * usual, usual - _SPREADS * deviation)
     reasons = dict.fromkeys(np.flatnonzero(unlike).tolist(), "Looks unlike the others")
 
     aspects = np.log(np.divide(*sizes(boxes).T))
