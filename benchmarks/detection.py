@@ -32,13 +32,14 @@ class Pack:
     split: str  # which of a class's files trains
     measure: str  # the figure that has a target, and by which dlib's better run is chosen
     target: float
+    grabcut: bool = True  # the driver's GrabCut stops with an error on some boxes at a photo's edge
 
 
 PARTS = ("ethz", "six", "sysu", "outlines")
 PACKS = {
     "ethz": Pack("ETHZ shapes", "ethz", "train", "ap", 0.98),
     "six": Pack("ETHZ shapes from six photos", "ethz", "six", "ap", 0.90),
-    "sysu": Pack("SYSU shapes", "sysu", "train", "ap", 0.82),
+    "sysu": Pack("SYSU shapes", "sysu", "train", "ap", 0.82, grabcut=False),
     "outlines": Pack("Outlines", "outlines", "train", "outline_f", 0.70),
 }
 # Each time's heading, and the most that it should be as a share of dlib's.
@@ -66,8 +67,13 @@ def run(
             score = partial(_script, sys.executable, tools / "score.py", test, results)
             runs = []
             for flags in ([], ["--mirror"]):
-                times = _script(peer_python, tools / "peer_dlib.py", training, test, results, *flags)
-                runs.append(times | score() | {"outlined_ms": times["boxes_ms"] + times["outline_ms"]})
+                flags += ["--no-outlines"] * (not pack.grabcut)
+                figures = _script(peer_python, tools / "peer_dlib.py", training, test, results, *flags) | score()
+                if pack.grabcut:
+                    figures["outlined_ms"] = figures["boxes_ms"] + figures["outline_ms"]
+                else:
+                    figures.pop("outline_f", None)
+                runs.append(figures)
             peer[name] = max(runs, key=lambda figures: figures[pack.measure])
             ours[name] = _shapewright(training, test, results) | score()
             print(f"{name}: {ours[name]}\n  dlib: {peer[name]}", file=sys.stderr)
@@ -102,7 +108,7 @@ def _shapewright(training: Path, test: Path, results: Path) -> Figures:
 def _accuracy(pack: Pack, ours: dict[str, Figures], peer: dict[str, Figures]) -> Table:
     measures = {key: name for key, name in {"ap": "AP", "outline_f": "Outline F"}.items() if key in ours["Mean"]}
     rows: list[Sequence[Cell]] = [
-        [name, *(side[name][key] for key in measures for side in (ours, peer))] for name in ours
+        [name, *(side[name].get(key) for key in measures for side in (ours, peer))] for name in ours
     ]
     rows.append(
         ["Target", *(cell for key in measures for cell in (pack.target if key == pack.measure else None, None))]
@@ -125,16 +131,21 @@ def _speed(pack: Pack, ours: dict[str, Figures], peer: dict[str, Figures]) -> Ta
     def row(name: str, pairs: Sequence[tuple[Cell, Cell]], weak: Cell = None) -> list[Cell]:
         return [name, *(cell for pair in pairs for cell in pair), weak]
 
-    rows = [row(name, [(ours[name][key], peer[name][key]) for key in SPEEDS], ours[name]["weak_ms"]) for name in ours]
-    ratios = {key: ours["Mean"][key] / peer["Mean"][key] for key in SPEEDS}
-    weak_ratio = ours["Mean"]["weak_ms"] / peer["Mean"]["outlined_ms"]
-    rows.append(row("Ratio to dlib", [(ratio, None) for ratio in ratios.values()], weak_ratio))
+    rows = [
+        row(name, [(ours[name][key], peer[name].get(key)) for key in SPEEDS], ours[name]["weak_ms"]) for name in ours
+    ]
+
+    def ratio(key: str, theirs: str) -> Cell:
+        return ours["Mean"][key] / peer["Mean"][theirs] if theirs in peer["Mean"] else None
+
+    rows.append(row("Ratio to dlib", [(ratio(key, key), None) for key in SPEEDS], ratio("weak_ms", "outlined_ms")))
     rows.append(row("Target ratio", [(target, None) for _, target in SPEEDS.values()]))
     method = (
         "Wall time of one run, decoding included; start-up and imports are left out on both sides. Detection times "
         "are for a photo, averaged over the test photos. Shapewright shares the photos among the cores and outlines "
         "each detection above its threshold; the last column outlines the weak ones too. dlib trains on two threads "
-        "and takes the photos in turn, and GrabCut outlines its best box in each."
+        "and takes the photos in turn"
+        + (", and GrabCut outlines its best box in each." if pack.grabcut else ". Its GrabCut fails on this pack.")
     )
     columns = [heading for name, _ in SPEEDS.values() for heading in (name, f"dlib {name.lower()}")]
     return Table(f"{pack.title}: speed", method, ["Class", *columns, "With weak, ms"], rows)

@@ -63,6 +63,7 @@ def detect_on_cluster(
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
     try:
+        import dask.config
         from distributed import Client, KilledWorker
         from distributed.client import FutureCancelledError
     except ImportError as error:
@@ -71,7 +72,8 @@ def _connected(address: str) -> Iterator[Any]:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ShapewrightError(f"No Dask scheduler answers at {address}.") from error
-    with client:
+    # Dask would advise against sending a model inside a task, which is done on purpose.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
         except TimeoutError as error:
