@@ -12,6 +12,8 @@ from pathlib import Path
 
 from benchmarks.faults import few_swans
 from core.data.dataset import Dataset
+from core.pipeline.classify import ClassifySettings, save_classifier, train_classifier
+from core.pipeline.classify_study import kinds_sample
 from core.pipeline.settings import Settings
 from core.workspace.records import VERSION
 from core.workspace.requests import Plan
@@ -47,6 +49,14 @@ def make(root):
     (FOLDER / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
 
 
+def make_classifier():
+    examples = kinds_sample()
+    settings = ClassifySettings().updated({"descriptors.size": 48, "descriptors.words": 4, "mkl.tune": False})
+    few = examples.take(range(0, len(examples), 10))
+    save_classifier(train_classifier(few, settings, seed=7)[0], FOLDER / "habitats.model")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         make(Path(folder))
+    make_classifier()

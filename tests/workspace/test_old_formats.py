@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from core.geometry.boxes import iou
+from core.pipeline.classify import classify, load_classifier
+from core.pipeline.classify_study import kinds_sample
 from core.pipeline.detect import detect_photos
 from core.pipeline.model import load_model
 from core.workspace.records import VERSION, DataEntry, Run
@@ -37,3 +39,12 @@ def test_an_old_workspace_and_model_open(version, tmp_path):
             assert iou(found.boxes[:1], photo.boxes("swan")).max() > 0.5, photo.file_name
             assert found.labels[0] == "swan" and len(found.outlines[0])
     assert project.change(entry, name="Still writable").name == "Still writable"
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_an_old_classifier_still_knows_its_training_photos(version):
+    model = load_classifier(Path(__file__).parent / "fixtures" / f"version-{version}" / "habitats.model")
+    examples = kinds_sample()
+    few = examples.take(range(0, len(examples), 10))
+    assert (model.seed, model.settings.descriptors.size) == (7, 48)
+    assert [row["label"] for row in classify(model, few).records()] == few.labels.tolist()
