@@ -6,7 +6,7 @@ from ..contours.gradients import HALF
 from ..detection.lessons import WRONG
 from ..detection.mining import turned
 from ..detection.outlining import Outliner
-from ..detection.templates import Template
+from ..detection.templates import Template, TemplateTerms
 from ..geometry.boxes import grown, sizes
 from ..pipeline.material import open_scene
 from ..pipeline.stages import Stages
@@ -27,6 +27,11 @@ def template_sketch(template: Template) -> Sketch:
     lines = np.stack([middles - half, middles + half], axis=1)
     strokes = graded(lines, weights[rows, columns, directions], CHALK, 4, levels=8)
     return Sketch((0, 0, weights.shape[1], weights.shape[0]), strokes=tuple(strokes))
+
+
+def template_title(terms: TemplateTerms) -> str:
+    rows, columns = terms.template().grid
+    return f"Tilted {np.degrees(terms.tilt):+.0f}°" if terms.tilt else f"{columns} × {rows} cells"
 
 
 def false_positive_sketches(stages: Stages, count: int) -> list[tuple[Sketch, str]]:

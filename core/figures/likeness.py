@@ -17,9 +17,10 @@ _DRAWN = 7
 def points_figure(modes: Modes, pen: Pen, bent: bool, height: int = 440) -> go.Figure:
     """Each shape as a dot, some drawn beside theirs, and the path of the first mode of PCA or of both models."""
     places = modes.pca.example_scores[:, :2].copy()
-    turn = np.array([1, -np.sign(np.mean(places[:, 1] ** 3))])  # so that the ends of a curve point upwards
+    width, depth = np.ptp(places, axis=0)
+    # The ends of a curve point upwards, and a flat one is stretched to fill the picture.
+    turn = np.array([1, -np.sign(np.mean(places[:, 1] ** 3)) * np.clip(0.65 * width / (depth + 1e-12), 1, 2.5)])
     places *= turn
-    width = np.ptp(places[:, 0])
     rows = [int(abs(places[:, 0] - x).argmin()) for x in np.linspace(places[:, 0].min(), places[:, 0].max(), _DRAWN)]
     small = modes.pca.examples[rows] * 0.16 * width / np.ptp(modes.pca.mean, axis=0).max()
     drawn = small + places[rows, None] * [1.25, 1] + [0, 0.07 * width]

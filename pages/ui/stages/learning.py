@@ -138,11 +138,12 @@ def detector(bench: Bench) -> None:
         st.info("Proposals come from part votes alone, so the detector uses no templates.")
     else:
         st.markdown("**The templates**, by aspect and tilt. Bright lines are the edges that speak for the object.")
-        own = [terms for terms in stages.templates() if terms.group == bench.group]
+        own = sorted((t for t in stages.templates() if t.group == bench.group), key=lambda t: abs(t.tilt))
         pictures = bench.cached(
             "templates", "templates", lambda: [svg_uri(detector_figures.template_sketch(t.template())) for t in own]
         )
-        gallery.tiles(list(map(gallery.Tile, pictures)), "templates", width=16, aspect=bench.evidence.frame.aspect)
+        tiles = list(map(gallery.Tile, pictures, map(detector_figures.template_title, own)))
+        gallery.tiles(tiles, "templates", width=10.5, aspect=bench.evidence.frame.aspect)
     with page.progress() as progress:
         stages.mining(progress)
     wrong = bench.cached("mining", "false positives", lambda: [
