@@ -96,6 +96,8 @@ def learn_templates(
         for group, tilt in wanted[grid]:
             members = np.flatnonzero(examples.groups == group)
             cells = np.array([cuts[i][grid, tilt] for i in members]) - mean
+            if tilt:
+                cells -= _surroundings(cells)  # tilting an example tilts its horizon too, which no photo does
             white = whitened(factor, cells)
             shares = np.exp(-0.5 * ((aspects[members] - np.log(grid[1] / grid[0])) / _ASPECT_REACH) ** 2) + 1e-3
             weights = whitened(factor, white, back=True).reshape(cells.shape)
@@ -105,3 +107,10 @@ def learn_templates(
         return terms
 
     return tuple(terms for batch in thread_map(learn, wanted) for terms in batch)
+
+
+def _surroundings(cells: Array) -> Array:
+    """The mean outermost cell of (examples, rows, columns, channels)."""
+    outermost = np.ones(cells.shape[1:3], bool)
+    outermost[1:-1, 1:-1] = False
+    return cells[:, outermost].mean(axis=(0, 1))
