@@ -7,12 +7,13 @@ import plotly.graph_objects as go
 
 from ..base.arrays import Array
 from ..base.text import plot_text
+from ..data.colours import SERIES
 from ..grouping.comparison import GroupingScore
 from ..grouping.hashing import collision_chance
 from ..grouping.neighbours import NeighbourIndex, SearchQuality
 from ..grouping.toy import Toy
 from .drawing import jpeg_uri, lines
-from .shapes import faded
+from .shapes import Trace, faded, plain, xy
 from .theme import DETECTION, KPCA, NEUTRAL, PCA, new_canvas, new_figure, series_colour
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
@@ -83,13 +84,12 @@ def bucket_sizes_figure(buckets: Sequence[Array], groups: Array, height: int = 2
         height, barmode="stack", bargap=0.15, showlegend=True, yaxis_title="Photos", legend_traceorder="normal",
         xaxis={"title": "Bucket, fullest first", "showgrid": False, "dtick": len(counts) // 12 + 1}, margin=_MARGIN,
     )  # fmt: skip
-    x = np.arange(1, len(counts) + 1)
-    return figure.add_traces(
-        [
-            go.Bar(x=x, y=y, name=group_name(group), marker_color=series_colour(group))
-            for group, y in enumerate(counts.T)
-        ]
-    )
+    bars = [
+        {"type": "bar", "x": np.flatnonzero(y) + 1, "y": y[y > 0]}
+        | {"name": group_name(group), "marker": {"color": series_colour(group)}}
+        for group, y in enumerate(counts.T)
+    ]
+    return figure.add_traces(bars)
 
 
 def collision_figure(index: NeighbourIndex, quality: SearchQuality, unit: float, height: int = 330) -> go.Figure:
@@ -105,15 +105,16 @@ def collision_figure(index: NeighbourIndex, quality: SearchQuality, unit: float,
         (f"A key of {family.hashes}", family.hashes, 1, PCA, quality.collisions),
         (f"Any of {family.tables} tables", family.hashes, family.tables, KPCA, quality.meetings),
     )
+    traces: list[Trace] = []
     for name, hashes, tables, colour, measured in curves:
         chances = collision_chance(distances, family.width, hashes, tables)
-        figure.add_scatter(x=distances / unit, y=chances, name=name, mode="lines", line={"color": colour, "width": 3})
+        line = {"color": colour, "width": 3}
+        traces.append({"x": distances / unit, "y": chances, "name": name, "mode": "lines", "line": line})
         if measured is not None:
-            dots = {"color": colour, "size": 8, "symbol": "circle-open", "line_width": 2}
-            figure.add_scatter(
-                x=quality.distances / unit, y=measured, mode="markers", marker=dots, name="Measured", showlegend=False
-            )
-    return figure
+            dots = {"color": colour, "size": 8, "symbol": "circle-open", "line": {"width": 2}}
+            place = {"x": quality.distances / unit, "y": measured}
+            traces.append(plain(place, mode="markers", marker=dots, name="Measured", hoverinfo="all"))
+    return figure.add_traces(traces)
 
 
 def recall_figure(quality: SearchQuality, height: int = 330) -> go.Figure:
@@ -123,12 +124,11 @@ def recall_figure(quality: SearchQuality, height: int = 330) -> go.Figure:
         yaxis={"range": [0, 1.04], "tickformat": ".0%"}, hovermode="x", margin=_MARGIN,
     )  # fmt: skip
     mode = "lines+markers" if len(tables) <= 16 else "lines"
-    for name, shares, colour in (
-        ("Neighbours found", quality.recall, KPCA),
-        ("Photos examined", quality.examined, PCA),
-    ):
-        figure.add_scatter(x=tables, y=shares, name=name, mode=mode, line={"color": colour, "width": 3})
-    return figure
+    curves = ("Neighbours found", quality.recall, KPCA), ("Photos examined", quality.examined, PCA)
+    return figure.add_traces([
+        {"x": tables, "y": shares, "name": name, "mode": mode, "line": {"color": colour, "width": 3}}
+        for name, shares, colour in curves
+    ])  # fmt: skip
 
 
 def toy_table_figure(toy: Toy, table: int, height: int = 400) -> go.Figure:
@@ -144,23 +144,18 @@ def toy_groups_figure(toy: Toy, row: int = 0, height: int = 400) -> go.Figure:
     tables = toy.groups.buckets.family.tables
     shade = faded(series_colour(toy.groups.labels[row]), max(0.7 / (tables + 1), 0.03))
     cells = [toy.cell(table, toy.points[row], _TOY_REACH) for table in range(tables)]
-    traces = [
-        go.Scatter(x=x, y=y, fill="toself", fillcolor=shade, mode="none", hoverinfo="skip", showlegend=False)
-        for x, y in map(np.transpose, cells)
-    ]
+    traces = [plain(xy([cell]), fill="toself", fillcolor=shade, mode="none") for cell in cells]
     star = {"symbol": "star", "size": 22, "color": DETECTION, "line": {"width": 1.5, "color": "white"}}
-    mark = go.Scatter(x=toy.points[[row], 0], y=toy.points[[row], 1], marker=star, hoverinfo="skip", showlegend=False)
+    mark = plain(xy([toy.points[[row]]]), mode="markers", marker=star)
     return new_canvas(_TOY_BOX, height).add_traces([*traces, _toy_dots(toy, toy.groups.labels), mark])
 
 
-def _toy_dots(toy: Toy, series: Array) -> go.Scatter:
-    marker = {
-        "color": [series_colour(number) for number in series],
-        "size": 9,
-        "line": {"width": 0.6, "color": "white"},
-    }
-    return go.Scatter(
-        x=toy.points[:, 0], y=toy.points[:, 1], mode="markers", marker=marker, hoverinfo="none", showlegend=False,
+def _toy_dots(toy: Toy, series: Array) -> Trace:
+    # Numbers on a scale, since Plotly is slow to check a colour for each point.
+    scale = {"color": series % len(SERIES), "colorscale": SERIES, "cmin": 0, "cmax": len(SERIES) - 1}
+    marker = scale | {"size": 9, "line": {"width": 0.6, "color": "white"}}
+    return plain(
+        {"x": toy.points[:, 0], "y": toy.points[:, 1]}, mode="markers", marker=marker, hoverinfo="none",
         customdata=list(range(len(series))), unselected={"marker": {"opacity": 1}},
     )  # fmt: skip
 
