@@ -56,9 +56,9 @@ def run(data: Path, part: str = "boxes") -> list[Table]:
     method = (
         "Means over the classes of a pack, trained on `CLASS.train.json` and scored on `CLASS.test.json`, with one "
         "seed. One object more or less found moves the `ethz` mean by about 0.01."
-        + " Overlap is the mean intersection over union of the objects found."
-        * (part == "boxes")
     )
+    if part == "boxes":
+        method += " Overlap is the mean intersection over union of the objects found."
     rows = [
         [name, " ".join(f"`{change}`" for change in changes.split()), *cells]
         for (name, changes), cells in zip(variants.items(), figures, strict=True)

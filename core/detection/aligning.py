@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve
 
 from ..base.arrays import Array
 from ..base.parallel import thread_map
@@ -13,6 +12,7 @@ from ..contours.gradients import HALF, gradient_cells
 from ..descriptors.crops import crop_size
 from ..geometry.boxes import clipped, grown, log_aspects, sizes
 from ..learning.examples import Examples
+from .ridge import solve_ridge
 from .scene import Scene
 
 _SPAN = 1.4
@@ -62,9 +62,7 @@ def learn_aligner(
     rows = np.concatenate(thread_map(describe, np.unique(owners)))
     mean = rows.mean(axis=0)
     rows -= mean
-    products = (rows @ rows.T).astype(float)
-    products[np.diag_indices(len(rows))] += _RIDGE * products.trace() / len(rows) + 1e-6
-    weights = rows.T @ solve(products, shifts, assume_a="pos").astype(np.float32)
+    weights = rows.T @ solve_ridge((rows @ rows.T).astype(float), shifts, _RIDGE, len(rows)).astype(np.float32)
     return Aligner(size, weights, -mean @ weights, settings.steps)
 
 

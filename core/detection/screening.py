@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve
 
 from ..base.arrays import Array
 from ..descriptors.crops import GLANCE
 from ..mkl.classifier import Features
 from .describing import LAYOUT
+from .ridge import solve_ridge
 
 _KEPT = 10
 _HOPEFUL = -0.3  # a proposal graded this well is kept too, however crowded its photo
@@ -33,9 +33,8 @@ def learn_screen(features: Features, grades: Array, strengths: Array) -> Screen:
     glances = _joined(features)
     mean = glances.mean(axis=0)
     centred = (glances - mean).astype(float)
-    system = centred.T @ centred
-    system[np.diag_indices(len(system))] += _RIDGE * system.trace() / len(glances) + 1e-6
-    weights, weight = solve(system, centred.T @ grades, assume_a="pos"), _STRENGTH_WEIGHT / (strengths.std() + 1e-3)
+    weights = solve_ridge(centred.T @ centred, centred.T @ grades, _RIDGE, len(glances))
+    weight = _STRENGTH_WEIGHT / (strengths.std() + 1e-3)
     return Screen(weights, float(weight), float(grades.mean() - mean @ weights - weight * strengths.mean()))
 
 

@@ -6,7 +6,7 @@ from ..contours.gradients import HALF
 from ..detection.lessons import WRONG
 from ..detection.mining import turned
 from ..detection.outlining import Outliner
-from ..detection.templates import Template, TemplateTerms
+from ..detection.templates import Template
 from ..geometry.boxes import grown, sizes
 from ..pipeline.material import open_scene
 from ..pipeline.stages import Stages
@@ -29,9 +29,9 @@ def template_sketch(template: Template) -> Sketch:
     return Sketch((0, 0, weights.shape[1], weights.shape[0]), strokes=tuple(strokes))
 
 
-def template_title(terms: TemplateTerms) -> str:
-    rows, columns = terms.template().grid
-    return f"Tilted {np.degrees(terms.tilt):+.0f}°" if terms.tilt else f"{columns} × {rows} cells"
+def template_title(template: Template) -> str:
+    rows, columns = template.grid
+    return f"Tilted {np.degrees(template.tilt):+.0f}°" if template.tilt else f"{columns} × {rows} cells"
 
 
 def false_positive_sketches(stages: Stages, count: int) -> list[tuple[Sketch, str]]:

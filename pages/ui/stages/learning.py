@@ -139,10 +139,10 @@ def detector(bench: Bench) -> None:
     else:
         st.markdown("**The templates**, by aspect and tilt. Bright lines are the edges that speak for the object.")
         own = sorted((t for t in stages.templates() if t.group == bench.group), key=lambda t: abs(t.tilt))
-        pictures = bench.cached(
-            "templates", "templates", lambda: [svg_uri(detector_figures.template_sketch(t.template())) for t in own]
-        )
-        tiles = list(map(gallery.Tile, pictures, map(detector_figures.template_title, own)))
+        tiles = bench.cached("templates", "templates", lambda: [
+            gallery.Tile(svg_uri(detector_figures.template_sketch(template)), detector_figures.template_title(template))
+            for template in (terms.template() for terms in own)
+        ])  # fmt: skip
         gallery.tiles(tiles, "templates", width=10.5, aspect=bench.evidence.frame.aspect)
     with page.progress() as progress:
         stages.mining(progress)
