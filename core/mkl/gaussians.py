@@ -9,6 +9,7 @@ from ..base.arrays import Array
 from ..base.parallel import thread_map
 
 _BLOCK = 1024
+_LONG = 32
 _FULL_PRECISION_BYTES = 600 << 20  # larger kernel matrices are held in half precision
 
 
@@ -20,6 +21,7 @@ class Gaussian:
     mean: Array  # subtracted first, so that a large offset costs no precision
     scale: float  # 1 / sqrt(spread)
     squares: Array  # the squared length of each standardised row
+    step: float = 1.0  # what a unit of `vectors` stands for, once they are packed
 
     def standardised(self, vectors: Array) -> Array:
         centred = vectors - self.mean
@@ -29,8 +31,8 @@ class Gaussian:
     def against(self, vectors: Array) -> Array:
         """The (n, rows) kernel of new vectors, in double precision only if they are."""
         points = self.standardised(vectors)
-        starts = range(0, len(self.vectors), _BLOCK)
-        products = [self.vectors[at : at + _BLOCK].astype(points.dtype, copy=False) @ points.T for at in starts]
+        starts, stepped = range(0, len(self.vectors), _BLOCK), points.T * self.step
+        products = [self.vectors[at : at + _BLOCK].astype(points.dtype, copy=False) @ stepped for at in starts]
         return _exponential(np.concatenate(products).T, np.einsum("ij,ij->i", points, points), self.squares)
 
     def fill(self, out: Array) -> None:
@@ -47,6 +49,13 @@ class Gaussian:
 
     def take(self, rows: Array) -> Self:
         return replace(self, vectors=self.vectors[rows], squares=self.squares[rows])
+
+    def packed(self) -> Self:
+        """With a byte for each stored number, for `against` only. Short vectors stay: their errors would not cancel."""
+        if self.vectors.shape[1] < _LONG:
+            return self
+        step = float(abs(self.vectors).max(initial=0)) / 127 or 1.0
+        return replace(self, vectors=np.rint(self.vectors / step).astype(np.int8), step=step)
 
 
 def fit_gaussian(vectors: Array, width: float, training: Array | None = None) -> Gaussian:

@@ -212,3 +212,11 @@ def test_grades_are_fitted_and_the_weights_follow_them(method):
     classifier = fit_classifier(features, grades > 0, MklSettings(method=method), grades=grades, rng=rng)
     assert np.abs(classifier.decision(features) - grades).mean() < np.abs(classifier.held_out - grades).mean() < 0.15
     assert classifier.weights[0, :, 0].max() > 0.8 or method in ("average", "product")
+
+
+@pytest.mark.parametrize("length", [2, 500])
+def test_a_packed_kernel_stays_close_to_scikit_learns(length):
+    known, new = np.random.default_rng(0).gamma(0.5, size=(2, 60, length))
+    packed = gaussians.fit_gaussian(known, 1.0).packed()
+    assert packed.against(new) == pytest.approx(rbf_kernel(new, known, gamma=packed.scale**2), abs=2e-3)
+    assert packed.vectors.itemsize == (1 if length == 500 else 4)
