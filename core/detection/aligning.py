@@ -10,7 +10,7 @@ from ..base.parallel import thread_map
 from ..base.settings import SettingsBase, setting
 from ..contours.gradients import HALF, gradient_cells
 from ..descriptors.crops import crop_size
-from ..geometry.boxes import clipped, grown, log_aspects, sizes
+from ..geometry.boxes import grown, log_aspects, sizes
 from ..learning.examples import Examples
 from .ridge import solve_ridge
 from .scene import Scene
@@ -41,7 +41,7 @@ class Aligner:
     def aligned(self, scene: Scene, box: Array, flip: bool, tilt: float) -> Array:
         for _ in range(self.steps):
             shift = _unflipped(_gradients(scene, box, flip, tilt, self.size) @ self.weights + self.bias, flip)
-            box = clipped(box + _STRIDE * shift.clip(-0.2, 0.2) * np.tile(sizes(box), 2), scene.width, scene.height)
+            box = box + _STRIDE * shift.clip(-0.2, 0.2) * np.tile(sizes(box), 2)
         return box
 
 

@@ -37,8 +37,9 @@ class Describer:
         features = describe_crops(crops, self.words, self.covers[proposals.groups])
         features[LAYOUT] = _layout(scene, proposals)
         if outliners:
-            rows = zip([outliners[group] for group in proposals.groups], proposals.boxes, proposals.flips, strict=True)
-            features[SHAPE_FIT] = np.array([model.describe(model.fit(scene, box, flip)) for model, box, flip in rows])
+            rows = zip(proposals.groups, proposals.boxes, proposals.flips, proposals.tilts, strict=True)
+            fits = [outliners[group].describe(outliners[group].fit(scene, *pose)) for group, *pose in rows]
+            features[SHAPE_FIT] = np.array(fits)
         return features
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..data.detections import Detections, Outline
-from ..geometry.boxes import bounding, clipped
+from ..geometry.boxes import bounding
 from .aligning import Aligner
 from .outlining import Outliner
 from .proposals import Proposer
@@ -37,36 +37,37 @@ class Detector:
             return Detections()
         verified = self.verifier.margins(scene, proposals, self.outliners) if self.verifier else None
         margins = self.scoring.margins(proposals, verified)
-        kept, boxes = merge(proposals.boxes, summed(margins), SHARPNESS)
+        kept, shares = merge(scene.extents(proposals.boxes, proposals.tilts), summed(margins), SHARPNESS)
         terms = self.scoring.log_odds({name: values[kept] for name, values in margins.items()})
         odds, weight = summed(terms), self.scoring.slope * self.scoring.settings.shape
         hopeful = odds + weight * _BEST + self.scoring.slope * _DOUBT * keep_weak >= 0
         hopeful[0] |= keep_weak
-        best = proposals.take(kept)
+        best, boxes = proposals.take(kept), shares @ proposals.boxes
         for row in np.flatnonzero(hopeful):
             boxes[row] = self.aligner.aligned(scene, boxes[row], best.flips[row], best.tilts[row])
         nothing: tuple[Outline, ...] = ((),) * len(kept)
-        found = Detections((self.label,) * len(kept), boxes, _chance(odds), nothing, nothing, terms)
+        extents = scene.extents(boxes, best.tilts)
+        found = Detections((self.label,) * len(kept), extents, _chance(odds), nothing, nothing, terms)
         if outlines:
-            rows = zip(best.groups, boxes, best.flips, hopeful, strict=True)
+            rows = zip(best.groups, boxes, best.flips, best.tilts, hopeful, strict=True)
             moved, fitted, guesses, quality = zip(*(self._outline(scene, *row) for row in rows), strict=True)
             terms = terms | {"shape": weight * np.clip(quality, _WORST, _BEST)}
             found = Detections(found.labels, np.array(moved), _chance(summed(terms)), fitted, guesses, terms)
         return found if keep_weak else found.take(found.scores >= 0.5)
 
     def _outline(
-        self, scene: Scene, group: int, box: Array, flip: bool, worth_fitting: bool
+        self, scene: Scene, group: int, box: Array, flip: bool, tilt: float, worth_fitting: bool
     ) -> tuple[Array, Outline, Outline, float]:
         """The final box, the outline, the first guess, and the fit's quality against that of the training fits."""
-        outliner = self.outliners[group]
+        outliner, pose, extent = self.outliners[group], (scene, box, flip, tilt), scene.extents(box, tilt)
         if not worth_fitting:
-            mean = outliner.placed(outliner.shape.points, box, flip)
-            return box, mean, mean, _WORST
-        fit = outliner.fit(scene, box, flip)
-        outline, guess = outliner.placed(fit.points, box, flip), outliner.placed(fit.match.steps[0], box, flip)
+            mean = outliner.placed(outliner.shape.points, *pose)
+            return extent, mean, mean, _WORST
+        fit = outliner.fit(*pose)
+        outline, guess = outliner.placed(fit.points, *pose), outliner.placed(fit.match.steps[0], *pose)
         if outliner.shape.closed:
-            box = box + _OUTLINE_SAY * (clipped(bounding(outline[0]), scene.width, scene.height) - box)
-        return box, outline, guess, fit.quality - outliner.usual_quality + _ALLOWANCE
+            extent = extent + _OUTLINE_SAY * (bounding(outline[0]) - extent)
+        return extent, outline, guess, fit.quality - outliner.usual_quality + _ALLOWANCE
 
 
 def _chance(log_odds: Array) -> Array:

@@ -1,4 +1,4 @@
-"""What the verifier learns from: mined proposals, the true boxes slightly moved, and objects on new backgrounds."""
+"""What the verifier learns from: mined proposals, and the true objects moved, cut off or on new backgrounds."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,9 @@ _SIZE_JITTER = 0.7  # in natural logarithms, so that a few training boxes do not
 _COPIES_WANTED = 120
 _MOST_COPIES = 8
 _PASTED = 60
-_PASTED_OVERLAP = 0.68  # a cut-out is often imperfect, so it is graded as a loose box is
+_CUT_OFF = 40
+_LOST = 0.12, 0.45  # the share of an object that is cut off
+_IMPERFECT = 0.68  # a pasted or cut-off object is graded as a loose box is
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +45,14 @@ class Lesson:
 def pick_mined(views: Sequence[View], negatives: int) -> list[Array]:
     """For each view, its share of the strongest proposals near an object, and of the strongest elsewhere."""
     scores = np.concatenate([view.proposals.strengths for view in views])
-    wrong, picked = np.concatenate([view.overlaps for view in views]) < WRONG, np.zeros(len(scores), bool)
+    wrong, picked = np.concatenate([view.fits for view in views]) < WRONG, np.zeros(len(scores), bool)
     order = np.argsort(-scores, kind="stable")
     picked[order[wrong[order]][:negatives]] = picked[order[~wrong[order]][:_MOST_NEAR]] = True
     return [np.flatnonzero(rows) for rows in np.split(picked, np.cumsum([len(view.overlaps) for view in views])[:-1])]
 
 
 def mined_lesson(view: View, rows: Array, scene: Callable[[int], Scene]) -> Lesson:
-    found, overlaps = view.proposals.take(rows), view.overlaps[rows]
+    found, overlaps = view.proposals.take(rows), view.fits[rows]
     return Lesson(view.photo, lambda: turned(scene(view.photo), view.turns), found, overlaps, np.zeros(len(rows)))
 
 
@@ -67,6 +69,24 @@ def moved_lessons(examples: Examples, scene: Callable[[int], Scene], rng: np.ran
         return Lesson(photo, lambda: scene(photo), copies, overlaps, resizings)
 
     return [lesson(photo) for photo in np.unique(examples.photos)]
+
+
+def cut_off_lessons(examples: Examples, scene: Callable[[int], Scene], rng: np.random.Generator) -> list[Lesson]:
+    """Objects in their photos, cropped through them from the left, the right or below."""
+
+    def lesson(example: int) -> Lesson:
+        photo, box, side = examples.photos[example], examples.boxes[example], rng.choice([0, 2, 3])
+        source = scene(photo)
+        window = np.array([0.0, 0, source.width, source.height])
+        window[side] = box[side] + rng.uniform(*_LOST) * (box[side - 2] - box[side])
+        copy, resizing = _jittered(
+            box[None] - np.tile(window[:2], 2), examples.flips[example, None], examples.groups[example, None],
+            rng.normal(size=(1, 6)),
+        )  # fmt: skip
+        return Lesson(photo, lambda: _cropped(scene(photo), window), copy, np.array([_IMPERFECT]), resizing)
+
+    count = min(_CUT_OFF, _MOST_COPIES * len(examples))
+    return [lesson(turn * len(examples) // count) for turn in range(count)]
 
 
 def pasted_lessons(
@@ -94,10 +114,16 @@ def pasted_lessons(
         box, noise = around(extent / 2, sizes(true)), rng.normal(size=(1, 6))
         copy, resizing = _jittered(box, np.zeros(1, bool), examples.groups[example, None], noise)
         resizing += source.log_sizes(true) - picture.log_sizes(box)
-        return Lesson(examples.photos[example], lambda: picture, copy, np.array([_PASTED_OVERLAP]), resizing)
+        return Lesson(examples.photos[example], lambda: picture, copy, np.array([_IMPERFECT]), resizing)
 
     count = min(_PASTED // examples.group_count, _MOST_COPIES * len(cut_out))
     return [lesson(cut_out[turn % len(cut_out)]) for turn in range(count)]
+
+
+def _cropped(scene: Scene, window: Array) -> Scene:
+    scale, (width, height) = scene.pixels.shape[1] / scene.width, np.ceil(sizes(window)).astype(int).tolist()
+    (x0, y0), (x1, y1) = (window[:2] * scale).astype(int), np.ceil(window[2:] * scale).astype(int)
+    return Scene(np.ascontiguousarray(scene.pixels[y0:y1, x0:x1]), (width, height))
 
 
 def _jittered(boxes: Array, flips: Array, groups: Array, noise: Array) -> tuple[Proposals, Array]:

@@ -24,7 +24,14 @@ class View:
     photo: int
     turns: int
     proposals: Proposals
-    overlaps: Array  # each proposal's best intersection over union with an object
+    extents: Array  # the box that each proposal would be reported as
+    overlaps: Array  # its best intersection over union with an object
+    shown: Array  # the share of each proposal that lies inside the photo
+
+    @property
+    def fits(self) -> Array:
+        """The overlaps, less for a box that overhangs the photo: cut to it, even a poor one may cover the object."""
+        return self.overlaps * self.shown
 
 
 def turned(scene: Scene, turns: int) -> Scene:
@@ -48,14 +55,16 @@ def mine(
         # Templates made without this photo score its objects as they will score unseen ones.
         own = tuple(item.template(without=index) for item in terms) if len(truth) and not turns else proposer.templates
         count = proposer.count + 3 * np.clip(len(truth) - 1, 0, 100)
-        found = replace(proposer, templates=own, count=count).propose(turned(scene(index), turns))
-        unknown = photo.boxes(label, ignored=True)
+        picture = turned(scene(index), turns)
+        found = replace(proposer, templates=own, count=count).propose(picture)
+        boxes, unknown = picture.extents(found.boxes, found.tilts), photo.boxes(label, ignored=True)
         if turns:
             # A turned object may still be a fair example: think of a coin.
             truth, unknown = truth[:0], _turned_boxes(np.concatenate([truth, unknown]), photo, turns)
-        inside = intersections(found.boxes, unknown).max(axis=1, initial=0) / areas(found.boxes)
-        found = found.take(iou(found.boxes, unknown).max(axis=1, initial=0) < 0.3 if turns else inside < 0.5)
-        return View(index, turns, found, iou(found.boxes, truth).max(axis=1, initial=0))
+        inside = intersections(boxes, unknown).max(axis=1, initial=0) / areas(boxes)
+        known = iou(boxes, unknown).max(axis=1, initial=0) < 0.3 if turns else inside < 0.5
+        found, boxes = found.take(known), boxes[known]
+        return View(index, turns, found, boxes, iou(boxes, truth).max(axis=1, initial=0), picture.shown(found.boxes))
 
     turnings = (0, 2, 1, 3)[: max(_ENOUGH_VIEWS // len(photos), 1)]
     tasks = [(index, turns) for index in range(len(photos)) for turns in turnings]

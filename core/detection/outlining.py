@@ -65,8 +65,8 @@ class Outliner:
     regions: RegionSettings
     settings: OutlineSettings
 
-    def fit(self, photo: Octaves, box: Array, flip: bool) -> Fit:
-        pixels, seen = self.frame.cut(photo, box, flip)
+    def fit(self, photo: Octaves, box: Array, flip: bool, tilt: float) -> Fit:
+        pixels, seen = self.frame.cut(photo, box, flip, tilt)
         if self.regions.enabled and self.shape.closed:
             cues = read_cues(pixels, seen, self.frame.outward)
             if cuts := cut_regions(cues, self.frame, self.prior, self.silhouettes, _SLACK, self.regions):
@@ -74,9 +74,9 @@ class Outliner:
         match = self._match(edge_targets(find_edges(pixels, self.edges), self.frame))
         return Fit(match, match.points)
 
-    def placed(self, points: Array, box: Array, flip: bool) -> Outline:
-        """Canonical points as curves in the photo."""
-        return self.shape.curves(self.frame.to_photo(points, box, flip))
+    def placed(self, points: Array, photo: Octaves, box: Array, flip: bool, tilt: float) -> Outline:
+        """Canonical points as curves in the photo. Those of a part that is cut off lie along its border."""
+        return self.shape.curves(self.frame.to_photo(points, box, flip, tilt).clip(0, [photo.width, photo.height]))
 
     def describe(self, fit: Fit) -> Array:
         """How well the shape fits, how plausible it is, and its first mode scores: a descriptor for the verifier."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.settings import SettingsBase, setting
-from ..geometry.boxes import areas, clipped, log_aspects
+from ..geometry.boxes import clipped, log_aspects
 from .scene import Scene
 from .suppression import strongest
 from .templates import Template
@@ -16,7 +16,7 @@ from .voting import Voter, VoteSpace
 # Small windows far outnumber large ones, so more of them score high by chance. This evens the odds.
 _LARGER_IS_RARER = 0.9
 _OVERLAP = 0.55
-_INSIDE = 0.3
+_SHOWN = 0.5  # the least of an object that must lie inside the photo
 _VOTED_SHARE = 0.3  # of the proposals, when both sources are on
 
 
@@ -39,7 +39,7 @@ class ProposalSettings(SettingsBase):
 
 @dataclass(frozen=True, eq=False)
 class Proposals:
-    boxes: Array
+    boxes: Array  # of the whole object stood upright, so they may reach beyond the photo; see `Scene.extents`
     flips: Array
     groups: Array
     tilts: Array  # a cut at this angle shows the object upright
@@ -73,7 +73,7 @@ class Proposer:
             pyramid = scene.pyramid(self.smallest)
             dense = np.concatenate([template.search(pyramid) for template in self.templates])
             dense = _within(dense, scene)
-            dense[:, 4] += _LARGER_IS_RARER * scene.log_sizes(dense[:, :4])
+            dense[:, 4] += _size_bonus(dense[:, :4], scene)
             dense = _best(dense, self.count + min(int((dense[:, 4] >= self.promising).sum()) // 8, 400))
         if spaces:
             peaks = [space.peaks() for space in spaces]
@@ -95,15 +95,19 @@ class Proposer:
         box, aspect = row[:4], log_aspects(row[:4])
         own = [template for template in self.templates if template.group == row[6] and not template.tilt]
         nearest = min(own, key=lambda template: abs(np.log(template.grid[1] / template.grid[0]) - aspect))
-        return nearest.score(scene, box, row[5] > 0) + _LARGER_IS_RARER * float(scene.log_sizes(box))
+        return nearest.score(scene, box, row[5] > 0) + float(_size_bonus(box, scene))
 
 
 def _within(rows: Array, scene: Scene) -> Array:
-    """Rows of box (4), score, flip, group and tilt, cut to the photo; without those that lie mostly outside it."""
-    boxes = clipped(rows[:, :4], scene.width, scene.height)
-    return np.column_stack([boxes, rows[:, 4:]])[areas(boxes) > _INSIDE * areas(rows[:, :4])]
+    """Rows of box (4), score, flip, group and tilt, without those that lie mostly outside the photo."""
+    return rows[scene.shown(rows[:, :4]) > _SHOWN]
+
+
+def _size_bonus(boxes: Array, scene: Scene) -> Array:
+    return _LARGER_IS_RARER * scene.log_sizes(clipped(boxes, scene.width, scene.height))
 
 
 def _best(rows: Array, count: int) -> Array:
-    rows = rows[np.argsort(-rows[:, 4], kind="stable")[: min(12 * count, 2000)]]
+    if len(rows) > (most := min(12 * count, 2000)):
+        rows = rows[np.sort(np.argpartition(-rows[:, 4], most)[:most])]
     return rows[strongest(rows[:, :4], rows[:, 4], _OVERLAP, count)]

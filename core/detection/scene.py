@@ -8,10 +8,13 @@ from ..contours.gradients import gradient_cells
 from ..contours.pas import Pas, find_pas
 from ..contours.segments import SegmentSettings, find_segments
 from ..data.crops import Octaves
-from ..geometry.boxes import areas
+from ..geometry.boxes import areas, clipped, leaning
 from ..learning.background import CELL, SIDE
+from .sliding import Pyramid
 
-PAD = 2  # cells beyond the photo, so that an object may touch or cross its border
+_STREAKS = 2  # cells beyond the photo that repeat its border, as they do round a training box
+_BLANK = 1  # and beyond those, cells that speak neither for an object nor against it
+PAD = _STREAKS + _BLANK  # so that an object may cross the border
 _LEVELS_AN_OCTAVE = 4
 _FINEST_KEPT = 16  # finer levels are too large to keep for every training photo
 _FEWEST_PIXELS = 16  # a smaller object has no shape to find
@@ -28,21 +31,35 @@ class Scene(Octaves):
         """The logarithm of each box's size as a share of the photo's long side."""
         return np.log(np.sqrt(areas(boxes) + 1e-6) / self.long_side)
 
-    def pyramid(self, smallest: float) -> list[tuple[Array, Array]]:
-        """Planar cell maps at every scale down to objects of this share of the long side, each with its cell's size."""
+    def extents(self, boxes: Array, tilts: float | Array) -> Array:
+        """The boxes that a person would draw round what shows of these whole, upright objects."""
+        return clipped(leaning(boxes, tilts), self.width, self.height)
+
+    def shown(self, boxes: Array) -> Array:
+        """The share of each box that lies inside the photo."""
+        return areas(clipped(boxes, self.width, self.height)) / areas(boxes)
+
+    def pyramid(self, smallest: float) -> Pyramid:
+        """Cell maps at every scale down to objects of this share of the long side."""
         levels, smallest = [], min(max(smallest, _FEWEST_PIXELS / max(self.pixels.shape)), 1)
         for level in range(-1, round(-np.log2(smallest) * _LEVELS_AN_OCTAVE) + 1):
             levels.append(self._pyramid.get(level) or self._level(level))
             if level <= _FINEST_KEPT:
                 self._pyramid[level] = levels[-1]
-        return levels
+        maps, cell_sizes = zip(*levels, strict=True)
+        shapes = np.array([cells.shape for cells in maps])
+        return Pyramid(np.concatenate([cells.ravel() for cells in maps]), shapes, np.array(cell_sizes))
 
     def _level(self, level: int) -> tuple[Array, Array]:
         size = np.array([self.width, self.height])
         counts = np.maximum(np.round(size / self.long_side * SIDE * 2 ** (level / _LEVELS_AN_OCTAVE)), 1).astype(int)
-        cell, (columns, rows) = size / counts, (counts + 2 * PAD).tolist()
-        pixels = self.cut(np.concatenate([-PAD * cell, (counts + PAD) * cell]), (columns * CELL, rows * CELL))
-        return np.ascontiguousarray(gradient_cells(pixels, CELL).transpose(2, 0, 1)), cell
+        cell, (columns, rows) = size / counts, (counts + 2 * _STREAKS).tolist()
+        box = np.concatenate([-_STREAKS * cell, (counts + _STREAKS) * cell])
+        cells = gradient_cells(self.cut(box, (columns * CELL, rows * CELL)), CELL).transpose(2, 0, 1)
+        padded = np.empty((len(cells), rows + 2 * _BLANK, columns + 2 * _BLANK), np.float32)
+        padded[:] = cells[:, ::2, ::2].mean(axis=(1, 2), keepdims=True)
+        padded[:, _BLANK:-_BLANK, _BLANK:-_BLANK] = cells
+        return padded, cell
 
     def pas(self, edges: EdgeSettings, segments: SegmentSettings) -> tuple[Pas, float]:
         """The PAS of a small copy of the photo, and the size of that copy's pixels."""

@@ -62,7 +62,7 @@ def learn_scoring(
     scoring, scores, hits = Scoring(settings, usual), [], []
     for view, verified in zip(views, verification.held_out, strict=True):
         total = summed(scoring.margins(view.proposals, verified if verification.verifier else None))
-        kept = merge(view.proposals.boxes, total, SHARPNESS)[0]
+        kept = merge(view.extents, total, SHARPNESS)[0]
         scores.append(total[kept])
         hits.append(view.overlaps[kept] >= 0.5)
     slope, threshold = _calibrate(np.concatenate(scores), np.concatenate(hits), objects)

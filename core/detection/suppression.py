@@ -30,12 +30,12 @@ def strongest(boxes: Array, scores: Array, overlap: float, count: int, *, drop_p
 
 
 def merge(boxes: Array, scores: Array, sharpness: float) -> tuple[Array, Array]:
-    """The index of each object's best box, and that box averaged with its rivals, each by its score.
+    """The index of each object's best box, and for each the weights that average it with its rivals by their scores.
 
     Boxes whose score is NaN are left out.
     """
     scored = np.flatnonzero(~np.isnan(scores))
-    boxes, scores = boxes[scored], scores[scored]
-    kept = strongest(boxes, scores, _SAME_OBJECT, len(boxes), drop_parts=True)
-    say = (iou(boxes[kept], boxes) > _SAME_OBJECT) * np.exp(sharpness * np.minimum(scores - scores[kept, None], 0))
-    return scored[kept], say @ boxes / say.sum(axis=1, keepdims=True)
+    kept = scored[strongest(boxes[scored], scores[scored], _SAME_OBJECT, len(scored), drop_parts=True)]
+    nearly_as_good = np.nan_to_num(np.exp(sharpness * np.minimum(scores - scores[kept, None], 0)))
+    say = (iou(boxes[kept], boxes) > _SAME_OBJECT) * nearly_as_good
+    return kept, say / say.sum(axis=1, keepdims=True)

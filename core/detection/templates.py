@@ -13,11 +13,11 @@ from ..geometry.boxes import log_aspects
 from ..learning.background import RING, Background, box_cells, grid_for, whitened
 from ..learning.examples import Examples
 from .scene import PAD, Scene
-from .sliding import pack_taps, slide
+from .sliding import Pyramid, pack_taps, slide
 
 _ASPECT_STEP = 0.3  # in natural logarithms
 _ASPECT_REACH = 0.3  # an example counts less for a template whose aspect is further than this from its own
-_TILT = 0.35  # in radians, each way
+_TILT = 0.4  # in radians, each way
 _TILTED_IS_RARER = 0.5  # in standard deviations of the background
 
 
@@ -37,12 +37,10 @@ class Template:
     def _taps(self) -> tuple[Array, Array]:
         return pack_taps(np.array([self.weights, mirrored(self.weights) if self.mirror else self.weights]))
 
-    def search(self, pyramid: list[tuple[Array, Array]]) -> Array:
+    def search(self, pyramid: Pyramid) -> Array:
         """Rows of box (4), score, flip, group and tilt."""
-        found = [slide(cells, *self._taps, self.weights.shape[:2]) for cells, _ in pyramid]
-        peaks = np.concatenate(found)
-        cell = np.repeat([size for _, size in pyramid], [len(rows) for rows in found], axis=0)
-        corner = peaks[:, :2] + RING - PAD
+        peaks = slide(pyramid, *self._taps, self.weights.shape[:2])
+        corner, cell = peaks[:, :2] + RING - PAD, pyramid.cell_sizes[peaks[:, 4].astype(int)]
         boxes = corner * cell, (corner + self.grid[::-1]) * cell
         flips, groups = peaks[:, 3], np.full(len(peaks), self.group)
         return np.column_stack([*boxes, peaks[:, 2] + self.bias, flips, groups, np.where(flips, -self.tilt, self.tilt)])

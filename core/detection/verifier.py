@@ -1,7 +1,7 @@
 """The verifier: a multiple-kernel classifier that tells objects from the proposals' own false positives."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from ..learning.windows import Windows
 from ..mkl.classifier import Classifier, fit_classifier
 from ..mkl.settings import MklSettings
 from .describing import LAYOUT, SHAPE_FIT, Describer
-from .lessons import WRONG, Lesson, mined_lesson, moved_lessons, pasted_lessons, pick_mined
+from .lessons import WRONG, Lesson, cut_off_lessons, mined_lesson, moved_lessons, pasted_lessons, pick_mined
 from .mining import View
 from .outlining import Outliner
 from .proposals import Proposals
@@ -82,7 +82,7 @@ def learn_verifier(
     lessons = [mined_lesson(view, rows, scene) for view, rows in zip(views, picks, strict=True) if len(rows)]
     if not settings.enabled or sum((lesson.overlaps < WRONG).sum() for lesson in lessons) < _FEWEST_NEGATIVES:
         return Verification(None, held_out)
-    lessons += moved_lessons(examples, scene, rng)
+    lessons += moved_lessons(examples, scene, rng) + cut_off_lessons(examples, scene, rng)
     for group in groups:
         lessons += pasted_lessons(examples, *group, scene, views[-1].photo + 1, rng)
     describer = _learn_describer(examples, scene, [regions.prior for _, regions in groups], rng)
@@ -106,7 +106,8 @@ def learn_verifier(
     for margins, rows, values in zip(held_out, picks, mined[:-1], strict=True):
         margins[rows] = values
     screen = learn_screen(features, grades, np.concatenate([view.proposals.strengths for view in views]))
-    return Verification(Verifier(screen, classifier, describer), held_out)
+    packed = replace(classifier, kernels={name: kernel.packed() for name, kernel in classifier.kernels.items()})
+    return Verification(Verifier(screen, packed, describer), held_out)
 
 
 def _learn_describer(

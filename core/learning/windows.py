@@ -53,8 +53,10 @@ class Frame:
     def to_pixels(self, points: Array) -> Array:
         return (points - self.extent[:2]) / self.pixel
 
-    def to_photo(self, points: Array, box: Array, flip: bool) -> Array:
-        return centres(box) + points * sizes(box) / [-self.aspect if flip else self.aspect, 1]
+    def to_photo(self, points: Array, box: Array, flip: bool, tilt: float = 0) -> Array:
+        across, down = sizes(box) / [-self.aspect if flip else self.aspect, 1]
+        cos, sin = np.cos(tilt), np.sin(tilt)
+        return centres(box) + points @ [[cos * across, sin * across], [-sin * down, cos * down]]
 
     def sample(self, image: Array, points: Array) -> Array:
         """The values of a window-sized image at canonical points."""
@@ -77,11 +79,15 @@ class Frame:
         """0 at the centre of the box and 1 on its sides."""
         return np.maximum(abs(self.axes[0]), abs(self.axes[1][:, None]))
 
-    def cut(self, photo: Octaves, box: Array, flip: bool) -> tuple[Array, Array]:
+    @cached_property
+    def _places(self) -> Array:
+        """The canonical point of every pixel, row by row."""
+        return np.stack(np.meshgrid(*self.axes), axis=-1).reshape(-1, 2) * self.box[2:]
+
+    def cut(self, photo: Octaves, box: Array, flip: bool, tilt: float = 0) -> tuple[Array, Array]:
         """A box's window, and which of its pixels lie inside the photo."""
-        double = photo.cut(grown(box, _SPAN), (2 * self.size[0], 2 * self.size[1]), flip)
-        (x, y), (width, height) = centres(box), sizes(box)
-        x, y = x + self.axes[0] * (-width if flip else width) / 2, y + self.axes[1][:, None] * height / 2
+        double = photo.cut(grown(box, _SPAN), (2 * self.size[0], 2 * self.size[1]), flip, tilt)
+        x, y = self.to_photo(self._places, box, flip, tilt).T.reshape(2, *self.size[::-1])
         seen = ((x > 0) & (x < photo.width)) & ((y > 0) & (y < photo.height))
         return cv2.resize(double, self.size, interpolation=cv2.INTER_AREA), seen
 

@@ -40,7 +40,7 @@ from .settings import Settings
 
 T = TypeVar("T")
 
-VERSION = 2  # raise it when a change to any stage makes cached results stale
+VERSION = 3  # raise it when a change to any stage makes cached results stale
 _BACKGROUND_PHOTOS = 16
 
 

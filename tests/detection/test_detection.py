@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from scipy.signal import correlate
@@ -8,10 +9,10 @@ from core.contours.segments import SegmentSettings
 from core.data.images import load_photo
 from core.detection.lessons import pasted_lessons
 from core.detection.scene import Scene
-from core.detection.sliding import pack_taps, slide
+from core.detection.sliding import Pyramid, pack_taps, slide
 from core.detection.suppression import merge, strongest
 from core.detection.voting import VoteSpace
-from core.geometry.boxes import iou, sizes
+from core.geometry.boxes import bounding, centres, iou, sizes
 from core.pipeline.stages import Stages
 
 
@@ -22,27 +23,29 @@ def teapots(sample_train):
 
 def test_sliding_agrees_with_scipys_correlation():
     rng = np.random.default_rng(0)
-    cells, pair = rng.normal(size=(3, 12, 15)).astype(np.float32), rng.normal(size=(2, 3, 5, 3))
-    expected = np.array([correlate(cells, one.transpose(2, 0, 1), "valid")[0] for one in pair])
-    peaks = slide(cells, *pack_taps(pair), (3, 5))
-    x, y = peaks[:, :2].round().astype(int).T
-    assert peaks[:, 2] == pytest.approx(expected[peaks[:, 3].astype(int), y, x], abs=1e-4)
-    assert peaks[:, 2].max() == pytest.approx(expected.max(), abs=1e-4)
-    assert not len(slide(cells[:, :2].copy(), *pack_taps(pair), (3, 5)))
+    levels = [rng.normal(size=shape).astype(np.float32) for shape in ((3, 2, 9), (3, 12, 15), (3, 9, 7))]
+    pair, cells = rng.normal(size=(2, 3, 5, 3)), np.concatenate([level.ravel() for level in levels])
+    peaks = slide(Pyramid(cells, np.array([level.shape for level in levels]), None), *pack_taps(pair), (3, 5))
+    assert set(peaks[:, 4]) == {1, 2}  # the first level is smaller than the template
+    for level in (1, 2):
+        expected = np.array([correlate(levels[level], one.transpose(2, 0, 1), "valid")[0] for one in pair])
+        x, y, scores, flips, _ = peaks[peaks[:, 4] == level].T
+        assert scores == pytest.approx(expected[tuple(np.round([flips, y, x]).astype(int))], abs=1e-4)
+        assert scores.max() == pytest.approx(expected.max(), abs=1e-4)
 
 
 def test_suppression_keeps_one_box_an_object():
     boxes = np.array([[0, 0, 10, 10], [1, 0, 11, 10], [12, 0, 22, 10], [2, 2, 5, 5.0]])
     scores = np.array([1, 1, 3, 0.5])
     assert strongest(boxes, scores, 0.5, 9).tolist() == [2, 0, 3]
-    kept, merged = merge(boxes, scores, 4)
-    assert kept.tolist() == [2, 0] and merged[1] == pytest.approx([0.5, 0, 10.5, 10])
+    kept, shares = merge(boxes, scores, 4)
+    assert kept.tolist() == [2, 0] and shares[1] @ boxes == pytest.approx([0.5, 0, 10.5, 10])
 
 
 def test_boxes_that_the_screen_dropped_have_no_say():
     boxes = np.array([[0, 0, 10, 10], [1, 0, 11, 10], [12, 0, 22, 10.0]])
-    kept, merged = merge(boxes, np.array([np.nan, 1, np.nan]), 4)
-    assert kept.tolist() == [1] and merged[0] == pytest.approx(boxes[1])
+    kept, shares = merge(boxes, np.array([np.nan, 1, np.nan]), 4)
+    assert kept.tolist() == [1] and shares.tolist() == [[0, 1, 0]]
 
 
 def test_the_screen_keeps_the_objects_and_drops_most_of_the_rest(teapots, sample_test):
@@ -71,6 +74,41 @@ def test_aligning_brings_a_loose_box_nearer_the_truth(teapots, sample_test, mirr
             before.append(iou(box[None], loose[None]))
             after.append(iou(box[None], detector.aligner.aligned(scene, loose, flip, 0)[None]))
     assert np.mean(after) > np.mean(before) + 0.05
+
+
+def changed_teapots(teapots, sample_test, change):
+    """For each teapot, the best detection near it after `change`, which maps its box to a warp and a photo size."""
+    detector = teapots.detector()
+    for photo in sample_test.photos:
+        for item in (item for item in photo.objects if item.label == "teapot"):
+            warp, size = change(np.array(item.box), photo)
+            scene = Scene(cv2.warpAffine(load_photo(photo), warp, size, borderMode=cv2.BORDER_REPLICATE))
+            ring = (item.polygons[0] @ warp[:, :2].T + warp[:, 2]).clip(0, size)
+            found = detector.find(scene, keep_weak=True, outlines=True)
+            overlaps = iou(bounding(ring)[None], found.boxes)[0]
+            points = np.concatenate([found.boxes.reshape(-1, 2), *(outline[0] for outline in found.outlines)])
+            assert (points >= 0).all() and (points <= size).all()
+            best = overlaps.argmax()
+            gaps = np.linalg.norm(found.outlines[best][0][:, None] - resampled(ring), axis=2).min(axis=1)
+            yield overlaps[best], found.scores[best], np.median(gaps) / np.hypot(*sizes(bounding(ring)))
+
+
+def resampled(ring):
+    return np.concatenate([ring + share * (np.roll(ring, 1, axis=0) - ring) for share in np.arange(0, 1, 0.1)])
+
+
+def cut_off(box, photo):
+    return np.eye(2, 3), (int(box[2] - 0.3 * sizes(box)[0]), photo.height)
+
+
+def tilted(box, photo):
+    return cv2.getRotationMatrix2D(centres(box), 25 if box[0] < 150 else -25, 1), (photo.width, photo.height)
+
+
+@pytest.mark.parametrize("change", [cut_off, tilted])
+def test_cut_off_and_tilted_objects_are_found_and_outlined_inside_the_photo(teapots, sample_test, change):
+    overlaps, scores, gaps = np.array(list(changed_teapots(teapots, sample_test, change))).T
+    assert np.median(overlaps) > 0.86 and np.median(scores) > 0.3 and np.median(gaps) < 0.01
 
 
 def test_pasted_objects_keep_their_pixels_and_lose_their_surroundings(teapots):

@@ -47,13 +47,17 @@ def test_the_frame_has_the_geometric_mean_aspect(swans):
     assert swans.windows().frame.aspect == pytest.approx(np.exp(log_aspects(swans.material.boxes).mean()), rel=0.03)
 
 
+@pytest.mark.parametrize("tilt", [0, 0.3])
 @pytest.mark.parametrize("flip", [False, True])
-def test_a_window_shows_a_point_where_the_frame_says(flip):
+def test_a_window_shows_a_point_where_the_frame_says(flip, tilt):
     pixels, frame, box = np.zeros((600, 800, 3), np.uint8), Frame(1.5, (96, 64)), np.array([100, 50, 700, 450.0])
     pixels[140:160, 240:260] = 255
-    weights = frame.cut(Octaves(pixels), box, flip)[0][..., 0].astype(float)
+    pixels[..., 1], pixels[1:-1, 1:-1, 1] = 255, 0  # beyond the photo, this rim repeats
+    window, seen = frame.cut(Octaves(pixels), box, flip, tilt)
+    assert ((window[..., 1] < 50) == seen).mean() > 0.98
+    weights = window[..., 0].astype(float)
     centre = (np.indices(weights.shape)[::-1] * weights).sum(axis=(1, 2)) / weights.sum() + 0.5
-    assert frame.to_photo(frame.from_pixels(centre), box, flip) == pytest.approx([250, 150], abs=0.5)
+    assert frame.to_photo(frame.from_pixels(centre), box, flip, tilt) == pytest.approx([250, 150], abs=0.5)
 
 
 def test_assembly_and_matches_lie_on_the_true_outlines(swans):
