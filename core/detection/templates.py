@@ -17,7 +17,7 @@ from .sliding import Pyramid, pack_taps, slide
 
 _ASPECT_STEP = 0.3  # in natural logarithms
 _ASPECT_REACH = 0.3  # an example counts less for a template whose aspect is further than this from its own
-_TILT = 0.4  # in radians, each way
+_TILT = 0.35  # in radians, each way
 _TILTED_IS_RARER = 0.5  # in standard deviations of the background
 
 
