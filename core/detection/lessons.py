@@ -21,9 +21,10 @@ _SIZE_JITTER = 0.7  # in natural logarithms, so that a few training boxes do not
 _COPIES_WANTED = 120
 _MOST_COPIES = 8
 _PASTED = 60
+_PASTED_OVERLAP = 0.68  # a cut-out is often imperfect, so it is graded as a loose box is
 _CUT_OFF = 40
 _LOST = 0.12, 0.45  # the share of an object that is cut off
-_IMPERFECT = 0.68  # a pasted or cut-off object is graded as a loose box is
+_CUT_OFF_OVERLAP = 0.6  # graded higher, part of a whole object comes to outscore the whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ def cut_off_lessons(examples: Examples, scene: Callable[[int], Scene], rng: np.r
             box[None] - np.tile(window[:2], 2), examples.flips[example, None], examples.groups[example, None],
             rng.normal(size=(1, 6)),
         )  # fmt: skip
-        return Lesson(photo, lambda: _cropped(scene(photo), window), copy, np.array([_IMPERFECT]), resizing)
+        return Lesson(photo, lambda: _cropped(scene(photo), window), copy, np.array([_CUT_OFF_OVERLAP]), resizing)
 
     count = min(_CUT_OFF, _MOST_COPIES * len(examples))
     return [lesson(turn * len(examples) // count) for turn in range(count)]
@@ -114,7 +115,7 @@ def pasted_lessons(
         box, noise = around(extent / 2, sizes(true)), rng.normal(size=(1, 6))
         copy, resizing = _jittered(box, np.zeros(1, bool), examples.groups[example, None], noise)
         resizing += source.log_sizes(true) - picture.log_sizes(box)
-        return Lesson(examples.photos[example], lambda: picture, copy, np.array([_IMPERFECT]), resizing)
+        return Lesson(examples.photos[example], lambda: picture, copy, np.array([_PASTED_OVERLAP]), resizing)
 
     count = min(_PASTED // examples.group_count, _MOST_COPIES * len(cut_out))
     return [lesson(cut_out[turn % len(cut_out)]) for turn in range(count)]
