@@ -23,7 +23,7 @@ class Describer:
     covers: Array  # for each group, where its objects usually lie in a crop
 
     def cut(self, scene: Scene, proposals: Proposals) -> Array:
-        places = zip(grown(proposals.boxes, SPAN), proposals.flips, proposals.tilts, strict=True)
+        places = zip(grown(scene.framed(proposals.boxes), SPAN), proposals.flips, proposals.tilts, strict=True)
         return np.array([scene.cut(box, self.size, flip, tilt) for box, flip, tilt in places])
 
     def glance(self, scene: Scene, crops: Array, proposals: Proposals) -> dict[str, Array]:
@@ -44,4 +44,5 @@ class Describer:
 
 
 def _layout(scene: Scene, proposals: Proposals) -> Array:
-    return np.column_stack([scene.log_sizes(proposals.boxes), log_aspects(proposals.boxes)]).astype(np.float32)
+    boxes = scene.framed(proposals.boxes)
+    return np.column_stack([scene.log_sizes(boxes), log_aspects(boxes)]).astype(np.float32)

@@ -26,7 +26,7 @@ class View:
     proposals: Proposals
     extents: Array  # the box that each proposal would be reported as
     overlaps: Array  # its best intersection over union with an object
-    shown: Array  # the share of each proposal that lies inside the photo
+    shown: Array  # the share of it, as it is verified, that lies inside the photo
 
     @property
     def fits(self) -> Array:
@@ -64,7 +64,8 @@ def mine(
         inside = intersections(boxes, unknown).max(axis=1, initial=0) / areas(boxes)
         known = iou(boxes, unknown).max(axis=1, initial=0) < 0.3 if turns else inside < 0.5
         found, boxes = found.take(known), boxes[known]
-        return View(index, turns, found, boxes, iou(boxes, truth).max(axis=1, initial=0), picture.shown(found.boxes))
+        overlaps = iou(boxes, truth).max(axis=1, initial=0)
+        return View(index, turns, found, boxes, overlaps, picture.shown(picture.framed(found.boxes)))
 
     turnings = (0, 2, 1, 3)[: max(_ENOUGH_VIEWS // len(photos), 1)]
     tasks = [(index, turns) for index in range(len(photos)) for turns in turnings]

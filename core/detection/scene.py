@@ -15,6 +15,7 @@ from .sliding import Pyramid
 _STREAKS = 2  # cells beyond the photo that repeat its border, as they do round a training box
 _BLANK = 1  # and beyond those, cells that speak neither for an object nor against it
 PAD = _STREAKS + _BLANK  # so that an object may cross the border
+_NEARLY_WHOLE = 0.85
 _LEVELS_AN_OCTAVE = 4
 _FINEST_KEPT = 16  # finer levels are too large to keep for every training photo
 _FEWEST_PIXELS = 16  # a smaller object has no shape to find
@@ -38,6 +39,10 @@ class Scene(Octaves):
     def shown(self, boxes: Array) -> Array:
         """The share of each box that lies inside the photo."""
         return areas(clipped(boxes, self.width, self.height)) / areas(boxes)
+
+    def framed(self, boxes: Array) -> Array:
+        """The boxes as they are verified. One that barely overhangs is cut to the photo, as training boxes are."""
+        return np.where(self.shown(boxes)[:, None] > _NEARLY_WHOLE, clipped(boxes, self.width, self.height), boxes)
 
     def pyramid(self, smallest: float) -> Pyramid:
         """Cell maps at every scale down to objects of this share of the long side."""
