@@ -15,15 +15,15 @@ from PIL import Image
 from sklearn.cluster import KMeans, MiniBatchKMeans
 
 from core.base.arrays import Array
-from core.descriptors.describer import LOADED_SIDE
-from core.descriptors.patches import sift_patches
+from core.classification.examples import load_labelled
+from core.classification.study import Study, kinds_sample
+from core.features.describer import LOADED_SIDE
+from core.features.patches import sift_patches
 from core.grouping.comparison import score_grouping
 from core.grouping.groups import GroupSettings, fit_groups
 from core.mkl.gaussians import fit_gaussian, training_kernels
 from core.mkl.settings import METHODS, MklSettings
 from core.mkl.solver import Solver
-from core.pipeline.classify_examples import load_labelled
-from core.pipeline.classify_study import Study, kinds_sample
 
 from .processes import ROOT
 from .report import Cell, Plot, Table

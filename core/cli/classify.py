@@ -8,12 +8,12 @@ import click
 from ..base.errors import ShapewrightError
 from ..base.progress import within
 from ..base.storage import replacing
+from ..classification.classifier import ClassifySettings, classify, load_classifier, save_classifier, train_classifier
+from ..classification.examples import load_labelled, load_unlabelled
+from ..classification.study import Study
 from ..data.counts import counted
 from ..formats.classes import classes_csv
 from ..mkl.settings import METHODS
-from ..pipeline.classify import ClassifySettings, classify, load_classifier, save_classifier, train_classifier
-from ..pipeline.classify_examples import load_labelled, load_unlabelled
-from ..pipeline.classify_study import Study
 from .common import EXISTING, OUTPUT, data_argument, json_option, progress_bar, report_problems, seed_option, set_option
 from .guards import keep_inputs
 

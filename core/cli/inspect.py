@@ -31,7 +31,7 @@ def command(data: tuple[Path, ...], as_json: bool, odd: bool) -> None:
             dataset = Dataset((), error.problems)
         crops = []
         if odd:
-            from ..pipeline.odd_crops import odd_crops
+            from ..labelling.odd_crops import odd_crops
 
             crops = [
                 {"file_name": crop.photo.file_name, "label": crop.item.label, "bbox": xywh(crop.item.box)}

@@ -16,6 +16,7 @@ class Annotation:
     box: tuple[float, float, float, float]  # x0, y0, x1, y1 in upright pixels
     polygons: tuple[Array, ...] = ()  # rings of (x, y) that do not repeat their first point
     ignore: bool = False  # a crowd or a difficult object: finding it is neither right nor wrong
+    landmarks: Array | None = None  # (p, 2) in upright pixels; NaN where one is missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ class Photo:
     objects: tuple[Annotation, ...] = ()
     labelled: bool = True  # an unlabelled photo may show anything, so it is no safe negative
     split: str = ""  # "train", "val" or "test" where the data says so
+    partial: bool = False  # the boxes are examples: other objects in this photo may be unboxed
 
     @cached_property
     def content_digest(self) -> str:

@@ -9,7 +9,7 @@ from ..base.arrays import Array
 from ..base.parallel import thread_map
 from ..base.settings import SettingsBase, setting
 from ..contours.gradients import HALF, gradient_cells
-from ..descriptors.crops import crop_size
+from ..features.crops import crop_size
 from ..geometry.boxes import grown, log_aspects, sizes
 from ..learning.examples import Examples
 from .ridge import solve_ridge

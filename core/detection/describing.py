@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
-from ..descriptors.crops import GLANCE, SPAN, describe_crops, glance_at
-from ..descriptors.words import Words
+from ..features.crops import GLANCE, SPAN, describe_crops, glance_at
+from ..features.words import Words
 from ..geometry.boxes import grown, log_aspects
 from .outlining import Outliner
 from .proposals import Proposals

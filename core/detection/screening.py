@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
-from ..descriptors.crops import GLANCE
+from ..features.crops import GLANCE
 from ..mkl.classifier import Features
 from .describing import LAYOUT
 from .ridge import solve_ridge

@@ -9,7 +9,7 @@ from ..base.arrays import Array
 from ..base.parallel import thread_map
 from ..base.progress import Progress, within
 from ..base.settings import SettingsBase, setting
-from ..descriptors.crops import SPAN, crop_size, fine_cover, learn_crop_words
+from ..features.crops import SPAN, crop_size, fine_cover, learn_crop_words
 from ..geometry.boxes import grown, log_aspects
 from ..learning.examples import Examples
 from ..learning.foreground import Foreground

@@ -26,6 +26,7 @@ PAGES = {
     "Clusters": About("Kinds and viewpoints", "Random hashes sort the photos into groups that look alike."),
     "Kernels": About("Weighing the evidence", "A classifier learns how far to trust each way of comparing photos."),
     "Detect": About("Finding the object", "The learnt shape is sought in new photos and fitted to their edges."),
+    "Measure": About("Measuring and comparing", "Sizes and shapes of every object, and whether groups differ."),
     "Explore": About("Trying settings", "Sweep some settings, weigh accuracy against time, and adopt the best run."),
     "Projects": About("Projects", "Data sets, runs and models that last, and the jobs that make them."),
 }

@@ -1,13 +1,13 @@
 """The samples learnt ahead of time, in the order in which a visitor is likely to want them."""
 
+from core.classification.study import Study, kinds_sample
 from core.deformation.settings import ModeSettings
 from core.formats.samples import load_sample
 from core.formats.shapes.samples import SHAPE_SAMPLES
 from core.mkl.settings import MklSettings
-from core.pipeline import claims
-from core.pipeline.classify_study import Study, kinds_sample
 from core.pipeline.detect import detect_photos
 from core.pipeline.settings import Settings
+from core.teaching import claims
 from core.workspace import splits
 
 from . import server, training

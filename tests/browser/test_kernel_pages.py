@@ -2,8 +2,8 @@ import shutil
 
 from playwright.sync_api import expect
 
+from core.classification.classifier import load_classifier
 from core.formats.samples import SAMPLE_DATA
-from core.pipeline.classify import load_classifier
 
 KINDS = SAMPLE_DATA / "kinds"
 

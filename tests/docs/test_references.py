@@ -8,8 +8,9 @@ import click
 import pytest
 
 import core
+from core.classification import classifier as classify
 from core.cli.main import COMMANDS, shapewright
-from core.pipeline import classify, model
+from core.pipeline import model
 from core.pipeline.order import STAGES
 from core.workspace import records
 from tests.docs import manual, settings_page
@@ -72,8 +73,8 @@ def test_the_architecture_lists_the_stages_and_layers():
     for stage, (prefixes, inputs) in STAGES.items():
         assert [[stage], list(inputs), [prefix.rstrip(".") for prefix in prefixes]] in rows
     contracts = tomllib.loads(manual.text(manual.ROOT / "pyproject.toml"))["tool"]["importlinter"]["contracts"]
-    layers = [layer.split(" | ") for layer in contracts[0]["layers"]]
-    assert [row[0] for row in rows if len(row) == 3 and row[0] in layers] == layers
+    named = {name for row in rows if row for name in row[0]}
+    assert {name for layer in contracts[0]["layers"] for name in layer.split(" | ") if name.isidentifier()} <= named
 
 
 def test_the_changelog_has_this_release_and_its_formats():

@@ -6,7 +6,7 @@ from core.base.errors import ShapewrightError
 from core.data.dataset import Annotation, Dataset
 from core.data.edits import Edit, apply_edits, drawn_box, rename_class
 from core.data.split import assign_split, split_dataset, with_training_photos
-from core.pipeline.odd_crops import odd_crops
+from core.labelling.odd_crops import odd_crops
 from tests.inputs.making import BOX, EXPORTS, PHOTO, boxes
 
 SWAN, GOOSE = Annotation("swan", BOX), Annotation("goose", (50, 10, 90, 60))

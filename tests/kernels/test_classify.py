@@ -6,13 +6,19 @@ import numpy as np
 import pytest
 
 from core.base.errors import ShapewrightError
-from core.descriptors.describer import TITLES
+from core.classification.classifier import (
+    ClassifySettings,
+    classify,
+    load_classifier,
+    save_classifier,
+    train_classifier,
+)
+from core.classification.examples import boxed_examples, load_labelled, load_unlabelled
+from core.classification.study import Study, kinds_sample
+from core.features.describer import TITLES
 from core.formats import video
 from core.formats.samples import SAMPLE_DATA
 from core.mkl.settings import MklSettings
-from core.pipeline.classify import ClassifySettings, classify, load_classifier, save_classifier, train_classifier
-from core.pipeline.classify_examples import boxed_examples, load_labelled, load_unlabelled
-from core.pipeline.classify_study import Study, kinds_sample
 
 KINDS = ("butterfly", "egg", "leaf")
 NO_DESCRIPTORS = ClassifySettings().updated({f"descriptors.{name}": False for name in TITLES})

@@ -5,12 +5,12 @@ import pytest
 from scipy.special import logsumexp
 
 from core.base.errors import ShapewrightError
-from core.descriptors.describer import DescriptorSettings, fit_describer
-from core.descriptors.dinov2 import dinov2_vector
-from core.descriptors.fisher import Encoding, fit_vocabulary
-from core.descriptors.patches import Patches, signed_root
-from core.descriptors.subject import find_subject
-from core.pipeline.classify_study import kinds_sample
+from core.classification.study import kinds_sample
+from core.features.describer import DescriptorSettings, fit_describer
+from core.features.dinov2 import dinov2_vector
+from core.features.fisher import Encoding, fit_vocabulary
+from core.features.patches import Patches, signed_root
+from core.features.subject import find_subject
 
 HAS_EXTRA = all(map(importlib.util.find_spec, ("torch", "transformers")))
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from core.descriptors.describer import DescriptorSettings
+from core.classification.study import Study, kinds_sample
+from core.features.describer import DescriptorSettings
 from core.figures import clusters, kernels
 from core.grouping.neighbours import search_quality
 from core.mkl.evidence import kernel_matrices
 from core.mkl.settings import MklSettings
-from core.pipeline.classify_study import Study, kinds_sample
 
 QUICK = DescriptorSettings(gradients=False, sift=False, texture=False, pas=False)
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from core.base.errors import ShapewrightError
+from core.classification.classifier import fit_columns
 from core.data.dataset import Photo
 from core.formats.features import OwnFeatures, read_features
-from core.pipeline.classify import fit_columns
 
 PHOTOS = [Photo(name, Path("/data", name), 9, 9) for name in ("dog/1.jpg", "cat/1.jpg", "cat/é 2.JPG")]
 VALUES = [[1.5, 2], [3, -4], [5, 600]]

@@ -1,10 +1,10 @@
 import pytest
 
+from core.classification.study import Study, kinds_sample
 from core.deformation.sample import make_sample
 from core.deformation.scoreboard import compare
 from core.formats.shapes.samples import load_shape_sample
-from core.pipeline import claims
-from core.pipeline.classify_study import Study, kinds_sample
+from core.teaching import claims
 
 
 @pytest.mark.parametrize(("name", "curved"), [("koi.tps", True), ("leaves.csv", False)])

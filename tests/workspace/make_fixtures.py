@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.faults import few_swans
+from core.classification.classifier import ClassifySettings, save_classifier, train_classifier
+from core.classification.study import kinds_sample
 from core.data.dataset import Dataset
-from core.pipeline.classify import ClassifySettings, save_classifier, train_classifier
-from core.pipeline.classify_study import kinds_sample
 from core.pipeline.settings import Settings
 from core.workspace.records import VERSION
 from core.workspace.requests import Plan

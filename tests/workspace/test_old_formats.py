@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from core.classification.classifier import classify, load_classifier
+from core.classification.study import kinds_sample
 from core.geometry.boxes import iou
-from core.pipeline.classify import classify, load_classifier
-from core.pipeline.classify_study import kinds_sample
 from core.pipeline.detect import detect_photos
 from core.pipeline.model import load_model
 from core.workspace.records import VERSION, DataEntry, Run

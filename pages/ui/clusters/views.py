@@ -4,12 +4,12 @@ import numpy as np
 import streamlit as st
 
 from core.base.arrays import Array
+from core.classification.study import THUMBNAIL_SIDE, Study
 from core.data.counts import counted
 from core.figures import clusters as figures
 from core.figures.drawing import jpeg_uri
 from core.grouping.groups import Groups, GroupSettings
 from core.grouping.neighbours import search_quality
-from core.pipeline.classify_study import THUMBNAIL_SIDE, Study
 
 from .. import charts, controls, gallery, page
 from ..kernels import source

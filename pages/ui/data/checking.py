@@ -15,7 +15,7 @@ from core.data.dataset import Dataset
 from core.data.edits import Edit, rename_class
 from core.data.images import BadPhoto, load_crop
 from core.figures.drawing import jpeg_uri
-from core.pipeline.odd_crops import OddCrop, odd_crops
+from core.labelling.odd_crops import OddCrop, odd_crops
 
 from .. import controls, link, page, state
 from . import gallery, saving, widgets

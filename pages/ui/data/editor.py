@@ -11,7 +11,7 @@ from core.base.errors import ShapewrightError
 from core.data.colours import SERIES, class_colours
 from core.data.dataset import Annotation, Dataset, Photo
 from core.data.edits import Edit, drawn_box
-from core.pipeline.proposals import MIN_BOXES, Proposer
+from core.labelling.suggestions import MIN_BOXES, Proposer
 
 from .. import controls, link, state
 from . import saving, widgets

@@ -4,11 +4,11 @@ import numpy as np
 import streamlit as st
 
 from core.base.text import markdown_text
+from core.classification.study import Study
 from core.data.counts import counted
 from core.figures.kernels import confusion_figure, methods_figure
 from core.mkl.comparison import Trial
 from core.mkl.settings import METHODS, MklSettings
-from core.pipeline.classify_study import Study
 
 from .. import charts, page
 from . import source

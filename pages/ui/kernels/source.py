@@ -8,14 +8,14 @@ import streamlit as st
 
 from core.base.errors import ShapewrightError
 from core.base.text import markdown_text
+from core.classification.examples import Examples, boxed_examples, load_labelled, load_unlabelled
+from core.classification.study import Study, kinds_sample
 from core.data.counts import counted
-from core.descriptors.describer import DescriptorSettings
+from core.features.describer import DescriptorSettings
 from core.figures.drawing import jpeg_uri
 from core.formats.load import describe
 from core.formats.samples import SAMPLES
 from core.mkl.classifier import Features
-from core.pipeline.classify_examples import Examples, boxed_examples, load_labelled, load_unlabelled
-from core.pipeline.classify_study import Study, kinds_sample
 
 from .. import controls, page, state
 

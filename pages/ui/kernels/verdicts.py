@@ -3,14 +3,14 @@
 import streamlit as st
 
 from core.base.text import markdown_text
+from core.classification.examples import Examples
+from core.classification.study import THUMBNAIL_SIDE, Study
 from core.figures.clusters import group_name
 from core.figures.drawing import jpeg_uri
 from core.figures.kernels import votes_figure
 from core.mkl.classifier import Features
 from core.mkl.evidence import explain
 from core.mkl.settings import MklSettings
-from core.pipeline.classify_examples import Examples
-from core.pipeline.classify_study import THUMBNAIL_SIDE, Study
 
 from .. import charts, controls, page
 from . import source

@@ -6,13 +6,13 @@ import numpy as np
 import streamlit as st
 
 from core.base import storage
+from core.classification.classifier import FILE_KIND, FILE_VERSION, PhotoClassifier
+from core.classification.study import Study
 from core.figures.drawing import jpeg_uri
 from core.figures.kernels import matrix_pictures, objective_figure, weights_figure
 from core.mkl.classifier import Classifier
 from core.mkl.evidence import kernel_matrices
 from core.mkl.settings import MklSettings
-from core.pipeline.classify import FILE_KIND, FILE_VERSION, PhotoClassifier
-from core.pipeline.classify_study import Study
 
 from .. import charts, controls, page
 from . import source

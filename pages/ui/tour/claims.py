@@ -8,8 +8,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.base.digest import digest
 from core.formats.shapes.samples import SHAPE_SAMPLES
-from core.pipeline import claims
-from core.pipeline.claims import Finding
+from core.teaching import claims
+from core.teaching.claims import Finding
 
 from .. import controls, page, state
 from ..kernels import source

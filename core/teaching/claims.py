@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array, spaced
 from ..base.progress import Progress, quiet
+from ..classification.study import Study
 from ..data.counts import counted
 from ..deformation.modes import fit_modes
 from ..deformation.scoreboard import Scoreboard
@@ -17,7 +18,6 @@ from ..grouping.kmeans import kmeans, nearest_centre
 from ..grouping.neighbours import search_quality
 from ..mkl.comparison import Trial
 from ..mkl.settings import METHODS, MklSettings
-from .classify_study import Study
 
 HOLDS, TIE, FAILS = "Holds", "No clear difference", "Does not hold"
 _CLOSE = 0.05  # shares that differ by less are a tie

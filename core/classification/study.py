@@ -13,7 +13,7 @@ from ..base.digest import digest
 from ..base.errors import ShapewrightError
 from ..base.progress import Progress, quiet
 from ..data.images import BadPhoto
-from ..descriptors.describer import TITLES, DescriptorSettings, describe_all
+from ..features.describer import TITLES, DescriptorSettings, describe_all
 from ..formats.samples import SAMPLE_DATA
 from ..grouping.comparison import GroupingScore, compare_groupings
 from ..grouping.groups import Groups, GroupSettings, fit_groups
@@ -23,8 +23,8 @@ from ..mkl.comparison import Trial, try_method
 from ..mkl.gaussians import fit_gaussian, training_kernels
 from ..mkl.settings import METHODS, MklSettings
 from ..mkl.space import KernelSpace, fit_space
-from .classify import ClassifySettings, Described, PhotoClassifier, describe, fit_columns, read_own, with_own
-from .classify_examples import Examples, load_labelled
+from .classifier import ClassifySettings, Described, PhotoClassifier, describe, fit_columns, read_own, with_own
+from .examples import Examples, load_labelled
 
 THUMBNAIL_SIDE = 128
 _VERSION = 1  # of the cached results

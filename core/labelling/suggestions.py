@@ -12,7 +12,7 @@ from ..data.dataset import Dataset, Photo
 from ..data.found import Found, found_objects
 
 if TYPE_CHECKING:
-    from .model import Model
+    from ..pipeline.model import Model
 
 MIN_BOXES = 3
 MAX_BOXES = 24  # of a class; more would slow the proposals more than it helps them
@@ -68,14 +68,14 @@ class Proposer:
 
 
 def _learn(dataset: Dataset, labels: list[str]) -> "Model":
-    from .train import train
+    from ..pipeline.train import train
 
     return train(dataset, labels=labels)
 
 
 def _propose(model: Future["Model"], photo: Photo) -> tuple[Found, ...]:
     """The confident detections, or else the best one: a box to mend is quicker than a box to draw."""
-    from .detect import detect_photos
+    from ..pipeline.detect import detect_photos
 
     (found,) = detect_photos(model.result(), [photo], keep_weak=True, outlines=True)
     if not len(found):

@@ -13,11 +13,11 @@ from ..base.errors import ShapewrightError
 from ..base.progress import Progress, quiet, within
 from ..base.settings import SettingsBase
 from ..data.dataset import Problem
-from ..descriptors.describer import TITLES, Describer, DescriptorSettings, describe_all, fit_describer
+from ..features.describer import TITLES, Describer, DescriptorSettings, describe_all, fit_describer
 from ..formats.features import OwnFeatures, read_features
 from ..mkl.classifier import Classifier, fit_classifier, number_classes
 from ..mkl.settings import MklSettings
-from .classify_examples import Examples
+from .examples import Examples
 
 FILE_KIND, FILE_VERSION = "classifier", 1
 _BATCH = 1024  # photos described at once in prediction, which bounds its memory

@@ -1,0 +1,1 @@
+"""Classifying whole photos and videos by E2LSH-MKL."""

@@ -1,0 +1,1 @@
+"""Help while labelling: suggested boxes, and boxes that look wrong."""
