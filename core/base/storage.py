@@ -70,6 +70,15 @@ def save(value: object, path: Path, *, kind: str, version: int) -> None:
         dump(value, file, kind=kind, version=version)
 
 
+def is_stored(path: Path) -> bool:
+    """Whether `save` wrote this file."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.namelist()[:2] == [_INDEX, "0.npy"]
+    except _DAMAGE:
+        return False
+
+
 def load(
     shape: type[T], source: str | Path | BinaryIO, *, kind: str, version: int, migrations: Mapping[int, Migration] = {}
 ) -> T:

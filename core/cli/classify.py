@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from ..base.errors import ShapewrightError
+from ..base.outputs import write_output
 from ..base.progress import within
-from ..base.storage import replacing
 from ..classification.classifier import ClassifySettings, classify, load_classifier, save_classifier, train_classifier
 from ..classification.examples import load_labelled, load_unlabelled
 from ..classification.study import Study
@@ -15,7 +15,7 @@ from ..data.counts import counted
 from ..formats.classes import classes_csv
 from ..mkl.settings import METHODS
 from .common import EXISTING, OUTPUT, data_argument, json_option, progress_bar, report_problems, seed_option, set_option
-from .guards import keep_inputs
+from .guards import check_outputs
 
 
 def _named_files(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, Path]:
@@ -58,7 +58,7 @@ def train(
 ) -> None:
     """Learn from a folder a class. Folders named test or val are left out."""
     settings = ClassifySettings().updated(changes)
-    keep_inputs(out, *folders, *features.values())
+    check_outputs(out, inputs=(*folders, *features.values()))
     examples = load_labelled(*folders, every=every)
     with progress_bar() as progress:
         model, used = train_classifier(examples, settings, features=features, seed=seed, progress=progress)
@@ -80,7 +80,7 @@ def train(
 @every_option
 def predict(model: Path, data: tuple[Path, ...], out: Path | None, features: dict[str, Path], every: float) -> None:
     """Label each photo and key frame, with the probability that the label is right."""
-    keep_inputs(out, model, *data, *features.values())
+    check_outputs(out, inputs=(model, *data, *features.values()))
     loaded, examples = load_classifier(model), load_unlabelled(*data, every=every)
     with progress_bar() as progress:
         predictions = classify(loaded, examples, features=features, progress=progress)
@@ -93,8 +93,7 @@ def predict(model: Path, data: tuple[Path, ...], out: Path | None, features: dic
     if out.suffix.lower() == ".csv":
         photos = [item.photo for item in predictions.examples.items]
         text = classes_csv(photos, [row["label"] for row in records], [row["score"] for row in records])
-    with replacing(out) as file:
-        file.write(text.encode())
+    write_output(out, text)
     click.echo(f"Labelled {counted(len(records), 'photo')}. Wrote {out}.", err=True)
 
 

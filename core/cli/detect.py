@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from ..base.storage import replacing
+from ..base.outputs import write_output
 from ..data.counts import counted
 from ..formats.results import results_json
 from ..pipeline.detect import detect_photos
 from ..pipeline.model import load_model
 from .common import EXISTING, OUTPUT, data_argument, progress_bar, read_data
-from .guards import keep_inputs
+from .guards import check_outputs
 
 
 @click.command()
@@ -24,7 +24,7 @@ def command(
     model_file: Path, data: tuple[Path, ...], out: Path, keep_weak: bool, no_outlines: bool, cluster: str | None
 ) -> None:
     """Find and outline a model's classes in photos."""
-    keep_inputs(out, model_file, *data)
+    check_outputs(out, inputs=(model_file, *data))
     model, options = load_model(model_file), {"keep_weak": keep_weak, "outlines": not no_outlines}
     with progress_bar() as progress:
         photos = read_data(data, progress).photos
@@ -34,8 +34,7 @@ def command(
             found = detect_on_cluster(model, photos, cluster, progress=progress, **options)
         else:
             found = detect_photos(model, photos, progress=progress, **options)
-    with replacing(out) as file:
-        file.write(results_json(photos, found).encode())
+    write_output(out, results_json(photos, found))
     click.echo(
         f"{counted(sum(map(len, found)), 'detection')} in {counted(len(photos), 'photo')}. Wrote {out}.", err=True
     )

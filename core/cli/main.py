@@ -1,6 +1,7 @@
 """The `shapewright` command. A sub-command is the `command` of the module that bears its name."""
 
 import importlib
+import os
 import sys
 
 import click
@@ -35,6 +36,7 @@ def shapewright() -> None:
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # read as NumPy loads; `one_blas_thread` says why
     try:
         shapewright.main(prog_name="shapewright", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from ..base.outputs import write_output
 from ..base.progress import within
 from ..base.storage import replacing
 from ..base.text import terminal_text
@@ -18,7 +19,7 @@ from ..workspace.store import FIRST_PROJECT, Workspace
 from ..workspace.sweep import carry_out
 from .app import workspace_option
 from .common import OUTPUT, data_argument, json_option, progress_bar, read_data, seed_option, set_option
-from .guards import keep_inputs
+from .guards import check_outputs
 
 
 @click.command("sweep")
@@ -56,8 +57,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Try many settings, scoring each on validation photos. The runs appear on the app's Explore page."""
-    keep_inputs(out, *data)
-    keep_inputs(best, *data)
+    check_outputs(out, best, inputs=data)
     settings = Settings().updated(changes)
     tried = points([parse_axis(text, settings) for text in vary], settings, draws, seed)
     with progress_bar() as progress:
@@ -70,8 +70,7 @@ def command(
         runs = results.ranked(carry_out(opened, plan, progress), metric)
     click.echo(json.dumps([results.row(run) for run in runs], indent=1) if as_json else _table(runs))
     if out:
-        with replacing(out) as file:
-            file.write(results.csv_text(runs).encode())
+        write_output(out, results.csv_text(runs))
     if best:
         with replacing(best) as file:
             file.write(project.model_file(runs[0]).read())

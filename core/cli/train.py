@@ -11,7 +11,7 @@ from ..pipeline.model import save_model
 from ..pipeline.settings import Settings
 from ..pipeline.train import train
 from .common import OUTPUT, data_argument, progress_bar, read_data, seed_option, set_option
-from .guards import keep_inputs
+from .guards import check_outputs
 
 
 @click.command()
@@ -22,7 +22,7 @@ from .guards import keep_inputs
 @set_option
 def command(data: tuple[Path, ...], out: Path, labels: tuple[str, ...], seed: int, changes: dict[str, str]) -> None:
     """Learn each class's shape and detector from boxed photos. Photos marked val or test are left out."""
-    keep_inputs(out, *data)
+    check_outputs(out, inputs=data)
     settings = Settings().updated(changes)
     with progress_bar() as progress:
         photos = read_data(data, progress).photos
