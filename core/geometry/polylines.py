@@ -1,5 +1,7 @@
 """Curves as (n, 2) arrays of points."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..base.arrays import Array
@@ -30,3 +32,33 @@ def signed_area(ring: Array) -> float:
     """Positive when the ring runs clockwise on screen (y down)."""
     x, y = closed_up(ring).T
     return float(x[:-1] @ y[1:] - y[:-1] @ x[1:]) / 2
+
+
+def rings_of(outline: Sequence[Array]) -> tuple[Array, ...]:
+    """Closed curves as they are. Open ones join end to nearest end into one ring, unless they are mere details."""
+    curves = [np.asarray(curve, float) for curve in outline if len(curve) > 1]
+    rings = [curve[:-1] for curve in curves if np.allclose(curve[0], curve[-1])]
+    pieces = sorted((curve for curve in curves if not np.allclose(curve[0], curve[-1])), key=_length)
+    if sum(map(_length, pieces)) > sum(map(_length, rings)):
+        chain = pieces.pop()
+        while pieces:
+            gaps = np.linalg.norm(np.array([piece[[0, -1]] for piece in pieces]) - chain[-1], axis=2)
+            index, backwards = divmod(int(gaps.argmin()), 2)
+            chain = np.concatenate([chain, pieces.pop(index)[:: -1 if backwards else 1]])
+        rings.insert(0, chain)
+    return tuple(ring for ring in rings if len(ring) >= 3)
+
+
+def _length(curve: Array) -> float:
+    return float(arc_lengths(curve)[-1])
+
+
+def fill_rings(rings: Sequence[Array], width: int, height: int) -> Array:
+    """A (height, width) mask of the pixels whose centres lie inside the rings, by the even-odd rule."""
+    crossings, centres = np.zeros((height, width + 1), bool), np.arange(height)[:, None] + 0.5
+    for ring in rings:
+        (x0, y0), (x1, y1) = ring.T, np.roll(ring, -1, axis=0).T
+        row, edge = np.nonzero((y0 <= centres) != (y1 <= centres))
+        x = x0[edge] + (row + 0.5 - y0[edge]) * (x1 - x0)[edge] / (y1 - y0)[edge]
+        np.logical_xor.at(crossings, (row, np.ceil(x - 0.5).clip(0, width).astype(int)), True)
+    return np.logical_xor.accumulate(crossings[:, :-1], axis=1)

@@ -10,7 +10,7 @@ from ..base.errors import ShapewrightError
 from ..base.progress import Progress, quiet, within
 from .gaussians import Gaussian, fit_gaussian, training_kernels
 from .settings import MklSettings
-from .solver import KernelModel, Solver
+from .solver import MklModel, Solver
 from .validation import Calibration
 
 Features = Mapping[str, Array]  # (n, d) vectors by descriptor
@@ -25,7 +25,7 @@ class Classifier:
 
     classes: Array  # sorted
     kernels: dict[str, Gaussian]  # holding only the kept rows
-    model: KernelModel
+    model: MklModel
     calibration: Calibration
     held_out: Array  # the margins of the training rows, each from SVMs that never saw its photo
     groups: Array  # of the training rows

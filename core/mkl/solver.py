@@ -19,7 +19,7 @@ from .weights import Recipe
 
 
 @dataclass(frozen=True, eq=False)
-class KernelModel:
+class MklModel:
     """Its methods take (M, n, rows) base kernels between new items and the rows that it refers to."""
 
     recipe: Recipe
@@ -98,13 +98,13 @@ class Solver:
             self._gate, groups = fit_gate(base, self._centring.landmarks, settings, grouping)
         self._task = Task(base, classes, groups, settings.balance, grades)
 
-    def fit(self, progress: Progress = quiet) -> KernelModel:
+    def fit(self, progress: Progress = quiet) -> MklModel:
         task = self._task
         recipe = best_recipe(task, self._photos, self._settings, self._splitting, within(progress, 0, 0.7))
         machines, _ = train_machines(task, recipe, np.ones(len(task.classes), bool), within(progress, 0.7, 1))
-        return KernelModel(recipe, self._centring, self._gate, task.groups, machines)
+        return MklModel(recipe, self._centring, self._gate, task.groups, machines)
 
-    def calibrate(self, model: KernelModel) -> tuple[Calibration, Array]:
+    def calibrate(self, model: MklModel) -> tuple[Calibration, Array]:
         """The calibration, and each row's margins from SVMs that never saw its photo. The weights stay as learnt."""
         task, classes = self._task, self._task.classes
         if task.grades is not None:
