@@ -1,71 +1,85 @@
-"""Photo files decoded to upright 8-bit RGB."""
+"""Photos and arrays as upright 8-bit RGB, or in their own depth."""
 
 import math
 import os
-import re
-import struct
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageFile, ImageOps
+from PIL import Image
 
 from ..base.arrays import Array
 from ..base.errors import ShapewrightError
-from .dataset import Photo
+from .dataset import Annotation, Photo
+from .decoding import BadPhoto, Decoded, Header, decode, fitted_size, from_pillow, read_header
+from .depth import eight_bit
 from .limits import MAX_PIXELS
 
-# Pillow opens many more, some by running other programs.
-_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
-_DEEP_COLOUR = re.compile("RGB.?;16|'RGB', 65535")  # as the decoders of PNG, TIFF and PPM are told of it
-_ORIENTATION = 0x0112
-_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, LookupError, struct.error, cv2.error)
+__all__ = [
+    "BadPhoto", "Header", "ImageLike", "as_rgb", "load_crop", "load_original", "load_photo", "photo_from",
+    "read_header", "read_pixels", "shrink",
+]  # fmt: skip
 
-# We hold photos to our own limit, and odd metadata is no concern of the user's.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
-warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
-
-
-class BadPhoto(ShapewrightError):
-    def __init__(self, name: str, cause: str) -> None:
-        super().__init__(f"{name}: {cause}")
-        self.cause = cause
+ImageLike = str | os.PathLike[str] | Image.Image | Array | Photo
+# Channels are shown as ImageJ's composites show them: red, green, blue, grey, cyan, magenta, yellow.
+_CHANNEL_COLOURS = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1], [0, 1, 1], [1, 0, 1], [1, 1, 0]], np.uint8)
 
 
-@dataclass(frozen=True)
-class Header:
-    width: int  # upright
-    height: int
-    orientation: int = 1  # the EXIF code of the turn from stored to upright pixels
+def as_rgb(image: ImageLike) -> Array:
+    """Any image as upright (height, width, 3) uint8.
+
+    Args:
+        image: A path, a PIL image, a `Photo`, or a grey, RGB or RGBA array of any number type, channels last.
+    """
+    if isinstance(image, str | os.PathLike):
+        return _flattened(read_pixels(Path(image)))
+    return load_photo(image) if isinstance(image, Photo) else _flattened(_shown(_held(image)))
 
 
-def read_header(path: Path) -> Header:
-    """The size of a photo that is whole, found without decoding wherever its format allows."""
-    with _opened(path, path.name) as image:
-        # PNG would decode itself to look for late metadata.
-        exif = Image.Image.getexif(image)
-        orientation = exif.get(_ORIENTATION, 1)
-        orientation = int(orientation) if orientation in range(1, 9) else 1
-        width, height = image.size
-        if orientation > 4 and image.format != "TIFF":  # a TIFF gives its upright size
-            width, height = height, width
-        _check_whole(image, path)
-    return Header(width, height, orientation)
+def photo_from(image: ImageLike, objects: Iterable[Annotation] | None = None, name: str | None = None) -> Photo:
+    """A `Photo` of a file, or one that holds a copy of an array or a PIL image in memory.
+
+    Args:
+        image: As for `as_rgb`.
+        objects: What is marked on it. None makes it unlabelled, and an empty list a background photo.
+        name: Its `file_name`. Give each photo of a data set its own.
+    """
+    marked, labelled = tuple(objects or ()), objects is not None
+    if isinstance(image, Photo):
+        source, own, pixels = image.source, image.file_name, image.pixels
+        header = Header(image.width, image.height, calibration=image.calibration)
+    elif isinstance(image, str | os.PathLike):
+        source, pixels = Path(image), None
+        own, header = source.name, read_header(source)
+    else:
+        held = _held(image)
+        source, own, pixels, header = Path(), "image", held.pixels.copy(), Header(*held.size)
+    size = header.width, header.height
+    return Photo(name or own, source, *size, marked, labelled, calibration=header.calibration, pixels=pixels)
 
 
 def load_photo(photo: Photo, max_side: int | None = None) -> Array:
-    """The (height, width, 3) pixels, shrunk to `max_side` if larger."""
-    with _opened(photo.source, photo.file_name) as image:
-        size = _fitted(*image.size, max_side)
-        image.draft("RGB", size)  # a JPEG then decodes at a half, a quarter or an eighth of its size
-        stored = image.size
-        pixels = _flattened(_decoded(image, photo.source))
-    return _resized(pixels, size if pixels.shape[1::-1] == stored else size[::-1])
+    """A photo's upright (height, width, 3) uint8 pixels.
+
+    Args:
+        photo: One of `Dataset.photos`.
+        max_side: If the photo's longer side has more pixels than this, it is shrunk to it.
+    """
+    decoded = _decoded(photo, max_side)
+    return _resized(_flattened(_shown(decoded)), fitted_size(*decoded.size, max_side))
+
+
+def load_original(photo: Photo) -> Array:
+    """Upright pixels with the file's own values and type: (height, width) if grey, else (height, width, channels).
+
+    Alpha is left out. The photo's scale is `photo.calibration`.
+    """
+    decoded = _decoded(photo)
+    pixels = decoded.pixels
+    if pixels.ndim == 2 or decoded.has_channels:
+        return pixels
+    return pixels[..., 0] if pixels.shape[2] == 2 else pixels[..., :3]
 
 
 def load_crop(photo: Photo, box: tuple[float, float, float, float], max_side: int) -> Array:
@@ -78,93 +92,55 @@ def load_crop(photo: Photo, box: tuple[float, float, float, float], max_side: in
 
 
 def read_pixels(path: Path) -> Array:
-    """Upright RGB, or RGBA where the file has transparency."""
-    with _opened(path, path.name) as image:
-        return _decoded(image, path)
+    """Upright uint8 RGB, or RGBA where the file has transparency."""
+    return _shown(decode(path, path.name))
 
 
 def shrink(pixels: Array, max_side: int) -> Array:
-    return _resized(pixels, _fitted(pixels.shape[1], pixels.shape[0], max_side))
+    return _resized(pixels, fitted_size(pixels.shape[1], pixels.shape[0], max_side))
 
 
-def _fitted(width: int, height: int, max_side: int | None) -> tuple[int, int]:
-    scale = min(max_side / max(width, height), 1) if max_side else 1
-    return max(round(width * scale), 1), max(round(height * scale), 1)
+def _decoded(photo: Photo, max_side: int | None = None) -> Decoded:
+    return decode(photo.source, photo.file_name, max_side) if photo.pixels is None else _held(photo.pixels.copy())
+
+
+def _held(image: Image.Image | Array) -> Decoded:
+    if isinstance(image, Image.Image):
+        return from_pillow(image)
+    pixels = np.asarray(image)
+    pixels = pixels[..., 0] if pixels.shape[2:] == (1,) else pixels
+    shaped = pixels.ndim == 2 or pixels.shape[2:] in ((2,), (3,), (4,))
+    if not (shaped and pixels.size and pixels.dtype.kind in "buif"):
+        raise ShapewrightError(
+            "An image must be an array of numbers shaped (height, width), (height, width, 3) or (height, width, 4), "
+            f"not {pixels.dtype} shaped {pixels.shape}."
+        )
+    if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
+        raise ShapewrightError(f"The image is over the limit of {MAX_PIXELS // 10**6} megapixels.")
+    return Decoded(pixels, pixels.shape[1::-1])
+
+
+def _shown(decoded: Decoded) -> Array:
+    """As uint8 RGB or RGBA."""
+    pixels = np.atleast_3d(decoded.pixels)
+    count = pixels.shape[2]
+    if decoded.has_channels:
+        shown: Array = np.zeros((*pixels.shape[:2], 3), np.uint8)
+        for channel, colour in zip(np.moveaxis(pixels, 2, 0), _CHANNEL_COLOURS, strict=False):
+            np.maximum(shown, eight_bit(channel)[..., None] * colour, out=shown)
+        return shown
+    shown = eight_bit(pixels[..., :3]) if count > 2 else cv2.cvtColor(eight_bit(pixels[..., 0]), cv2.COLOR_GRAY2RGB)
+    shown = 255 - shown if decoded.inverted else shown
+    if count in (1, 3):
+        return np.ascontiguousarray(shown)
+    alpha = pixels[..., -1]
+    if alpha.dtype != np.uint8:
+        alpha = cv2.convertScaleAbs(alpha.astype(np.float32), alpha=255 / (float(alpha.max()) or 1))
+    return np.dstack([shown, alpha])
 
 
 def _resized(pixels: Array, size: tuple[int, int]) -> Array:
     return pixels if pixels.shape[1::-1] == size else cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-
-
-@contextmanager
-def _opened(path: Path, name: str) -> Iterator[ImageFile.ImageFile]:
-    too_large = f"The photo is over the limit of {MAX_PIXELS // 10**6} megapixels. Save a smaller copy."
-    try:
-        with path.open("rb") as file:
-            formats = _with_heif() if file.read(8)[4:] == b"ftyp" else _FORMATS
-            image = Image.open(file, formats=formats)
-            if image.width * image.height > MAX_PIXELS:
-                raise BadPhoto(name, too_large)
-            yield image
-    except Image.DecompressionBombError as error:
-        raise BadPhoto(name, too_large) from error
-    except Image.UnidentifiedImageError as error:
-        raise BadPhoto(name, "The file is empty, damaged or not a kind of photo that is read.") from error
-    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
-        raise BadPhoto(name, f"The photo cannot be read: {error.strerror}.") from error
-    except _DAMAGE as error:
-        raise BadPhoto(name, "The photo is truncated or damaged. Copy it again from its source.") from error
-
-
-@cache
-def _with_heif() -> tuple[str, ...]:
-    import pi_heif
-
-    pi_heif.register_heif_opener()
-    return "AVIF", "HEIF"
-
-
-def _check_whole(image: ImageFile.ImageFile, path: Path) -> None:
-    """Raises as decoding would if the file was cut short."""
-    assert image.fp is not None
-    if image.format in ("JPEG", "MPO"):
-        image.fp.seek(-2, os.SEEK_END)
-        if image.fp.read() != b"\xff\xd9":  # cut short, or a phone's video follows the photo
-            image.draft("L", (1, 1))
-            image.load()
-    elif image.format == "PNG":
-        image.verify()
-    elif image.format == "TIFF":
-        tags = image.getexif()
-        starts, lengths = (tags[273], tags[279]) if 273 in tags else (tags[324], tags[325])  # strips, or tiles
-        if np.add(starts, lengths).max() > path.stat().st_size:
-            raise EOFError
-    elif image.format != "WEBP":  # whose container is checked on opening
-        image.load()
-
-
-def _decoded(image: ImageFile.ImageFile, path: Path) -> Array:
-    deep = None
-    if image.mode in ("RGB", "RGBA") and image.tile and _DEEP_COLOUR.search(str(image.tile[0].args)):
-        # Pillow keeps only the high byte of deep colour, which leaves 12-bit data nearly black.
-        deep = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB)
-    ImageOps.exif_transpose(image, in_place=True)
-    if image.mode.startswith(("I", "F")):
-        return cv2.cvtColor(_eight_bit(np.asarray(image)), cv2.COLOR_GRAY2RGB)
-    mode = "RGBA" if image.has_transparency_data else "RGB"
-    pixels = np.array(image if image.mode == mode else image.convert(mode))
-    if deep is not None:
-        pixels[..., :3] = _eight_bit(deep)
-    return pixels
-
-
-def _eight_bit(deep: Array) -> Array:
-    """Scaled by the bits that are in use, so that 12 bits in 16 look like 8 bits in 8."""
-    values = np.nan_to_num(deep.astype(np.float32), copy=False, posinf=0, neginf=0)
-    values -= min(values.min(), 0)
-    top = float(values.max())
-    full = 1 if deep.dtype.kind == "f" and top <= 1 else 2 ** max(int(top).bit_length(), 8) - 1
-    return cv2.convertScaleAbs(values, alpha=255 / full)
 
 
 def _flattened(pixels: Array) -> Array:

@@ -35,7 +35,17 @@ def classes_in(listing: Listing) -> ClassFolders:
             continue
         label = next((part for part in reversed(file.place) if part.lower() not in (*SPLIT_WORDS, "images")), "object")
         split = split_of(file.name.split("/")[:-1])
-        photos.append(Photo(file.name, file.path, header.width, header.height, labelled=False, split=split))
+        photos.append(
+            Photo(
+                file.name,
+                file.path,
+                header.width,
+                header.height,
+                labelled=False,
+                split=split,
+                calibration=header.calibration,
+            )
+        )
         labels.append(label)
     return ClassFolders(tuple(photos), tuple(labels), tuple(problems))
 

@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ..base.errors import ShapewrightError
+from ..base.outputs import MARKS, sort_out
 from ..data.dataset import Problem
 from ..data.limits import MAX_ARCHIVE_DEPTH, MAX_FILES, MAX_FOLDER_DEPTH
 from .documents import Unreadable
@@ -114,7 +115,7 @@ def walk(root: Path, problems: list[Problem]) -> list[File]:
             seen.add(real)
             with os.scandir(folder) as entries:
                 for entry in entries:
-                    if _CLUTTER.fullmatch(entry.name):
+                    if is_clutter([entry.name]):
                         continue
                     name = prefix + _printable(entry.name)
                     if entry.is_dir():
@@ -135,11 +136,14 @@ def check_count(count: int) -> None:
 
 
 def is_clutter(parts: Iterable[str]) -> bool:
-    return any(map(_CLUTTER.fullmatch, parts))
+    return any(part != MARKS and _CLUTTER.fullmatch(part) for part in parts)
 
 
 def _expanded(files: list[File], listing: Listing, depth: int) -> list[File]:
-    """With each archive replaced by what it holds."""
+    """Without Shapewright's own outputs, and with each archive replaced by what it holds."""
+    kept, outputs = sort_out({file.name: file.path for file in files})
+    files = [file for file in files if file.name in kept]
+    listing.problems += [Problem(name, "Left out, since Shapewright wrote it. Name it to read it.") for name in outputs]
     archives = [file for file in files if _is_archive(file)]
     if not archives:
         return files

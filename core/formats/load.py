@@ -183,7 +183,7 @@ def _photo(file: File, header: Header, claims: list[Claim], known: Photo | None,
     if known:
         return replace(known, objects=objects, labelled=labelled or known.labelled, split=known.split or split)
     name = next((claim.name for claim in claims if claim.name), file.name)
-    return Photo(name, file.path, header.width, header.height, objects, labelled, split)
+    return Photo(name, file.path, header.width, header.height, objects, labelled, split, calibration=header.calibration)
 
 
 def _split_said(file: File, sheet: Sheet) -> str:

@@ -27,6 +27,14 @@ SAMPLES = {
         "A real photograph of 24 coins from Pompeii, cut in two: one half trains and the other tests. "
         "The boxes are model-labelled.",
     ),
+    "worms": Sample(
+        "Worms, live and dead",
+        "Real wells of C. elegans, which bend and cross. From BBBC010, by Ausubel's lab and the Broad Institute.",
+    ),
+    "nuclei": Sample(
+        "Cell nuclei",
+        "Real fluorescent nuclei of many sizes, some touching. From BBBC038, by Carpenter's lab, Broad Institute.",
+    ),
 }
 
 
