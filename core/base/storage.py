@@ -2,11 +2,12 @@
 
 import json
 import os
+import time
 import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, get_origin
 
@@ -38,11 +39,21 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            temporary.replace(path)
+            _rename(temporary, path)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise ShapewrightError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _rename(source: Path, target: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has the target open, so this tries for two seconds."""
+    for _ in range(100):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(0.02)
+    source.replace(target)
 
 
 def dump(value: object, file: BinaryIO, *, kind: str, version: int) -> None:

@@ -87,3 +87,17 @@ def test_the_memory_cache_drops_the_least_recently_used():
     for key in "abacab":
         cache.fetch(key, np.ndarray, lambda key=key: made.append(key) or np.zeros(1000, np.uint8))
     assert made == list("abcb")
+
+
+def test_a_file_that_a_reader_holds_for_a_moment_is_still_replaced(tmp_path, monkeypatch):
+    refusals, rename = [PermissionError(13, "Access is denied")] * 3, type(tmp_path).replace
+
+    def as_on_windows(source, target):
+        if refusals:
+            raise refusals.pop()
+        return rename(source, target)
+
+    monkeypatch.setattr(type(tmp_path), "replace", as_on_windows)
+    with storage.replacing(tmp_path / "job.zip") as file:
+        file.write(b"new")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"new"]
