@@ -32,6 +32,10 @@ class ShapeModel(ABC):
     components: LinearComponents | KernelComponents
     space: ClassVar[str]  # where its variances are measured
 
+    def __repr__(self) -> str:
+        shares = ", ".join(f"{share:.1%}" for share in self.variance_share[:3]) + ", ..." * (self.count > 3)
+        return f"<{type(self).__name__}: {self.count} modes of {len(self.mean)} points ({shares})>"
+
     @property
     def count(self) -> int:
         return len(self.components.variances)
@@ -121,7 +125,7 @@ class ShapeModel(ABC):
         """The size of the arrays that take a shape to `count` scores and back."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class LinearModel(ShapeModel):
     components: LinearComponents
     space = "shape space"
@@ -156,7 +160,7 @@ class LinearModel(ShapeModel):
         return self.components.rows(np.minimum(np.maximum(scores, -bounds), bounds)).view(complex)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class KernelModel(ShapeModel):
     components: KernelComponents
     preimage: str
@@ -166,7 +170,9 @@ class KernelModel(ShapeModel):
     def relative_sigma(self) -> float | None:
         """A Gaussian kernel's width in median distances between shapes."""
         kernel = self.components.kernel
-        return round(kernel.sigma / median_distance(self.components.anchors), 6) if kernel.name == "gaussian" else None
+        if kernel.name != "gaussian":
+            return None
+        return round(float(kernel.sigma) / median_distance(self.components.anchors), 6)
 
     @property
     def summary(self) -> str:

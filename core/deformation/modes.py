@@ -1,8 +1,10 @@
 """The deformation stage: PCA and kernel PCA of the same aligned shapes."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.arrays import Array, spaced
 from ..base.errors import ShapewrightError
@@ -20,8 +22,13 @@ _MOST_CURVED = 3  # up to this many kernel modes are tried in place of PCA's num
 
 @dataclass(frozen=True, eq=False)
 class Modes:
+    """PCA and kernel PCA of the same shapes. Both are `ShapeModel`s, and they share one mean."""
+
     pca: LinearModel
     kpca: KernelModel
+
+    def __repr__(self) -> str:
+        return f"Modes(pca={self.pca!r}, kpca={self.kpca!r})"
 
     def by_name(self) -> dict[str, ShapeModel]:
         return {"PCA": self.pca, "KPCA": self.kpca}
@@ -38,17 +45,25 @@ def fit_modes(
     rng: np.random.Generator | None = None,
     progress: Progress = quiet,
 ) -> Modes:
-    """Both models of (n, p, 2) shapes whose points correspond. Shapes that do not differ give no modes."""
-    shapes = np.asarray(shapes, float)
-    if shapes.ndim != 3 or shapes.shape[2] != 2 or not shapes.size or not np.isfinite(shapes).all():
-        raise ShapewrightError("Modes need an array of shapes by points by (x, y), with no missing values.")
+    """Aligns the shapes by generalised Procrustes analysis, and fits PCA and kernel PCA to them.
+
+    Args:
+        shapes: (n, p, 2) points that correspond by number, in any position, size and rotation.
+        settings: The kernel, the pre-image and the number of modes.
+        rng: Source of the folds that tune the kernel. By default it is seeded with 0.
+        progress: Called with the name of a step and the share of it that is done.
+
+    Returns:
+        Both models, as `pca` and `kpca`. Shapes that do not differ give no modes.
+    """
+    shapes = as_shapes(shapes)
     rng = rng or np.random.default_rng(0)
     aligned, mean = align_all(shapes)
     rows = as_rows(aligned)
     linear = fit_linear(rows, settings.count)
     progress("Choosing the kernel", 0.1)
     # A flat shape has no height to measure the paper's sigma by.
-    kernel, preimage = choose(rows, max(np.ptp(mean[:, 1]), 0.01), settings, rng)
+    kernel, preimage = choose(rows, max(float(np.ptp(mean[:, 1])), 0.01), settings, rng)
     progress("Finding the modes", 0.5)
     components, scores = fit_kernel(rows, kernel, settings.count if len(linear.axes) else 0, sample_anchors(rows, rng))
     # Each kernel mode runs the same way as the linear mode of its number.
@@ -63,6 +78,17 @@ def fit_modes(
     fewer = (count for count in range(1, min(kept, _MOST_CURVED + 1)) if _unexplained(kpca, count) <= allowed)
     progress("Finding the modes", 1)
     return Modes(LinearModel(*shared, linear), replace(kpca, kept=next(fewer, kept)))
+
+
+def as_shapes(given: ArrayLike) -> Array:
+    """`given` as an (n, p, 2) array of finite numbers."""
+    with suppress(TypeError, ValueError):
+        shapes = np.asarray(given, float)
+        if shapes.ndim == 3 and shapes.shape[2] == 2 and shapes.size and np.isfinite(shapes).all():
+            return shapes
+    raise ShapewrightError(
+        "Modes need an array of shapes by points by (x, y), with no missing values. `prepare_shapes` makes one."
+    )
 
 
 def _unexplained(model: KernelModel, count: int) -> float:

@@ -11,7 +11,7 @@ from ..base.progress import Progress, quiet
 from ..geometry.procrustes import align_all, distance
 from .components import fit_linear
 from .models import ShapeModel, as_rows
-from .modes import Modes, fit_modes
+from .modes import Modes, as_shapes, fit_modes
 from .sample import require_variation
 from .settings import ModeSettings
 from .tuning import folds
@@ -45,6 +45,9 @@ class Scoreboard:
     goal: float  # a tenth of that, or the lowest error that both models reach
     method: str
 
+    def __repr__(self) -> str:
+        return f"<Scoreboard: {self.verdict}>"
+
     def by_name(self) -> dict[str, Record]:
         return {"PCA": self.pca, "KPCA": self.kpca}
 
@@ -58,19 +61,33 @@ class Scoreboard:
 
     @property
     def verdict(self) -> str:
+        return f"{self.headline}: {self.reason}."
+
+    @property
+    def headline(self) -> str:
+        if self.winner != "tie":
+            return f"{'Kernel PCA' if self.winner == 'kpca' else 'PCA'} wins here"
+        return "Neither wins throughout" if self._ratios.min() < _CLEAR_GAIN else "PCA is enough here"
+
+    @property
+    def reason(self) -> str:
+        """The figures behind the headline, as a clause. A clear gain is always told, whoever wins."""
         ratios = self._ratios
-        if self.winner == "tie":
-            gain = f"at best {1 - ratios.min():.0%} below" if ratios.min() < 0.995 else "never below"
-            return f"PCA is enough here: with as many modes, kernel PCA's error on unseen shapes is {gain} PCA's."
+        best, worst = (f"{at + 1} mode{'s' * (at > 0)}" for at in (int(ratios.argmin()), int(ratios.argmax())))
+        if self.winner == "kpca":
+            matching = np.flatnonzero(self.pca.heldout_error <= _CLOSE * self.kpca.heldout_error[ratios.argmin()])
+            needs = str(matching[0] + 1) if len(matching) else f"more than {len(self.pca.heldout_error)}"
+            share = f"{ratios.min():.0%} of PCA's"
+            return f"with {best} its error on unseen shapes is {share}. PCA needs {needs} modes to match it"
+        error = "kernel PCA's error on unseen shapes is"
+        if ratios.min() < _CLEAR_GAIN:
+            side = "above" if ratios.max() > 1 else "below"
+            other = f"{abs(ratios.max() - 1):.0%} {side} it with {worst}" if abs(ratios.max() - 1) >= 0.005 else ""
+            return f"{error} {1 - ratios.min():.0%} below PCA's with {best}, but {other or f'the same with {worst}'}"
         if self.winner == "pca":
-            return f"PCA wins here: kernel PCA's error on unseen shapes is up to {ratios.max():.1f} times PCA's."
-        count = int(ratios.argmin()) + 1
-        matching = np.flatnonzero(self.pca.heldout_error <= _CLOSE * self.kpca.heldout_error[count - 1])
-        needs = str(matching[0] + 1) if len(matching) else f"more than {len(self.pca.heldout_error)}"
-        return (
-            f"Kernel PCA wins here: with {count} mode{'s' * (count > 1)} its error on unseen shapes is "
-            f"{ratios.min():.0%} of PCA's. PCA needs {needs} modes to match it."
-        )
+            return f"{error} up to {ratios.max() - 1:.0%} above PCA's"
+        gain = f"at best {1 - ratios.min():.0%} below" if ratios.min() < 0.995 else "never below"
+        return f"with as many modes, {error} {gain} PCA's"
 
     @property
     def _ratios(self) -> Array:
@@ -89,7 +106,18 @@ def compare(
     """The models of all (n, p, 2) `shapes`, and how they do on `test` or else under cross-validation.
 
     Every fold aligns its shapes and chooses its sigma and pre-image afresh, so nothing held out informs a fit.
+
+    Args:
+        shapes: Points that correspond by number, such as the `points` of `prepare_shapes`.
+        settings: The kernel, the pre-image and the number of modes.
+        test: Further (m, p, 2) shapes on which to measure the error, in place of cross-validation.
+        seed: Seed of the folds and of every other random choice.
+        progress: Called with the name of a step and the share of it that is done.
+
+    Returns:
+        Both models, and a scoreboard of their held-out errors with a verdict.
     """
+    shapes = as_shapes(shapes)
     require_variation(shapes)
     started = time.perf_counter()
     modes = fit_modes(shapes, settings, rng=np.random.default_rng(seed))
@@ -100,7 +128,7 @@ def compare(
     if test is None:
         errors, method = _cross_validate(shapes, settings, max(counts), seed, progress)
     else:
-        errors, method = _errors(modes, test, max(counts)), f"{len(test)} test shapes"
+        errors, method = _errors(modes, as_shapes(test), max(counts)), f"{len(test)} test shapes"
     mean_error, *_ = errors[0].mean(axis=1)
     curves = [errors[side, 1 : count + 1].mean(axis=1) for side, count in enumerate(counts)]
     goal = max(_GOAL * mean_error, *(_CLOSE * curve.min() for curve in curves))
