@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -25,12 +26,18 @@ def command(model_file: Path, data: tuple[Path, ...], as_json: bool) -> None:
         photos = tuple(photo for photo in photos if photo.split in HELD_OUT) or photos
         found = detect_photos(model, photos, keep_weak=True, progress=progress)
     summary = evaluate(photos, found, model.labels).summary()
-    if as_json:
-        click.echo(json.dumps({"photos": len(photos)} | summary))
-        return
-    rows = [*summary["classes"].items(), ("mean", summary["mean"])]
-    width = max(len(label) for label, _ in [*rows, ("class", None)])
-    click.echo("class".ljust(width) + "".join(name.rjust(13) for name in summary["mean"]))
-    for label, figures in rows:
-        cells = (f"{figures[name]:.3f}" if name in figures else "-" for name in summary["mean"])
-        click.echo(terminal_text(label).ljust(width) + "".join(cell.rjust(13) for cell in cells))
+    click.echo(json.dumps({"photos": len(photos)} | summary) if as_json else _table(summary))
+    for note in summary["notes"]:
+        click.echo(f"Note: {terminal_text(note)}", err=True)
+
+
+def _table(summary: dict[str, Any]) -> str:
+    """A row for each class and one for the mean. A figure that does not apply to a class is a dash."""
+    names = [*summary["mean"], "objects", "misses", "false_alarms"]
+    rows = [["class", *names]]
+    classes = [(label, summary["classes"].get(label, {}), counts) for label, counts in summary["counts"].items()]
+    for label, figures, counts in [*classes, ("mean", summary["mean"], {})]:
+        cells = {name: f"{value:.3f}" for name, value in figures.items()} | counts
+        rows.append([terminal_text(label), *(str(cells.get(name, "-")) for name in names)])
+    first, *widths = (max(map(len, column)) + 2 for column in zip(*rows, strict=True))
+    return "\n".join(label.ljust(first) + "".join(map(str.rjust, cells, widths)) for label, *cells in rows)

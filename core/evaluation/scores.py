@@ -1,116 +1,92 @@
-"""Average precision, detection rates and outline accuracy."""
+"""A model's detections scored against the truth, class by class."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Array
 from ..base.errors import ShapewrightError
-from ..data.dataset import Annotation, Photo
+from ..data.counts import counted
+from ..data.dataset import Dataset, Photo
 from ..data.detections import Detections
-from ..geometry.boxes import areas, intersections, iou
-from .outlines import outline_match
+from .classes import THRESHOLD, ClassEvaluation, evaluate_class
 
-RATES = (0.3, 0.4)  # false positives an image at which the detection rate is quoted
-_HIT = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class ClassEvaluation:
-    """The detections of one class, best first, and its true objects."""
-
-    photos: Array  # of each detection
-    rows: Array  # its place among that photo's detections
-    scores: Array
-    found: Array  # the object that it hit, or -1 for a false alarm
-    outlines: Array | None  # (detections, 2, 2): see `outline_match`. None unless every object has a true outline
-    object_photos: Array
-    object_boxes: Array
-    photo_count: int
-
-    @property
-    def hits(self) -> Array:
-        return self.found >= 0
-
-    @property
-    def precision(self) -> Array:
-        return np.cumsum(self.hits) / np.arange(1, len(self.found) + 1)
-
-    @property
-    def recall(self) -> Array:
-        return np.cumsum(self.hits) / len(self.object_boxes)
-
-    @property
-    def false_positives_an_image(self) -> Array:
-        return np.cumsum(~self.hits) / self.photo_count
-
-    def misses(self, threshold: float) -> Array:
-        """The objects that no detection at or above the threshold hit."""
-        return np.setdiff1d(np.arange(len(self.object_boxes)), self.found[self.scores >= threshold])
-
-    def false_alarms(self, threshold: float) -> Array:
-        return np.flatnonzero(~self.hits & (self.scores >= threshold))
-
-    def figures(self) -> dict[str, float]:
-        total, wrong = len(self.object_boxes), self.false_positives_an_image
-        figures = {"ap": np.maximum.accumulate(self.precision[::-1])[::-1][self.hits].sum() / total}
-        figures |= {f"dr_{rate}": self.hits[wrong <= rate].sum() / total for rate in RATES}
-        if self.outlines is not None:
-            strict, loose = self.outlines[self.hits & (wrong <= RATES[-1])].swapaxes(0, 1)
-            figures["outline_f"] = (2 * strict.prod(axis=1) / (strict.sum(axis=1) + 1e-12)).sum() / total
-            figures["coverage_4"], figures["precision_4"] = loose.sum(axis=0) / max(len(loose), 1)
-        return {name: float(value) for name, value in figures.items()}
+FIGURES = {
+    "ap": "AP", "dr_0.3": "Rate at 0.3", "dr_0.4": "Rate at 0.4", "count_error": "Count error",
+    "mask_ap": "Mask AP", "mask_ap75": "Mask AP at 0.75", "f1": "Mask F1", "area_error": "Area error",
+    "outline_f": "Outline F", "coverage_4": "Outline coverage", "precision_4": "Outline precision",
+    "landmark_error": "Landmark error",
+}  # fmt: skip
+LOWER_IS_BETTER = frozenset({"count_error", "area_error", "landmark_error"})
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    classes: dict[str, ClassEvaluation]  # those that the photos show
+    results: dict[str, ClassEvaluation]  # Every class that the model has learnt or that the photos show.
+    learnt: tuple[str, ...]
+    partial_photos: int
 
-    def summary(self) -> dict[str, Any]:
-        classes = {label: result.figures() for label, result in self.classes.items()}
-        names = dict.fromkeys(name for figures in classes.values() for name in figures)
-        mean = {name: float(np.mean([row[name] for row in classes.values() if name in row])) for name in names}
-        return {"mean": mean, "classes": classes}
+    @property
+    def classes(self) -> dict[str, ClassEvaluation]:
+        """The classes that have curves and figures: those that the model has learnt and the photos show."""
+        return {label: result for label, result in self.results.items() if result.object_count and label in self.learnt}
+
+    def only(self, label: str) -> "Evaluation":
+        """The evaluation of one class, or of all if `label` is empty."""
+        return replace(self, results={name: result for name, result in self.results.items() if label in ("", name)})
+
+    def summary(self, threshold: float = THRESHOLD) -> dict[str, Any]:
+        """The figures of `classes` and their `mean`, the `counts` of every class, and `notes` on what these omit."""
+        classes = {label: result.figures(threshold) for label, result in self.classes.items()}
+        columns = {name: [row[name] for row in classes.values() if name in row] for name in FIGURES}
+        return {
+            "mean": {name: float(np.mean(values)) for name, values in columns.items() if values},
+            "classes": classes,
+            "counts": {label: result.counts(threshold) for label, result in self.results.items()},
+            "notes": self.notes(threshold),
+        }
+
+    def notes(self, threshold: float = THRESHOLD) -> list[str]:
+        notes = []
+        for label, result in self.results.items():
+            total, wrong = result.object_count, len(result.false_alarms(threshold))
+            if label not in self.learnt:
+                notes.append(f"The model has not learnt {label}: {counted(total, 'miss')}, which the mean leaves out.")
+            elif wrong and not total:
+                notes.append(
+                    f"No photo has a true {label}: {counted(wrong, 'false alarm')}, which the mean leaves out."
+                )
+            elif 0 < result.outlined < total:
+                notes.append(
+                    f"Only {result.outlined:,} of {counted(total, 'box')} of {label} have a true outline, so its masks "
+                    "and outlines are not scored."
+                )
+        if self.partial_photos:
+            notes.append(
+                f"On {counted(self.partial_photos, 'partly boxed photo')}, unmatched detections are not false alarms, "
+                "and counts are not compared."
+            )
+        return notes
 
 
 def evaluate(photos: Sequence[Photo], detections: Sequence[Detections], labels: Sequence[str]) -> Evaluation:
-    """Give detections made with `keep_weak`. Unlabelled photos are left out, as nothing is known of them."""
-    shown = [label for label in labels if any(len(photo.boxes(label)) for photo in photos)]
-    if not shown:
-        raise ShapewrightError(f"These photos have no true boxes of {', '.join(labels)}, so there is nothing to score.")
-    return Evaluation({label: _evaluate_class(photos, detections, label) for label in shown})
+    """Score the detections of each photo against its true objects.
 
-
-def _evaluate_class(photos: Sequence[Photo], detections: Sequence[Detections], label: str) -> ClassEvaluation:
-    objects: list[tuple[int, Annotation]] = []
-    judged: list[tuple[int, int, float, int]] = []
-    for number, (photo, found) in enumerate(zip(photos, detections, strict=True)):
-        if not photo.labelled:
-            continue
-        overlaps = iou(found.boxes, photo.boxes(label))
-        excused = intersections(found.boxes, photo.boxes(label, ignored=True)).max(axis=1, initial=0)
-        for row in np.argsort(-found.scores, kind="stable"):
-            if found.labels[row] != label:
-                continue
-            if overlaps[row].max(initial=0) >= _HIT:
-                best = int(overlaps[row].argmax())
-                overlaps[:, best] = 0
-                judged.append((number, row, found.scores[row], len(objects) + best))
-            elif excused[row] < _HIT * areas(found.boxes[row]):
-                judged.append((number, row, found.scores[row], -1))
-        objects += [(number, item) for item in photo.objects if item.label == label and not item.ignore]
-    judged.sort(key=lambda entry: -entry[2])
-    outlines = None
-    if all(item.polygons for _, item in objects):
-        outlines = np.zeros((len(judged), 2, 2))
-        for rank, (number, row, _, hit) in enumerate(judged):
-            if hit >= 0:
-                outlines[rank] = outline_match(objects[hit][1], detections[number].outlines[row])
-    sources, rows, scores, hits = np.reshape(judged, (-1, 4)).T
-    return ClassEvaluation(
-        sources.astype(int), rows.astype(int), scores, hits.astype(int), outlines,
-        np.array([number for number, _ in objects]), np.array([item.box for _, item in objects]),
-        sum(photo.labelled for photo in photos),
-    )  # fmt: skip
+    Parameters
+    ----------
+    photos
+        The truth. Unlabelled photos are left out. On a partial photo, an unmatched detection is not a false alarm.
+    detections
+        One for each photo, made with `keep_weak` so that the curves are complete.
+    labels
+        The classes that the model has learnt. True objects of any other class count as misses.
+    """
+    shown = Dataset(tuple(photos)).labels
+    if not set(shown) & set(labels):
+        others = f" Their boxes are of {', '.join(shown)}, which the model has not learnt." if shown else ""
+        raise ShapewrightError(
+            f"These photos have no true boxes of {', '.join(labels)}, so there is nothing to score.{others}"
+        )
+    results = {label: evaluate_class(photos, detections, label) for label in dict.fromkeys([*labels, *shown])}
+    return Evaluation(results, tuple(labels), sum(photo.labelled and photo.partial for photo in photos))

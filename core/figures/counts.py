@@ -1,12 +1,14 @@
-"""Boxes by class."""
+"""Boxes by class, and detections by photo."""
 
 from collections.abc import Mapping
 
+import numpy as np
 import plotly.graph_objects as go
 
 from ..base.text import plot_text
 from ..data.counts import Count
-from .theme import NEUTRAL, new_figure
+from ..evaluation.counting import PhotoCounts
+from .theme import NEUTRAL, TRUTH, new_figure, series_colour
 
 MAX_BARS = 20
 
@@ -47,6 +49,25 @@ def counts_figure(counts: Mapping[str, Count], colours: Mapping[str, str], heigh
     return figure
 
 
+def photo_counts_figure(counts: PhotoCounts, height: int = 320) -> go.Figure:
+    """A bar for each photo, stacked by class, with a mark at its true count where that is known."""
+    numbers, names = np.arange(1, len(counts.photos) + 1), list(map(plot_text, counts.photos))
+    true = counts.true.sum(axis=1)
+    top = max(counts.found.sum(axis=1).max(), np.nan_to_num(true).max())
+    figure = new_figure(
+        height, barmode="stack", showlegend=True, legend={"traceorder": "normal"},
+        xaxis={"title": "Photo", "showgrid": False, "dtick": 1 if len(numbers) < 13 else None},
+        yaxis={"title": "Objects", "rangemode": "tozero", "dtick": 1 if top < 7 else None},
+    )  # fmt: skip
+    shared = {"x": numbers, "customdata": names, "hovertemplate": "%{customdata}: %{y}"}
+    for column, label in enumerate(counts.labels):
+        figure.add_bar(y=counts.found[:, column], name=plot_text(label), marker_color=series_colour(column), **shared)
+    if np.isfinite(true).any():
+        marker = {"symbol": "diamond", "size": 10, "color": TRUTH, "line": {"color": "white", "width": 1}}
+        figure.add_scatter(y=true, name="True count", mode="markers", marker=marker, cliponaxis=False, **shared)
+    return figure
+
+
 def _paler(colour: str, share: float) -> str:
-    """Opaque, so that dark text reads on it in either theme."""
+    """The colour mixed with white. It stays opaque, so that dark text reads on it in either theme."""
     return "#" + bytes(round(value + share * (255 - value)) for value in bytes.fromhex(colour[1:])).hex()

@@ -1,24 +1,29 @@
 """How a detector trades finding more against being wrong more."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import plotly.graph_objects as go
 
 from ..base.text import plot_text
-from ..evaluation.scores import Evaluation
+from ..evaluation.scores import FIGURES, Evaluation
 from . import theme
 from .shapes import plain
 
-FIGURES = {
-    "ap": "AP", "dr_0.3": "Rate at 0.3", "dr_0.4": "Rate at 0.4", "outline_f": "Outline F", "coverage_4": "Coverage",
-    "precision_4": "Precision",
-}  # fmt: skip
 KEY = (
-    "A detection is right if it overlaps a true box by half. AP is average precision, and the rates are the objects "
-    "found at so many false alarms a photo. Outline F is judged within 2% of the box's diagonal, and the outline's "
-    "coverage and precision within 4%."
+    "A detection is right if its box has an intersection over union (IoU) of 0.5 with a true box. AP is average "
+    "precision, and the rates are the shares of objects found at so many false alarms a photo. The count error adds up "
+    "each photo's miscount, as a share of all objects."
 )
+SHAPE_KEY = (
+    "The mask figures match filled outlines at an IoU of 0.5 or 0.75, and the area error is the median over those "
+    "found. Outline F is judged within 2% of the box's diagonal, and the outline's coverage and precision within 4%. "
+    "A landmark error is a share of that diagonal."
+)
+_BOX_FIGURES = ("ap", "dr_0.3", "dr_0.4", "count_error")
+_FORMATS = {"count_error": "{:.1%}", "area_error": "{:.1%}", "landmark_error": "{:.2f}%"}
 _SHARE = {"range": [-0.02, 1.04], "tickformat": ".0%"}
-_DASHES = ("solid", "dash", "dot")  # so that curves that coincide all show
+_DASHES = ("solid", "dash", "dot")  # Different dashes keep coinciding curves visible.
 
 
 def precision_figure(evaluation: Evaluation, threshold: float, height: int = 380) -> go.Figure:
@@ -32,19 +37,31 @@ def rate_figure(evaluation: Evaluation, threshold: float, height: int = 380) -> 
     return _curves(evaluation, threshold, "false_positives_an_image", "recall", figure)
 
 
-def score_rows(evaluation: Evaluation, threshold: float) -> list[dict[str, str]]:
-    """A row of text for each class, and one for their mean."""
-    summary, rows = evaluation.summary(), []
-    names = [name for name in FIGURES if name in summary["mean"]]
+def score_tables(evaluation: Evaluation, threshold: float) -> list[tuple[list[dict[str, str]], str]]:
+    """The table of box scores and, if the truth allows, that of shape scores. Each is its rows of text and its key."""
+    summary = evaluation.summary(threshold)
 
-    def cells(figures: dict[str, float]) -> dict[str, str]:
-        return {FIGURES[name]: f"{figures[name]:.3f}" if name in figures else "–" for name in names}
+    def table(names: Sequence[str], counts: dict[str, dict[str, str]]) -> list[dict[str, str]]:
+        def cells(figures: dict[str, float]) -> dict[str, str]:
+            texts = {name: _FORMATS.get(name, "{:.3f}").format(value) for name, value in figures.items()}
+            return {FIGURES[name]: texts.get(name, "–") for name in names if name in summary["mean"]}
 
-    for label, result in evaluation.classes.items():
-        total, wrong = len(result.object_boxes), len(result.false_alarms(threshold))
-        counts = {"Found": f"{total - len(result.misses(threshold))} of {total}", "False alarms": str(wrong)}
-        rows.append({"Class": label, **counts, **cells(summary["classes"][label])})
-    return rows + [{"Class": "Mean", "Found": "", "False alarms": "", **cells(summary["mean"])}] * (len(rows) > 1)
+        rows = [{"Class": label, **own, **cells(summary["classes"].get(label, {}))} for label, own in counts.items()]
+        if len(summary["classes"]) > 1:
+            rows.append(dict.fromkeys(rows[0], "") | {"Class": "Mean", **cells(summary["mean"])})
+        return rows
+
+    counts = {
+        label: {
+            "Found": f"{own['objects'] - own['misses']:,} of {own['objects']:,}",
+            "False alarms": f"{own['false_alarms']:,}",
+        }
+        for label, own in summary["counts"].items()
+    }
+    tables = [(table(_BOX_FIGURES, counts), KEY)]
+    if others := [name for name in summary["mean"] if name not in _BOX_FIGURES]:
+        tables.append((table(others, {label: {} for label in summary["classes"]}), SHAPE_KEY))
+    return tables
 
 
 def _curves(evaluation: Evaluation, threshold: float, across: str, up: str, figure: go.Figure) -> go.Figure:

@@ -1,7 +1,9 @@
 """Detections drawn on their photo, with what led to each."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, compress
 
 import cv2
 import numpy as np
@@ -10,10 +12,10 @@ import plotly.graph_objects as go
 from ..base.arrays import Array
 from ..base.text import plot_text
 from ..data.dataset import Photo
-from ..data.detections import Detections, Outline
+from ..data.detections import Detections
 from ..data.images import load_crop, load_photo
 from ..detection.voting import Votes
-from ..geometry.boxes import around, centres, clipped, sizes
+from ..geometry.boxes import around, centres, clipped, intersections, sizes
 from ..geometry.polylines import closed_up
 from . import theme
 from .drawing import box_curve, jpeg_uri
@@ -25,10 +27,16 @@ TERMS = {
     "verifier": "Verifier", "template": "Template", "votes": "Part votes", "size": "Usual size", "shape": "Shape fit",
     "baseline": "Baseline",
 }  # fmt: skip
-_MOST_TAGS = 8
+CROWD = 30  # With more objects than this, bold lines and tags would hide the photo.
+_MOST_BEADS = 5000  # Browsers slow down beyond this many markers.
+_SMALL_PICTURE = 420  # The long side, in screen pixels, down to which tags must stay apart.
+_HOVER = {
+    "hoverinfo": "text",
+    "hoverlabel": {"bgcolor": "white", "bordercolor": theme.DETECTION, "font": {"color": "black"}, "align": "left"},
+}
 _MOST_RAYS = 60
-_VOTE_CELLS = 200  # along the photo
-_SIZE_SPREAD = 0.2  # in natural logarithms: votes for objects this much larger or smaller still count
+_VOTE_CELLS = 200  # The cells along the long side of the photo.
+_SIZE_SPREAD = 0.2  # Votes for objects this much larger or smaller, in natural logarithms, still count.
 
 
 def photo_sketch(photo: Photo, side: int) -> Sketch:
@@ -45,22 +53,34 @@ def crop_sketch(photo: Photo, box: Array, side: int = 320) -> Sketch:
 
 
 def overlaid(base: Sketch, photo: Photo, found: Detections, layers: Collection[str] = ("outline",)) -> Sketch:
-    """`layers` are any of truth, box, guess, outline, points and tags."""
+    """`layers` are any of truth, box, guess, outline, points and tags.
+
+    Only what reaches into the sketch is drawn. A crowd gets thin lines, fewer points and no tags.
+    """
+    found = found.take(_visible(found.boxes, base))
+    true = list(compress(photo.objects, _visible(np.reshape([item.box for item in photo.objects], (-1, 4)), base)))
+    crowded = max(len(found), len(true) * ("truth" in layers)) > CROWD
+
+    def stroke(outlines: Iterable[Iterable[Array]], colour: str, width: float, kind: str = "line") -> Stroke:
+        curves = chain.from_iterable(outlines)
+        if crowded:
+            return Stroke(tuple(map(_simplified, curves)), colour, width / 2, kind)
+        return Stroke(tuple(curves), colour, width, kind, halo=True)
+
     strokes = []
     if "truth" in layers:
-        rings = [list(map(closed_up, item.polygons)) or [box_curve(item.box)] for item in photo.objects]
-        strokes.append(Stroke(tuple(ring for own in rings for ring in own), theme.TRUTH, 2.5, halo=True))
+        rings = [list(map(closed_up, item.polygons)) or [box_curve(item.box)] for item in true]
+        strokes.append(stroke(rings, theme.TRUTH, 2.5))
     if "box" in layers:
-        strokes.append(Stroke(tuple(map(box_curve, found.boxes)), theme.DETECTION, 1.8))
+        strokes.append(replace(stroke([map(box_curve, found.boxes)], theme.DETECTION, 1.8), halo=False))
     if "guess" in layers:
-        strokes.append(Stroke(sum(found.guesses, ()), theme.GUESS, 2.5, "dashed", halo=True))
+        strokes.append(stroke(found.guesses, theme.GUESS, 2.5, "dashed"))
     if "outline" in layers:
         curves = [outline or (box_curve(box),) for outline, box in zip(found.outlines, found.boxes, strict=True)]
-        strokes.append(Stroke(sum(curves, ()), theme.DETECTION, 3, halo=True))
+        strokes.append(stroke(curves, theme.DETECTION, 3))
     if "points" in layers:
-        strokes += [Stroke(_points(outline), CHALK, 6.5, "beads", halo=True) for outline in found.outlines if outline]
-    tags = [Tag(title, *box[:2]) for title, box in zip(titles(found), found.boxes.tolist(), strict=True)]
-    return replace(base.adding(*strokes), tags=tuple(tags[:_MOST_TAGS]) if "tags" in layers else ())
+        strokes += [Stroke((points,), CHALK, 4 if crowded else 6.5, "beads", halo=True) for points in _beads(found)]
+    return replace(base.adding(*strokes), tags=_tags(found, base) if "tags" in layers and not crowded else ())
 
 
 def titles(found: Detections) -> list[str]:
@@ -68,7 +88,12 @@ def titles(found: Detections) -> list[str]:
 
 
 def detections_figure(sketch: Sketch, found: Detections, height: int = 520) -> go.Figure:
-    """The sketch, with each detection's score terms shown on hovering anywhere in its box."""
+    """The sketch, with each detection's score terms shown on hovering in its box or, in a crowd, near its centre."""
+    if len(found) > CROWD:
+        x, y = centres(found.boxes).astype(np.float32).T
+        texts = [_hover_text(found, row) for row in range(len(found))]
+        spots = plain({"x": x, "y": y}, mode="markers", marker={"opacity": 0, "maxdisplayed": 1}, text=texts, **_HOVER)
+        return sketch_figure(sketch, height, [spots])
     largest_first = np.argsort(-sizes(found.boxes).prod(axis=1))
     return sketch_figure(sketch, height, [_hover(found, row) for row in largest_first])
 
@@ -115,24 +140,62 @@ def with_votes(photo: Photo, cast: Sequence[Votes], boxes: Array) -> Sketch:
     return Sketch((0, 0, photo.width, photo.height), jpeg_uri(mixed), strokes=tuple(strokes))
 
 
-def _points(outline: Outline) -> Outline:
-    """Without the repeat that closes a ring."""
-    return tuple(curve[:-1] if np.array_equal(curve[0], curve[-1]) else curve for curve in outline)
+def _visible(boxes: Array, base: Sketch) -> Array:
+    return intersections(boxes, np.array([base.box]))[:, 0] > 0
+
+
+def _simplified(curve: Array) -> Array:
+    """The curve without the points that change it by less than a quarter of a pixel (Douglas-Peucker)."""
+    if len(curve) <= 5:
+        return curve
+    return np.concatenate([cv2.approxPolyDP(curve[:-1].astype(np.float32), 0.25, False)[:, 0], curve[-1:]])
+
+
+def _beads(found: Detections) -> list[Array]:
+    """For each kind of outline, the first point of every object, then the second, and so on.
+
+    Beads are coloured by their place in that order, so corresponding points get one colour from a single trace.
+    """
+    kinds = defaultdict(list)
+    for label, outline in zip(found.labels, found.outlines, strict=True):
+        if outline:
+            points = np.concatenate([curve[:-1] if np.array_equal(curve[0], curve[-1]) else curve for curve in outline])
+            kinds[label, len(points)].append(points)
+    steps = {count: -(-count // max(_MOST_BEADS // len(found), 1)) for _, count in kinds}
+    return [np.stack(own, axis=1)[:: steps[count]].reshape(-1, 2) for (_, count), own in kinds.items()]
+
+
+def _tags(found: Detections, base: Sketch) -> tuple[Tag, ...]:
+    """The tags that do not cover a better detection's. Many detections of one class show only their scores."""
+    brief = len(found) > 4 and len(set(found.labels)) == 1
+    texts = [f"{score:.2f}" for score in found.scores] if brief else titles(found)
+    pixel = sizes(np.array(base.box)).max() / _SMALL_PICTURE
+    tags, taken = [], np.empty((0, 4))
+    for text, (x, y) in zip(texts, found.boxes[:, :2].tolist(), strict=True):
+        left, bottom = max(x, base.box[0]), max(y, base.box[1] + 24 * pixel)
+        place = np.array([[left, bottom - 24 * pixel, left + (8 * len(text) + 8) * pixel, bottom]])
+        if not intersections(place, taken).any():
+            tags.append(Tag(text, x, y))
+            taken = np.concatenate([taken, place])
+    return tuple(tags)
 
 
 def _terms(found: Detections, row: int) -> dict[str, float]:
     return {TERMS.get(name, name): float(values[row]) for name, values in found.terms.items() if values[row]}
 
 
-def _hover(found: Detections, row: int) -> Trace:
+def _hover_text(found: Detections, row: int) -> str:
     terms = _terms(found, row)
     lines = [f"<b>{plot_text(found.labels[row])} {found.scores[row]:.2f}</b>"]
     lines += [f"{plot_text(name)} {value:+.2f}" for name, value in terms.items()]
     lines.append(f"<b>Log-odds {sum(terms.values()):+.2f}</b>")
     if found.outlines[row] and np.array_equal(found.outlines[row][0], found.guesses[row][0]):
         lines.append("Too weak to be worth fitting: this is the mean shape")
+    return "<br>".join(lines)
+
+
+def _hover(found: Detections, row: int) -> Trace:
     return plain(
         xy([box_curve(found.boxes[row])]), mode="lines", line={"width": 0}, fill="toself", fillcolor="rgba(0,0,0,0)",
-        hoveron="fills", hoverinfo="text", text="<br>".join(lines),
-        hoverlabel={"bgcolor": "white", "bordercolor": theme.DETECTION, "font": {"color": "black"}, "align": "left"},
+        hoveron="fills", text=_hover_text(found, row), **_HOVER,
     )  # fmt: skip

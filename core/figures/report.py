@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import numpy as np
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
+from ..base.errors import ShapewrightError
 from ..base.progress import Progress, quiet
 from ..data.counts import counted
 from ..data.dataset import Dataset, Photo
 from ..data.detections import Detections
 from ..data.images import BadPhoto
 from ..detection.outlining import Outliner
-from ..evaluation.scores import evaluate
+from ..evaluation.counting import count_rows, of_class, passing, photo_counts
+from ..evaluation.scores import Evaluation, evaluate
 from ..pipeline.detect import detect_photos
 from ..pipeline.model import Model
 from ..workspace.records import Run
@@ -45,29 +48,34 @@ def report_html(
     title: str,
     facts: Mapping[str, str],
     threshold: float = 0.5,
+    label: str = "",
 ) -> str:
-    """`found` holds each photo's detections, weak ones too. `facts` head the page: say which photos these are."""
-    scorable = any(len(photo.boxes(label)) for photo in photos for label in model.labels)
-    evaluation = evaluate(photos, found, model.labels) if scorable else None
-    plots = (curves.precision_figure, curves.rate_figure)
+    """The report of one class, or of all if `label` is empty.
+
+    `found` holds each photo's detections, weak ones too. `facts` head the page, and should say which photos these are.
+    """
+    try:
+        scores = _scores(evaluate(photos, found, model.labels).only(label), threshold)
+    except ShapewrightError as error:
+        scores = {"notes": [str(error)]}
     shapes = [
         {
             "name": detector.label + (f", group {number}" if len(detector.outliners) > 1 else ""),
-            "count": counted(len(outliner.matches), "box"),
+            "count": counted(len(outliner.matches), "matched shape"),
             "picture": svg_uri(shape_sketch(outliner), 1.3),
             "modes": _modes(outliner),
         }
         for detector in model.classes
+        if label in ("", detector.label)
         for number, outliner in enumerate(detector.outliners, 1)
     ]
-    passed = [own.take(own.scores >= threshold) for own in found]
+    passed = [passing(own, threshold, label) for own in found]
     template = jinja2.Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"), autoescape=True)
     return template.render(
-        title=title, threshold=threshold, theme=theme, key=curves.KEY, plotly=get_plotlyjs(), shapes=shapes,
-        facts={**facts, "Seed": model.seed, "Report made with": release_names(versions())},
-        scores=curves.score_rows(evaluation, threshold) if evaluation else [],
-        curves=[_embedded(plot(evaluation, threshold)) for plot in plots] if evaluation else [],
-        pictures=_pictures(photos, passed), photo_count=len(photos), detection_count=sum(map(len, passed)),
+        title=title, threshold=threshold, theme=theme, plotly=get_plotlyjs(), shapes=shapes,
+        facts={**facts, "Class": label, "Seed": model.seed, "Report made with": release_names(versions())}, **scores,
+        counts=count_rows(photo_counts(photos, passed, [label] if label else model.labels)),
+        pictures=_pictures(photos, passed, label), photo_count=len(photos), detection_count=sum(map(len, passed)),
         settings=[(key, model.settings.specs()[key], value) for key, value in model.settings.values().items()],
     )  # fmt: skip
 
@@ -88,6 +96,15 @@ def release_names(releases: Mapping[str, str]) -> str:
     return ", ".join(f"{name} {release}" for name, release in releases.items())
 
 
+def _scores(evaluation: Evaluation, threshold: float) -> dict[str, Any]:
+    plots = (curves.precision_figure, curves.rate_figure) if evaluation.classes else ()
+    return {
+        "tables": curves.score_tables(evaluation, threshold),
+        "curves": [_embedded(plot(evaluation, threshold)) for plot in plots],
+        "notes": evaluation.notes(threshold),
+    }
+
+
 def _modes(outliner: Outliner) -> list[str]:
     modes, shape = outliner.modes, outliner.shape
     pen = Pen.of(modes.pca.mean, shape.curves(np.arange(len(shape.points))))
@@ -95,11 +112,11 @@ def _modes(outliner: Outliner) -> list[str]:
     return [_embedded(strips_figure(modes, pen, name, _MODES_SHOWN, 5)) for name in names]
 
 
-def _pictures(photos: Sequence[Photo], found: Sequence[Detections]) -> list[tuple[str, str]]:
+def _pictures(photos: Sequence[Photo], found: Sequence[Detections], label: str) -> list[tuple[str, str]]:
     pictures = []
     for photo, own in zip(photos[:MOST_PICTURES], found, strict=False):
         try:
-            sketch = overlaid(photo_sketch(photo, 480), photo, own, ("truth", "outline", "tags"))
+            sketch = overlaid(photo_sketch(photo, 480), of_class(photo, label), own, ("truth", "outline", "tags"))
         except BadPhoto:
             continue
         pictures.append((photo.file_name, svg_uri(sketch, 1.1)))

@@ -34,7 +34,7 @@ def test_names_stay_text(model, sample_test, found):
     named = replace(model, classes=(replace(model.classes[0], label=NAME),))
     own = replace(found[0], labels=(NAME,) * len(found[0]))
     text = report_html(named, [photo], [own], title=NAME, facts={"Data": NAME})
-    assert Page(text).texts.count(NAME) == 5
+    assert Page(text).texts.count(NAME) == 7
     assert '<img src="//' not in text
 
 
@@ -42,3 +42,11 @@ def test_photos_without_truth_are_shown_but_not_scored(model, sample_test, found
     photo = replace(sample_test.photos[0], objects=(), labelled=False)
     page = Page(report_html(model, [photo], found[:1], title="New", facts={}))
     assert photo.file_name in page.texts and "AP" not in page.texts
+
+
+def test_it_keeps_to_the_chosen_class(model, sample_test, found):
+    two = replace(model, classes=(*model.classes, replace(model.classes[0], label="heron")))
+    page = Page(report_html(two, sample_test.photos[:4], found, title="Herons", facts={}, label="heron"))
+    assert "0 of 0" in page.texts and any(text.startswith("0 scored 0.5") for text in page.texts)
+    assert not any("swan" in text for text in page.texts if len(text) < 200 and not text.endswith(".jpg"))
+    assert any(text.startswith("heron, from") and text.endswith("matched shapes") for text in page.texts)

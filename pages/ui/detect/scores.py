@@ -1,94 +1,150 @@
-"""The detections set against the truth: curves, figures and mistakes."""
+"""The detections set against the truth: counts, curves, figures and mistakes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
 
 from core.base.arrays import Array
 from core.base.digest import digest
+from core.base.errors import ShapewrightError
+from core.base.text import markdown_text
 from core.data.counts import counted
 from core.data.dataset import Photo
 from core.data.detections import Detections
-from core.evaluation.scores import Evaluation
+from core.evaluation.counting import count_rows, passing, photo_counts
+from core.evaluation.scores import Evaluation, evaluate
 from core.figures import curves
+from core.figures.counts import photo_counts_figure
 from core.figures.detections import crop_sketch, overlaid
 from core.figures.sketch import Sketch, svg_uri
+from core.formats.tables import csv_text
 
 from .. import charts, gallery, link, state
 from ..data.widgets import table
-from .search import Search, passing
+from .search import Search
 from .sources import PHOTO
 
 VIEW = "detect.view"
 _MOST_MISTAKES = 24
 _CLOSE_CALLS = 5
-Mistake = tuple[float, int, Array, Detections, str]  # its score, photo, box, what to draw, and caption
+
+
+class _Mistake(NamedTuple):
+    score: float
+    photo: int
+    label: str
+    box: Array
+    caption: str
+    row: int | None = None  # A false alarm's place among its photo's detections.
+
+
+def draw_counts(search: Search, photos: Sequence[Photo], threshold: float, label: str) -> None:
+    found = [passing(own, threshold, label) for own in search.find(photos)]
+    counts = photo_counts(photos, found, [label] if label else search.model.labels)
+    totals = zip(counts.labels, counts.found.sum(axis=0), strict=True)
+    each = " · ".join(f"**{total:,}** {markdown_text(name)}" for name, total in totals)
+    st.markdown(f"{each} in {counted(len(photos), 'photo')}, scored {threshold:g} or more")
+    charts.show(photo_counts_figure(counts), "photo-counts")
+    rows = count_rows(counts)
+    _table([{"No.": number} | row for number, row in enumerate(rows, 1)])
+    st.download_button(
+        "Download the counts", lambda: csv_text([list(rows[0]), *(list(row.values()) for row in rows)]), "counts.csv",
+        "text/csv", icon=":material/download:", on_click="ignore",
+    )  # fmt: skip
 
 
 def draw_curves(search: Search, photos: Sequence[Photo], threshold: float, label: str) -> None:
-    evaluation = _of_class(search.evaluation(photos), label)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        charts.show(curves.precision_figure(evaluation, threshold), "precision-recall")
-    with right:
-        charts.show(curves.rate_figure(evaluation, threshold), "detection-rate")
-    rows = curves.score_rows(evaluation, threshold)
-    table(list(rows[0]), [list(row.values()) for row in rows])
-    st.caption(f"The dots and the first two columns follow the threshold. {curves.KEY}")
+    evaluation = _evaluation(search, photos, threshold, label)
+    if evaluation.classes:
+        left, right = st.columns(2, gap="medium")
+        with left:
+            charts.show(curves.precision_figure(evaluation, threshold), "precision-recall")
+        with right:
+            charts.show(curves.rate_figure(evaluation, threshold), "detection-rate")
+    for rows, key in curves.score_tables(evaluation, threshold):
+        _table(rows)
+        st.caption(key)
 
 
 def draw_mistakes(search: Search, photos: Sequence[Photo], threshold: float, label: str) -> None:
-    """Where there are none of a kind, the closest calls take their place."""
-    found, evaluation = search.find(photos), _of_class(search.evaluation(photos), label)
-    if missed := _misses(evaluation, found, threshold, threshold):
+    """Where there are no mistakes of a kind, the closest calls take their place."""
+    found, evaluation = search.find(photos), _evaluation(search, photos, threshold, label)
+
+    def show(mistakes: list[_Mistake], key: str) -> None:
+        _gallery(photos, found, threshold, mistakes, key)
+
+    if missed := _misses(evaluation, threshold):
         st.markdown(f"**{counted(len(missed), 'miss')}**: true objects, in green, that no detection found")
-    else:
+        show(missed, "misses")
+    elif weakest := _misses(evaluation, np.inf)[::-1][:_CLOSE_CALLS]:
         st.markdown("**No misses.** These objects, in green, would be lost first at a higher threshold.")
-    _gallery(photos, missed or _misses(evaluation, found, np.inf, threshold)[::-1][:_CLOSE_CALLS], "misses")
+        show(weakest, "misses")
     if wrong := _false_alarms(evaluation, found, threshold):
         st.markdown(f"**{counted(len(wrong), 'false alarm')}**: detections, in pink, that fit no true box")
     else:
-        st.markdown("**No false alarms.** These places, in pink, come closest to fooling the detector.")
-    _gallery(photos, wrong or _false_alarms(evaluation, found, 0)[:_CLOSE_CALLS], "false-alarms")
+        wrong = _false_alarms(evaluation, found, 0)[:_CLOSE_CALLS]
+        st.markdown(
+            "**No false alarms.**" + " These places, in pink, come closest to fooling the detector." * bool(wrong)
+        )
+    show(wrong, "false-alarms")
     st.caption("Click one to open its photo.")
 
 
-def _misses(evaluation: Evaluation, found: Sequence[Detections], needed: float, threshold: float) -> list[Mistake]:
-    """The objects that scored under `needed`, best first, drawn with the detections that pass `threshold`."""
+def _evaluation(search: Search, photos: Sequence[Photo], threshold: float, label: str) -> Evaluation:
+    """The evaluation of the chosen class. This also draws its notes."""
+    if not any(photo.objects for photo in photos):
+        raise ShapewrightError(
+            "These photos have no true boxes, so there is nothing to score. Upload their labels too."
+        )
+    truth = [(photo.content_digest, photo.labelled, photo.partial, photo.objects) for photo in photos]
+    key, found = digest("evaluation", search.key, truth), search.find(photos)
+    evaluation = state.memory().fetch(key, Evaluation, lambda: evaluate(photos, found, search.model.labels)).only(label)
+    if notes := evaluation.notes(threshold):
+        st.info(markdown_text(" ".join(notes)), icon=":material/info:")
+    return evaluation
+
+
+def _table(rows: Sequence[Mapping[str, object]]) -> None:
+    table(list(rows[0]), [list(row.values()) for row in rows])
+
+
+def _misses(evaluation: Evaluation, needed: float) -> list[_Mistake]:
+    """The objects that scored under `needed`, best first."""
     missed = []
-    for name, result in evaluation.classes.items():
-        for item in result.misses(needed):
-            number, ranks = int(result.object_photos[item]), np.flatnonzero(result.found == item)
-            score = float(result.scores[ranks].max(initial=0))
-            caption = f"{name}: scored {score:.2f}" if len(ranks) else f"{name}: no box fits"
-            missed.append((score, number, result.object_boxes[item], passing(found[number], threshold, name), caption))
-    return sorted(missed, key=lambda mistake: -mistake[0])
+    for name, result in evaluation.results.items():
+        scores = dict(zip(result.found.tolist(), result.scores.tolist(), strict=True))
+        unfound = "no box fits" if name in evaluation.learnt else "not learnt"
+        for item in result.misses(needed).tolist():
+            caption = f"{name}: scored {scores[item]:.2f}" if item in scores else f"{name}: {unfound}"
+            number = int(result.object_photos[item])
+            missed.append(_Mistake(scores.get(item, 0), number, name, result.object_boxes[item], caption))
+    return sorted(missed, key=lambda mistake: -mistake.score)
 
 
-def _false_alarms(evaluation: Evaluation, found: Sequence[Detections], threshold: float) -> list[Mistake]:
+def _false_alarms(evaluation: Evaluation, found: Sequence[Detections], threshold: float) -> list[_Mistake]:
     wrong = []
-    for name, result in evaluation.classes.items():
+    for name, result in evaluation.results.items():
         for rank in result.false_alarms(threshold):
-            number, score = int(result.photos[rank]), float(result.scores[rank])
-            own = found[number].take(result.rows[[rank]])
-            wrong.append((score, number, own.boxes[0], own, f"{name} {score:.2f}"))
-    return sorted(wrong, key=lambda mistake: -mistake[0])
+            number, row, score = int(result.photos[rank]), int(result.rows[rank]), float(result.scores[rank])
+            wrong.append(_Mistake(score, number, name, found[number].boxes[row], f"{name} {score:.2f}", row))
+    return sorted(wrong, key=lambda mistake: -mistake.score)
 
 
-def _of_class(evaluation: Evaluation, label: str) -> Evaluation:
-    return Evaluation({label: evaluation.classes[label]}) if label in evaluation.classes else evaluation
-
-
-def _gallery(photos: Sequence[Photo], mistakes: list[Mistake], key: str) -> None:
+def _gallery(
+    photos: Sequence[Photo], found: Sequence[Detections], threshold: float, mistakes: list[_Mistake], key: str
+) -> None:
+    """A false alarm is drawn alone, and a miss among the detections of its class that pass the threshold."""
     shown, tiles = mistakes[:_MOST_MISTAKES], []
-    for _, number, box, found, caption in shown:
-        photo = photos[number]
-        sketch = overlaid(_crop(photo, box), photo, found, ("truth", "outline"))
+    for _, number, label, box, caption, row in shown:
+        photo, own = photos[number], found[number]
+        drawn = passing(own, threshold, label) if row is None else own.take(np.array([row]))
+        sketch = overlaid(_crop(photo, box), photo, drawn, ("truth", "outline"))
         tiles.append(gallery.Tile(svg_uri(sketch, 1.8), caption, hint=photo.file_name))
 
     def visit(index: int) -> None:
-        link.put(PHOTO, shown[index][1] + 1)
+        link.put(PHOTO, shown[index].photo + 1)
         link.put("show.truth", True)
         link.put(VIEW, "")
 
