@@ -118,6 +118,7 @@ class _PhotoMatcher:
         self.objects: list[Annotation] = [item for item in photo.objects if item.label == label and not item.ignore]
         order = np.argsort(-found.scores, kind="stable").tolist()
         self.rows = np.array([row for row in order if found.labels[row] == label], int)
+        self.landmarks = [found.landmarks[row] for row in self.rows]
         boxes, true = found.boxes[self.rows], photo.boxes(label)
         self.pairs, shared = overlapping(boxes, true)
         self.ious = shared / (areas(boxes)[self.pairs[:, 0]] + areas(true)[self.pairs[:, 1]] - shared)
@@ -132,11 +133,6 @@ class _PhotoMatcher:
     def by_mask(self, least: float) -> tuple[Array, Array]:
         """The measurement is the ratio of the found area to the true one."""
         return self._match(*self._mask_overlaps, least)
-
-    @cached_property
-    def landmarks(self) -> list[Array | None]:
-        every = getattr(self.found, "landmarks", ())
-        return [every[row] if len(every) and every[row] is not None and len(every[row]) else None for row in self.rows]
 
     def landmark_errors(self) -> Array:
         """Only the best detections take part, as many as there are objects, so that guessing widely earns nothing."""

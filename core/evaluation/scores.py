@@ -73,14 +73,10 @@ class Evaluation:
 def evaluate(photos: Sequence[Photo], detections: Sequence[Detections], labels: Sequence[str]) -> Evaluation:
     """Score the detections of each photo against its true objects.
 
-    Parameters
-    ----------
-    photos
-        The truth. Unlabelled photos are left out. On a partial photo, an unmatched detection is not a false alarm.
-    detections
-        One for each photo, made with `keep_weak` so that the curves are complete.
-    labels
-        The classes that the model has learnt. True objects of any other class count as misses.
+    Args:
+        photos: The truth. Unlabelled photos are left out. On a partial photo, an unmatched detection is not wrong.
+        detections: One for each photo, made with `keep_weak` so that the curves are complete.
+        labels: The classes that the model has learnt. True objects of any other class count as misses.
     """
     shown = Dataset(tuple(photos)).labels
     if not set(shown) & set(labels):

@@ -21,7 +21,7 @@ from ..evaluation.scores import Evaluation, evaluate
 from ..pipeline.detect import detect_photos
 from ..pipeline.model import Model
 from ..workspace.records import Run
-from ..workspace.splits import take
+from ..workspace.splits import for_run, take
 from ..workspace.versions import versions
 from . import curves, theme
 from .detections import overlaid, photo_sketch
@@ -86,6 +86,7 @@ def run_report(run: Run, model: Model, dataset: Dataset, progress: Progress = qu
     facts = {
         "Data": run.data.name,
         "Searched": counted(len(photos), f"{run.scored_on or 'training'} photo"),
+        "Note": split.note if (split := for_run(dataset)).score == run.scored_photos else "",
         "Trained with": release_names(run.versions),
     }
     found = detect_photos(model, photos, keep_weak=True, progress=progress)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -118,3 +119,12 @@ def test_the_sweep_finds_every_pair_of_intersecting_boxes():
     matrix = np.zeros((400, 400))
     matrix[tuple(pairs.T)] = shared
     assert np.array_equal(matrix, intersections(first, second))
+
+
+def test_the_landmark_error_is_a_share_of_the_diagonal_and_a_miss_counts_ten():
+    points = np.array([[10, 10], [50, 50], [np.nan, np.nan]])
+    photos = [photo(Annotation("a", HERE, landmarks=points))] * 3
+    near = replace(found((HERE, 0.2)), landmarks=(np.array([[12, 12], [50, 50], [0, 0.0]]),))
+    outranked = replace(found((THERE, 0.9), (HERE, 0.8)), landmarks=(points + 200, points))
+    assert figures(photos, [near, found(), outranked])["landmark_error"] == pytest.approx((1 + 10 + 10) / 3)
+    assert "landmark_error" not in figures(photos[:1], [found((HERE, 1))])

@@ -1,8 +1,16 @@
+import json
+import shutil
 from dataclasses import replace
 from html.parser import HTMLParser
 
+from click.testing import CliRunner
+
+from core.cli.evaluate import command
+from core.data.dataset import Dataset
 from core.evaluation.scores import evaluate
 from core.figures.report import report_html
+from core.pipeline.model import save_model
+from core.workspace.splits import for_run
 
 NAME = '</script><img src="//example.invalid/x">{{ 7 * 7 }}'
 
@@ -50,3 +58,25 @@ def test_it_keeps_to_the_chosen_class(model, sample_test, found):
     assert "0 of 0" in page.texts and any(text.startswith("0 scored 0.5") for text in page.texts)
     assert not any("swan" in text for text in page.texts if len(text) < 200 and not text.endswith(".jpg"))
     assert any(text.startswith("heron, from") and text.endswith("matched shapes") for text in page.texts)
+
+
+def test_the_command_and_the_app_leave_out_copies_of_training_photos(model, sample_train, sample_test, tmp_path):
+    copy = replace(sample_train.photos[0], file_name="again.jpg", split="test")
+    fair = next(photo for photo in sample_test.photos if {item.label for item in photo.objects} == {"swan"})
+    other = next(photo for photo in sample_test.photos if {item.label for item in photo.objects} == {"gecko"})
+    data = Dataset((sample_train.photos[0], copy, fair, other))
+    assert for_run(data).score == (2, 3) and "1 test photo, such as again.jpg" in for_run(data).note
+
+    for number, photo in enumerate(data.photos):
+        (folder := tmp_path / "data" / photo.split).mkdir(parents=True, exist_ok=True)
+        shutil.copy(photo.source, folder / f"{number}.jpg")
+        rows = [f"{number}.jpg,{item.label},{','.join(map(str, item.box))}" for item in photo.objects]
+        (folder / f"{number}.csv").write_text("\n".join(["filename,class,xmin,ymin,xmax,ymax", *rows]))
+    save_model(model, tmp_path / "m.model")
+    arguments = [str(tmp_path / "m.model"), str(tmp_path / "data")]
+    summary = json.loads(CliRunner().invoke(command, [*arguments, "--json"]).stdout)
+    assert summary["photos"] == 2 and "copy of a training photo" in summary["notes"][-1]
+    table = CliRunner().invoke(command, arguments)
+    missed = str(len(other.objects))
+    assert table.stdout.splitlines()[2].split() == ["gecko", "-", "-", "-", "-", missed, missed, "0"]
+    assert "has not learnt gecko" in table.stderr
