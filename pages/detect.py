@@ -24,14 +24,14 @@ with slider:
 
 with st.sidebar:
     pickers = st.container()
-    sources.uploader()
+    uploaded = sources.uploader()
     opened = sources.model_controls()
     controls.reset_button("detect.threshold", "detect.class", "show")
 
 with page.advice(stop=True):
     search = opened or Search.of_current_data()
     with pickers:
-        chosen = sources.choose_photos(search)
+        chosen = sources.choose_photos(search, uploaded)
         label = "" if len(search.model.labels) == 1 else controls.choice(
             "Class", "detect.class", ["", *search.model.labels], format=lambda name: name or "All classes",
             buttons=False, help="Show the detections of one class only.",

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.mkl.settings import METHODS, MklSettings
-from pages.ui import controls, page, state
+from pages.ui import controls, page, uploads
 from pages.ui.kernels import scores, source, verdicts, weights
 
 VIEWS = {
@@ -23,11 +23,13 @@ with st.sidebar:
     )  # fmt: skip
     settings = controls.settings_panel(MklSettings(), "mkl", only=PANEL)
     source.descriptor_controls()
-    with controls.advanced("Your own features"):
-        files = st.file_uploader(
-            "NPY or CSV, one more kernel each", ["npy", "csv", "tsv", "txt"], accept_multiple_files=True,
-            disabled=chosen == "boxes", help="One row a photo: a CSV names each, an NPY follows their sorted names.",
-        )  # fmt: skip
+    upload = None
+    if chosen != "boxes":
+        with controls.advanced("Your own features"):
+            upload = uploads.uploader(
+                "NPY or CSV, one more kernel each", "kernels.features",
+                help="One row a photo: a CSV names each, an NPY follows their sorted names.",
+            )  # fmt: skip
 
 view = controls.choice(
     "View", "kernels.view", list(VIEWS), format=lambda key: VIEWS[key][0], buttons=True,
@@ -35,8 +37,8 @@ view = controls.choice(
 )  # fmt: skip
 
 with page.advice(stop=True):
-    own = sorted(state.save_uploads(files).glob("*.*")) if files and chosen != "boxes" else []
-    study = source.study(chosen, {path.name: path for path in own})
+    own = {str(file.path.relative_to(upload.folder)): file.path for file in upload.files} if upload else {}
+    study = source.study(chosen, dict(sorted(own.items())))
 with page.advice():
     VIEWS[view][1](study, settings)
 

@@ -1,6 +1,8 @@
 """The gate before every page. On the server's own machine it stands open; for anyone else it needs a key or a login."""
 
 import os
+import tempfile
+from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 import streamlit as st
@@ -48,6 +50,13 @@ def author() -> str:
 def owner() -> str:
     """Tells visitors apart in the queue."""
     return digest(st.user.get("email") or st.session_state.setdefault("visitor", new_id()))
+
+
+def private_folder() -> Path:
+    """A temporary folder for this session's uploads."""
+    if "folder" not in st.session_state:
+        st.session_state.folder = tempfile.TemporaryDirectory(prefix="shapewright-uploads-")
+    return Path(st.session_state.folder.name)
 
 
 def require() -> None:

@@ -1,6 +1,7 @@
 """Widgets whose values are kept in the link, and so across pages and reloads."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -8,7 +9,6 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.base.digest import digest
 from core.base.errors import ShapewrightError
 from core.base.settings import SettingsBase, Spec, Value
 from core.base.text import markdown_text
@@ -19,7 +19,7 @@ S = TypeVar("S", bound=SettingsBase)
 T = TypeVar("T")
 N = TypeVar("N", int, float)
 
-_DRAWN = "page.controls"
+_DRAWN, _FOLDS, _WIDGETS = "page.controls", "page.folds", "page.widgets"
 _NAVIGATING = (".view", "stages.stage", "tour.step", "present")
 
 
@@ -36,7 +36,10 @@ def current(defaults: S, prefix: str) -> S:
 
 
 def settings_panel(defaults: S, prefix: str, only: Collection[str] | None = None) -> S:
-    """A widget for each setting, or for `only` some, with the advanced ones folded and a reset."""
+    """A widget for each setting, or for `only` some, with the advanced ones folded and a reset.
+
+    The reset also covers those of the other settings that the page has drawn before this call.
+    """
     base = defaults.values()
     specs = {key: spec for key, spec in defaults.specs().items() if only is None or key in only}
     for key, spec in specs.items():
@@ -48,7 +51,8 @@ def settings_panel(defaults: S, prefix: str, only: Collection[str] | None = None
             for key in folded:
                 _setting(_dotted(prefix, key), specs[key], base[key])
     if specs:
-        reset_button(*(_dotted(prefix, key) for key in specs))
+        earlier = st.session_state.get(_DRAWN, set()) & {_dotted(prefix, key) for key in base}
+        reset_button(*(_dotted(prefix, key) for key in specs), *earlier)
     return current(defaults, prefix)
 
 
@@ -73,24 +77,30 @@ def choice(
 ) -> T:
     """One of `options`: a row of buttons if they are few and short, else a list.
 
-    `format` gives plain text. `pin` keeps even the default in the link, for options that change over time.
+    `format` gives plain text, which may change from one run to the next. `pin` keeps even the default in the link,
+    for options that change over time. A linked value that is not among the options is dropped from the link.
     """
     by_text = {str(option): option for option in options}
     first = str(options[0] if default is None else default)
-    text = link.get(key) if link.get(key) in by_text else first
-    names = {text: format(option) for text, option in by_text.items()}
-    if buttons is None:
-        buttons = 1 < len(names) <= 4 and sum(len(name) + 5 for name in names.values()) <= 34
+    text = link.values().get(key, first)
+    if text not in by_text:
+        if f"control:{key}" not in st.session_state.get(_WIDGETS, ()):
+            st.toast(f"{markdown_text(label)}: the link's choice is not on offer here, so it is back at its default.")
+        link.drop(key)
+        text = first
     if pin:
         link.put(key, text)
-    shared = {"help": help, **_kept(key, text, None if pin else first)}
-    if buttons:
-        st.segmented_control(
-            label, list(names), format_func=lambda text: markdown_text(names[text]), required=True, wrap=True, **shared
-        )
-    else:
-        st.selectbox(label, list(names), format_func=names.__getitem__, **shared)
+    names = _distinct({text: format(option) for text, option in by_text.items()})
+    if buttons is None:
+        buttons = 1 < len(names) <= 4 and sum(len(name) + 5 for name in names.values()) <= 34
+    _select(label, names, text, buttons, help=help, **_linked(key, text, None if pin else first, (names, buttons)))
     return by_text[text]
+
+
+def picker(label: str, names: Mapping[str, str], now: str, pick: Callable[[str], None], *, help: str) -> None:
+    """Like `choice`, for things with ids and names. It shows the id `now`, and calls `pick` with another."""
+    names = _distinct(names)
+    _select(label, names, now, False, help=help, **_bound(f"picker:{label}", now, pick, names))
 
 
 def stops(
@@ -100,7 +110,9 @@ def stops(
     first = options[0] if default is None else default
     kind: Any = float if any(isinstance(option, float) for option in options) else int
     value: Any = _read(key, Spec(kind(first), label, help, min(options), max(options)), first)
-    st.select_slider(label, sorted({*options, value}), format_func=format, help=help, **_kept(key, value, first))
+    places: list[Any] = sorted({*options, value})
+    names = _distinct({place: format(place) for place in places})
+    st.select_slider(label, list(names), value, names.__getitem__, help=help, **_linked(key, value, first, names))
     return value
 
 
@@ -108,11 +120,10 @@ def several(
     label: str, key: str, options: Sequence[T], default: Sequence[T], *, help: str, format: Callable[[T], str] = str
 ) -> list[T]:
     """Any number of `options`, whose texts hold no comma."""
-    by_text, first = {str(option): option for option in options}, ",".join(map(str, default))
+    by_text, first = {str(option): option for option in options}, _joined(default)
     texts = [text for text in dict.fromkeys(link.get(key, first).split(",")) if text in by_text]
-    st.multiselect(
-        label, list(by_text), format_func=lambda text: format(by_text[text]), help=help, **_kept(key, texts, first)
-    )
+    names = _distinct({text: format(option) for text, option in by_text.items()})
+    st.multiselect(label, list(names), texts, names.__getitem__, help=help, **_linked(key, texts, first, names))
     return [by_text[text] for text in texts]
 
 
@@ -123,27 +134,16 @@ def interval(key: str, spec: Spec) -> tuple[float, float]:
     with suppress(ShapewrightError, ValueError):
         low, high = sorted(kind(spec.parse(key, text)) for text in link.get(key).split(","))
         ends = low, high
-    st.slider(spec.label, *whole, whole, **_number(spec), help=spec.help, **_kept(key, ends, ",".join(map(str, whole))))
+    st.slider(spec.label, *whole, ends, **_number(spec), help=spec.help, **_linked(key, ends, _joined(whole)))
     return ends
-
-
-def picker(label: str, names: dict[str, str], now: str, pick: Callable[[str], None], *, help: str) -> None:
-    """A list of things that have ids and names, whose choice is `pick`'s to keep."""
-    # A select box goes on showing an old name, so a new name makes a new box.
-    widget = f"picker:{label}:{digest(names)}"
-    _show(widget, now)
-    st.selectbox(
-        label, list(names), key=widget, format_func=names.__getitem__, help=help,
-        on_change=lambda: pick(st.session_state[widget]),
-    )  # fmt: skip
 
 
 def advanced(label: str = "Advanced") -> DeltaGenerator:
     """A fold for controls that few people need. The presenter view hides it."""
     if not presenting():
         return st.expander(label, icon=":material/tune:")
-    st.session_state.unseen = st.session_state.get("unseen", 0) + 1
-    return st.container(key=f"unseen-{st.session_state.unseen}")
+    st.session_state[_FOLDS] = st.session_state.get(_FOLDS, 0) + 1
+    return st.container(key=f"unseen-{st.session_state[_FOLDS]}")
 
 
 def reset_button(*prefixes: str) -> None:
@@ -166,7 +166,7 @@ def page_reset_button() -> None:
 
 
 def forget_drawn() -> None:
-    st.session_state.pop(_DRAWN, None)
+    st.session_state.update({_DRAWN: set(), _FOLDS: 0})
 
 
 def _setting(key: str, spec: Spec, default: Value) -> Any:
@@ -174,14 +174,15 @@ def _setting(key: str, spec: Spec, default: Value) -> Any:
     if spec.choices:
         return choice(spec.label, key, spec.choices, help=spec.help, default=str(default), format=_choice_name)
     if isinstance(default, bool):
-        st.toggle(spec.label, help=spec.help, **_kept(key, value, default))
+        st.toggle(spec.label, bool(value), help=spec.help, **_linked(key, value, default))
         return value
     assert spec.low is not None and spec.high is not None
     kind: Any = type(default)
     if spec.low < spec.high:
         draw: Any = st.number_input if kind is int and spec.high - spec.low > 100_000 else st.slider
         help = f"{spec.help} Default: {default:g}."
-        draw(spec.label, kind(spec.low), kind(spec.high), help=help, **_number(spec), **_kept(key, value, default))
+        ends = kind(spec.low), kind(spec.high)
+        draw(spec.label, *ends, value, help=help, **_number(spec), **_linked(key, value, default, ends))
     return value
 
 
@@ -204,28 +205,56 @@ def _read(key: str, spec: Spec, default: Value) -> Value:
         return default
 
 
-def _kept(key: str, value: object, default: object) -> dict[str, Any]:
-    """The arguments that tie a widget to the link."""
-    widget = f"control:{key}"
-    _show(widget, value)
+def _select(label: str, names: dict[str, str], now: str, buttons: bool, **shared: Any) -> None:
+    if buttons:
+        st.segmented_control(
+            label, list(names), default=now, format_func=lambda text: markdown_text(names[text]), required=True,
+            wrap=True, **shared,
+        )  # fmt: skip
+    else:
+        st.selectbox(label, list(names), list(names).index(now) if now in names else None, names.__getitem__, **shared)
+
+
+def _distinct(names: Mapping[T, str]) -> dict[T, str]:
+    """Number the names that repeat. The browser reports a choice by its name, so no two may be equal."""
+    seen: Counter[str] = Counter()
+    distinct = {}
+    for option, name in names.items():
+        while seen[name]:
+            seen[name] += 1
+            name = f"{name} ({seen[name]})"
+        seen[name], distinct[option] = 1, name
+    return distinct
+
+
+def _linked(key: str, value: object, default: object, options: object = None) -> dict[str, Any]:
+    """The arguments that tie a widget to a key of the link. A `default` of None is never reset."""
     if default is not None:
         st.session_state.setdefault(_DRAWN, set()).add(key)
 
-    def keep() -> None:
-        moved = st.session_state[widget]
-        link.put(key, ",".join(map(str, moved)) if isinstance(moved, list | tuple) else moved, default)
+    def keep(moved: object) -> None:
+        link.put(key, _joined(moved) if isinstance(moved, list | tuple) else moved, default)
         link.publish()
 
-    return {"key": widget, "on_change": keep}
+    return _bound(f"control:{key}", value, keep, options)
 
 
-def _show(widget: str, value: object) -> None:
-    """Send the browser a widget's value, unless it has it: that would pull a slider back in the middle of a drag.
+def _bound(name: str, value: object, keep: Callable[[Any], None], options: object) -> dict[str, Any]:
+    """The key and callback of a widget that is given `value` as its default, and must show it.
 
-    A new page has new widgets, and what a run that was cut short sent them may never have arrived.
+    The browser holds on to a widget's value and label, and an update is lost if its run is cut short. So a widget is
+    never updated: when its options change, or anything but the widget itself changes its value, a new one replaces it.
     """
-    if not st.session_state.get("page.drawn") or st.session_state.get(widget) != value:
-        st.session_state[widget] = value
+    widgets, context = st.session_state.setdefault(_WIDGETS, {}), (st.session_state.get("page"), options)
+    widget, count, drawn_in = widgets.get(name, (name, 0, context))
+    if drawn_in != context or st.session_state.get(widget, value) != value:
+        widget, count = f"{name}:{count + 1}", count + 1
+    widgets[name] = widget, count, context
+    return {"key": widget, "on_change": lambda: keep(st.session_state[widget])}
+
+
+def _joined(values: Sequence[object]) -> str:
+    return ",".join(map(str, values))
 
 
 @lru_cache(maxsize=256)

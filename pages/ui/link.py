@@ -1,15 +1,25 @@
 """What the address bar holds: project, data, run and every control that is off its default.
 
-The session keeps the truth, because Streamlit clears the address and forgets widgets on a page switch.
+The values are kept in the session, because Streamlit clears the address and forgets widgets on a page switch.
 """
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 
 def values() -> dict[str, str]:
     if "link" not in st.session_state:
         st.session_state.link = {key: value for key, value in st.query_params.items() if key != "key"}
     return st.session_state.link
+
+
+def read_address() -> None:
+    """Take the values from the address at the start of a session, and again after the browser's Back or Forward."""
+    context = get_script_run_ctx()
+    if context and context.is_history_navigation:
+        for key in ("link", "link.published", "link.followed"):
+            st.session_state.pop(key, None)
+    values()
 
 
 def get(key: str, default: str = "") -> str:
@@ -33,11 +43,9 @@ def under(prefix: str) -> list[str]:
     return [key for key in values() if key == prefix or key.startswith(f"{prefix}.")]
 
 
-def publish(page: str | None = None) -> None:
-    """Write the address, but only after a change: each write is a step in the browser's history."""
-    last = st.session_state.get("link.published", (None, None))
-    now = page or last[0], dict(values())
-    if now != last:
-        st.session_state["link.published"] = now
-        if st.query_params.to_dict() != values():
-            st.query_params.from_dict(values())
+def publish() -> None:
+    """Write the values to the address, unless it has them and no earlier write may still be on its way."""
+    now = dict(values())
+    if now != st.query_params.to_dict() or now != st.session_state.get("link.published", now):
+        st.query_params.from_dict(now)
+    st.session_state["link.published"] = now

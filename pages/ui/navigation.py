@@ -53,7 +53,7 @@ def register(shown: bool = False) -> Any:
 
 
 def run() -> None:
-    link.values()
+    link.read_address()
     st.set_page_config(page_icon=_ICON, layout="wide")
     style.apply(presenting())
     page = register(shown=access.role() is not None)
@@ -64,5 +64,4 @@ def run() -> None:
     if not st.get_option("global.appTest"):
         server.warm_up()
     st.logo(_ICON, size="large")
-    st.session_state.unseen = 0
     page.run()

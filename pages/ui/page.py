@@ -1,8 +1,14 @@
 """The top and the foot of every page, and how a page waits and complains."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
 import streamlit as st
+
+from core.base.text import markdown_text
+from core.data.counts import counted
+from core.data.dataset import Problem
+from core.formats.load import describe
 
 from . import access, controls, navigation, sidebar, state
 from . import link as address
@@ -18,8 +24,7 @@ def start(name: str, *, heading: bool = True) -> None:
         navigation.register()
         st.rerun()
     access.require()
-    if st.session_state.get("page") != name:
-        st.session_state.update({"page": name, "page.drawn": False})
+    st.session_state.page = name
     controls.forget_drawn()
     about = navigation.PAGES[name]
     st.set_page_config(page_title="Shapewright" if name == "Home" else f"{name} · Shapewright")
@@ -29,7 +34,7 @@ def start(name: str, *, heading: bool = True) -> None:
     with advice(stop=True):
         state.follow_link()
         sidebar.draw()
-    address.publish(name)
+    address.publish()
     if notice := st.session_state.pop("notice", ""):
         st.toast(notice)
 
@@ -44,7 +49,6 @@ def finish(words: str = "Next") -> None:
         title = navigation.PAGES[following].title
         link(following, "Back to the start" if following == names[0] else f"{words}: {title}")
     address.publish()
-    st.session_state["page.drawn"] = True
 
 
 def link(name: str, label: str, icon: str | None = ":material/arrow_forward:") -> None:
@@ -56,6 +60,13 @@ def link(name: str, label: str, icon: str | None = ":material/arrow_forward:") -
 def advice(*, stop: bool = False) -> AbstractContextManager[None]:
     """Shows a fault that the user can mend in place of the rest of the block, or with `stop`, of the page."""
     return advice_shown(_end) if stop else advice_shown()
+
+
+def problems(found: Sequence[Problem]) -> None:
+    """A fold that lists what was wrong with some uploaded files, if anything was."""
+    if found:
+        with st.expander(counted(len(found), "problem"), icon=":material/warning:"):
+            st.markdown("\n".join(f"- {markdown_text(describe(problem))}" for problem in found[:50]))
 
 
 def switch(name: str) -> None:

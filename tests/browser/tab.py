@@ -60,6 +60,14 @@ class Tab:
             self.page.get_by_role("slider", name=label).first.press("ArrowRight" if steps > 0 else "ArrowLeft")
         return self.settle()
 
+    def drop(self, label, *files):
+        """Give files to the uploader with this label, and wait until the server has taken them."""
+        uploader = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
+        widget = uploader.locator("input[type=file]").element_handle()
+        widget.set_input_files(files)
+        self.page.wait_for_function("widget => !widget.isConnected", arg=widget)
+        return self.settle()
+
     def click_plot(self, plot, x, y):
         """Click a Plotly chart at a place in the window. A click picks what is hovered, and hovering lags."""
         element = plot.element_handle()

@@ -1,25 +1,24 @@
 """Where the page's photos and model come from, and the detector's settings."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
 
-from core.base.digest import digest
 from core.base.errors import ShapewrightError
 from core.base.text import markdown_text
-from core.data.counts import counted
 from core.data.dataset import Dataset, Photo
 from core.figures.storyboard import searchable
-from core.formats.load import describe, load_dataset
+from core.formats.load import load_dataset
 from core.pipeline.model import load_model
 from core.pipeline.settings import Settings
 from core.workspace import splits
 
-from .. import controls, link, page, state
+from .. import controls, link, page, state, uploads
 from .search import Search
 
 PHOTO = "detect.photo"
-_SET, _UPLOADS, _OPENED = "detect.photos", "detect.uploads", "detect.opened"
+_SET = "detect.photos"
 _SETTINGS = {"proposals": "Proposals", "verifier": "Verifier", "score": "Score", "align": "Box", "outline": "Outline"}
 
 
@@ -29,8 +28,8 @@ class Photos(NamedTuple):
     note: str = ""
 
 
-def choose_photos(search: Search) -> Photos:
-    """Draws the picker and the uploader."""
+def choose_photos(search: Search, uploaded: tuple[Photo, ...]) -> Photos:
+    """Draws the list of the sets of photos that can be searched."""
     data = state.dataset()
     split = splits.for_run(data)
     seen = "" if search.file_name else "The model learnt from these photos, so it does better here than on new ones."
@@ -39,7 +38,7 @@ def choose_photos(search: Search) -> Photos:
         "held-out": Photos(f"{split.name.capitalize()} photos", splits.take(data, split.score).photos),
         "unlabelled": Photos("Photos without boxes", unlabelled),
         "training": Photos("Training photos", tuple(p for p in state.training().photos if p.labelled), seen),
-        "uploads": Photos("Uploaded photos", _uploaded()),
+        "uploads": Photos("Uploaded photos", uploaded),
     }
     sets = {key: item for key, item in sets.items() if item.photos}
     if not sets:
@@ -54,45 +53,41 @@ def choose_photos(search: Search) -> Photos:
     return Photos(name, used, note.strip())
 
 
-def uploader() -> None:
-    def arrived() -> None:
-        # The uploader forgets its files on a page switch, so the session keeps them.
-        st.session_state["detect.arrived"] = st.session_state["detect.files"]
-
-    st.file_uploader(
-        "Try your own photos", accept_multiple_files=True, key="detect.files", on_change=arrived,
+def uploader() -> tuple[Photo, ...]:
+    """Draws the uploader and gives its photos. After each change the page turns to the newest of them."""
+    upload = uploads.uploader(
+        "Try your own photos", "detect.files",
         help="Photos or a zip, with their labels if you want them scored. They stay private to this session.",
     )  # fmt: skip
-    files = st.session_state.pop("detect.arrived", None)
-    if files is not None:
-        st.session_state.pop(_UPLOADS, None)
-    if files:
-        with page.advice():
-            folder = state.save_uploads(files)
-            data = st.session_state[_UPLOADS] = load_dataset(folder, scratch=folder)
-            names = [photo.file_name for photo in data.photos]
-            link.put(_SET, "uploads")
-            link.put(PHOTO, names.index(files[-1].name) + 1 if files[-1].name in names else 1)
-    if problems := st.session_state.get(_UPLOADS, Dataset(())).problems:
-        with st.expander(counted(len(problems), "problem"), icon=":material/warning:"):
-            st.markdown("\n".join(f"- {markdown_text(describe(problem))}" for problem in problems[:50]))
+    if not upload:
+        return ()
+
+    def load(folder: Path) -> Dataset:
+        data = load_dataset(folder, scratch=folder)
+        link.put(_SET, "uploads")
+        link.put(PHOTO, upload.newest_among([photo.source for photo in data.photos]) + 1)
+        return data
+
+    with page.advice():
+        data = upload.read(load)
+        page.problems(data.problems)
+        return data.photos
+    return ()
 
 
 def model_controls() -> Search | None:
     """Gives the model file that is open, if any. Otherwise the settings are drawn."""
     with controls.advanced("Open a model file"):
-        file = st.file_uploader(
-            "Model file", key="detect.model", on_change=lambda: st.session_state.pop(_OPENED, None),
+        upload = uploads.uploader(
+            "Model file", "detect.model", single=True,
             help="From this page's downloads or from `shapewright train`. It stays private to this session.",
         )  # fmt: skip
-    if file and _OPENED not in st.session_state:
+    if upload:
+        (file,) = upload.files
         with page.advice():
-            st.session_state[_OPENED] = Search(load_model(file), digest(file.getvalue()), file.name)
-    if opened := st.session_state.get(_OPENED):
-        st.caption(f"Using **{markdown_text(opened.file_name)}**, with the settings that it was trained with.")
-        if not file:
-            st.button("Close the model file", on_click=lambda: st.session_state.pop(_OPENED))
-        return opened
+            model = upload.read(lambda _: load_model(file.path))
+            st.caption(f"Using **{markdown_text(file.name)}**, with the settings that it was trained with.")
+            return Search(model, file.digest, file.name)
     if not controls.presenting():
         with controls.advanced("Detector settings"):
             part = controls.choice(
@@ -101,7 +96,3 @@ def model_controls() -> Search | None:
             )  # fmt: skip
             controls.settings_panel(getattr(Settings(), part), part)
     return None
-
-
-def _uploaded() -> tuple[Photo, ...]:
-    return st.session_state.get(_UPLOADS, Dataset(())).photos

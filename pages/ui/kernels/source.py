@@ -7,20 +7,19 @@ from pathlib import Path
 import streamlit as st
 
 from core.base.errors import ShapewrightError
-from core.base.text import markdown_text
 from core.classification.examples import Examples, boxed_examples, load_labelled, load_unlabelled
 from core.classification.study import Study, kinds_sample
 from core.data.counts import counted
 from core.features.describer import DescriptorSettings
 from core.figures.drawing import jpeg_uri
-from core.formats.load import describe
 from core.formats.samples import SAMPLES
 from core.mkl.classifier import Features
 
-from .. import controls, page, state
+from .. import controls, page, state, uploads
 
 MAX_EXAMPLES = 2000
 MAX_NEW = 60
+_CLASS_FOLDERS = "class-folders"
 _SOURCES = {
     "kinds": "Butterflies, leaves and eggs",
     "boxes": "The boxes of the data above",
@@ -36,16 +35,10 @@ def choose() -> str:
         help="A sample made for this page, the objects boxed in the chosen data, or your own folder a class.",
     )  # fmt: skip
     if source == "own":
-        files = st.file_uploader(
-            "A zip with a folder a class", accept_multiple_files=True, key="class-folders",
+        uploads.uploader(
+            "A zip with a folder a class", _CLASS_FOLDERS,
             help="Photos or videos. Folders named test are held out. They stay in your session only.",
         )  # fmt: skip
-        if files:
-            with page.advice():
-                folder = state.save_uploads(files)
-                st.session_state.class_folders = state.memory().fetch(
-                    f"class folders {folder}", Examples, lambda: load_labelled(folder, scratch=folder)
-                )
     return source
 
 
@@ -79,23 +72,22 @@ def footnote(source: str, study: Study) -> None:
             " colour, a leaf's in its outline, an egg's in its markings."
         )
     st.caption(about)
-    _problems(study.examples)
+    page.problems(study.examples.problems)
 
 
 def new_photos(study: Study, label: str, key: str) -> tuple[Examples, Features] | None:
-    files = st.file_uploader(label, accept_multiple_files=True, key=key, help="Photos, a zip of them, or a video.")
-    if not files:
+    """Draws an uploader. Gives an even sample of its photos and their features, or None if it is empty."""
+    upload = uploads.uploader(label, key, help="Photos, a zip of them, or a video.")
+    if not upload:
         return None
-    folder = state.save_uploads(files)
-
-    def load() -> tuple[Examples, Features, int]:
-        found = load_unlabelled(folder, scratch=folder)
-        return *study.describe(found.take(range(0, len(found), -(-len(found) // MAX_NEW)))), len(found)
-
-    examples, features, total = state.memory().fetch(f"new photos {study.key} {folder}", tuple, load)
+    found = upload.read(lambda folder: load_unlabelled(folder, scratch=folder))
+    total = len(found)
+    examples, features = upload.read(
+        lambda _: study.describe(found.take(range(0, total, -(-total // MAX_NEW)))), study.key
+    )
     if total > MAX_NEW:
         st.caption(f"{len(examples)} of {total:,} are shown. `shapewright classify predict` labels them all.")
-    _problems(examples)
+    page.problems(examples.problems)
     return examples, features
 
 
@@ -129,14 +121,10 @@ def _examples(source: str) -> Examples:
     if source == "kinds":
         return kinds_sample()
     if source == "boxes":
-        key = f"boxed examples {state.dataset_key()}"
-        return state.memory().fetch(key, Examples, lambda: boxed_examples(state.dataset().photos))
-    if "class_folders" not in st.session_state:
-        raise ShapewrightError("Upload a zip in the sidebar that holds one folder of photos for each class.")
-    return st.session_state.class_folders
-
-
-def _problems(examples: Examples) -> None:
-    if examples.problems:
-        with st.expander(f"{counted(len(examples.problems), 'file')} skipped", icon=":material/warning:"):
-            st.markdown("\n".join(f"- {markdown_text(describe(problem))}" for problem in examples.problems[:50]))
+        # The key includes a path, since two visitors may have uploaded the same photos to folders of their own.
+        photos = state.dataset().photos
+        key = f"boxed examples {state.dataset_key()} {[photo.source for photo in photos[:1]]}"
+        return state.memory().fetch(key, Examples, lambda: boxed_examples(photos))
+    if upload := uploads.held(_CLASS_FOLDERS):
+        return upload.read(lambda folder: load_labelled(folder, scratch=folder))
+    raise ShapewrightError("Upload a zip in the sidebar that holds one folder of photos for each class.")

@@ -12,23 +12,28 @@ from core.mkl.classifier import Features
 from core.mkl.evidence import explain
 from core.mkl.settings import MklSettings
 
-from .. import charts, controls, page
+from .. import charts, controls, link, page, uploads
 from . import source
 
 _EXAMPLES = 9
+_UPLOAD, _PHOTO = "classifying", "kernels.photo"
 
 
 def draw(study: Study, settings: MklSettings) -> None:
     with page.progress() as progress:
         model = study.model(settings, progress)
     result = st.container()
-    new = source.new_photos(study, "Classify your own photos or a video", "classifying")
+    new = source.new_photos(study, "Classify your own photos or a video", _UPLOAD)
     examples, features = new or _stand_ins(study)
+    if upload := uploads.held(_UPLOAD):
+        # Once after each drop or removal, the page turns to the newest photo.
+        sources = [item.photo.source for item in examples.items]
+        upload.read(lambda _: link.put(_PHOTO, upload.newest_among(sources), 0), _PHOTO)
     verdicts = explain(model.classifier, features)
     left, right = result.columns([1, 2], gap="large")
     with left:
         row = controls.choice(
-            "Photo", "kernels.photo", range(len(examples)), format=lambda row: examples.items[row].name, buttons=False,
+            "Photo", _PHOTO, range(len(examples)), format=lambda row: examples.items[row].name, buttons=False,
             help="The photo whose verdict is explained.",
         )  # fmt: skip
         source.tiles([jpeg_uri(examples.items[row].pixels(480))], width=200)
