@@ -233,4 +233,4 @@ def _dataset(project: Project, key: str, edits: tuple[Any, ...]) -> Dataset:
     photos = list(listed.photos)
     for place, stored in edits:
         photos[int(place)] = listings.from_stored(stored, project.folder / "photos")
-    return Dataset(tuple(photos), listed.problems)
+    return replace(listed, photos=tuple(photos))

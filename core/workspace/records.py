@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, TypeVar
 
 from ..base import storage
 from ..base.errors import ShapewrightError
-from ..data.dataset import Problem
+from ..data.dataset import Calibration, Problem
 
 VERSION = 1
 # For each kind of record, the steps from one version to the next. Old files are brought up to date as they are read.
@@ -48,6 +48,8 @@ class StoredObject:
     box: tuple[float, ...]  # x0, y0, x1, y1
     polygons: tuple[tuple[float, ...], ...]  # x, y, x, y, ...
     ignore: bool
+    landmarks: tuple[float | None, ...] | None = None  # x, y, x, y, ...; None where one is missing
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,10 @@ class StoredPhoto:
     objects: tuple[StoredObject, ...]
     labelled: bool
     split: str
+    partial: bool = False
+    calibration: Calibration | None = None
+    image_id: int | None = None
+    folder: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,8 @@ class Listing:
 
     photos: tuple[StoredPhoto, ...]
     problems: tuple[Problem, ...]
+    classes: dict[str, int] = field(default_factory=dict)
+    landmark_names: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
