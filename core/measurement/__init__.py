@@ -1,0 +1,1 @@
+"""From photos, outlines or landmarks to a table of objects and a comparison of groups."""

@@ -1,0 +1,89 @@
+"""A study in words: its finding, and a methods paragraph made from the settings that were used."""
+
+from ..data.counts import counted
+from ..statistics.anova import Anova
+from .study import LEVEL, Comparison
+from .table import Measurements
+
+_ORIGINS = {
+    "plain": "Specimens were separated from a plain background by colour, and traced at half of the local contrast",
+    "detections": "Objects were found and outlined by a trained Shapewright model",
+    "labels": "Objects were taken from the photos' annotations",
+    "points": "Shapes were read from files of coordinates",
+}
+
+
+def title_of(column: str) -> str:
+    return column.replace("_", " ").capitalize()
+
+
+def p_text(p: float) -> str:
+    return f"{p:.4f}" if p < 0.01 else f"{p:.3f}"
+
+
+def anova_text(test: Anova) -> str:
+    return f"R² = {test.r2:.3f}, F({test.df[0]}, {test.df[1]}) = {test.f:.2f}, Z = {test.z:.1f}, p = {p_text(test.p)}"
+
+
+def finding(comparison: Comparison) -> str:
+    design = comparison.design
+    groups = " and ".join(design.names) if len(design.names) == 2 else f"{len(design.names)} groups"
+    verdict = "differs" if comparison.anova.p <= LEVEL else "is not shown to differ"
+    text = f"Shape {verdict} between {groups} ({anova_text(comparison.anova)})."
+    if shape := comparison.shape:
+        text += (
+            f" Shape alone puts {shape.accuracy:.0%} of unseen objects in the right group; always naming the largest "
+            f"would get {shape.chance:.0%}."
+        )
+    return text
+
+
+def methods(measured: Measurements, comparison: Comparison | None = None) -> str:
+    settings, space, scale = measured.settings, measured.space, measured.scale
+    parts = [f"{_ORIGINS[measured.raw.specimens.origin]} ({measured.summary})."]
+    if excluded := int(measured.objects["excluded"].sum()):
+        parts.append(f"We excluded {counted(excluded, 'object')}.")
+    parts.append(f"Sizes are in {scale.unit}, " + (f"from {scale.source}." if scale.source else "with no scale."))
+    if any(item.rings for item in measured.raw.specimens.objects):
+        parts.append(
+            "Length and width follow the midline of a slender body, and otherwise the principal axis; bend is one "
+            "minus the distance between the ends over the length."
+        )
+    if space:
+        count, points = space.shapes.shape[:2]
+        shapes = f"outlines, each as {points} evenly spaced points with matched starts" if space.outlines else ""
+        mirrored = " mirrored to face one way and" if space.outlines and settings.mirror else ""
+        parts.append(
+            f"The {count:,} {shapes + ',' if shapes else f'configurations of {points} landmarks'} were{mirrored} aligned by "
+            f"generalised Procrustes analysis, and summarised by PCA and by kernel PCA ({space.kernel})."
+        )
+    return " ".join([*parts, *(_tests(measured, comparison) if comparison else [])])
+
+
+def _tests(measured: Measurements, comparison: Comparison) -> list[str]:
+    design, settings, unit = comparison.design, measured.settings, comparison.design.unit
+    permuted = f"within each {unit} that held several groups" if design.blocked else f"of whole {unit}s"
+    averaged = ", each represented by its mean" if design.nested and not design.blocked else ""
+    parts = [
+        f"Shape was compared between {len(design.names)} groups ({design.by}; {counted(len(design.groups), 'object')}) "
+        f"by Procrustes ANOVA with up to {settings.permutations:,} permutations {permuted}{averaged}.",
+        "Pairs of groups were tested in the same way with Holm's correction, and single measures with Westfall and "
+        "Young's.",
+    ]
+    if comparison.allometry:
+        parts.append("Allometry was tested by regressing shape on log centroid size, over all groups.")
+    if comparison.shape:
+        features = "Procrustes coordinates"
+        if not measured.raw.specimens.by_landmarks:
+            features = "principal components and distributions of curvature, thickness and harmonic power"
+        repeated = f", repeated {comparison.repeats} times," if comparison.repeats > 1 else ""
+        parts.append(
+            f"Accuracy is that of linear discriminant analysis with Ledoit-Wolf shrinkage on {features}, in "
+            f"{settings.folds}-fold cross-validation{repeated} that held out whole {unit}s."
+        )
+    if appearance := comparison.appearance:
+        parts.append(
+            f"E2LSH-MKL combined Gaussian kernels of {', '.join(appearance.weights)} on "
+            f"{counted(appearance.count, 'object')}, in one round of those folds."
+        )
+    return parts
