@@ -15,7 +15,7 @@ from ..data.dataset import Dataset, Photo, Problem
 from ..data.images import load_crop, load_photo, shrink
 from ..data.split import HELD_OUT
 from ..formats.classes import classes_in
-from ..formats.files import Listing, list_files
+from ..formats.files import FileList, list_files
 from ..formats.load import NoPhotos, load_dataset
 from ..formats.photos import read_headers
 from ..formats.video import Moment, is_video, unpack_videos
@@ -101,7 +101,7 @@ def load_labelled(*sources: str | Path, every: float = 1.0, scratch: Path | None
 
 def load_unlabelled(*sources: str | Path, every: float = 1.0, scratch: Path | None = None) -> Examples:
     """Photos as `load_dataset` finds and names them, and then the key frames of any videos among them."""
-    listing = Listing(list(filter(is_video, list_files(sources, scratch).files)), scratch=scratch)
+    listing = FileList(list(filter(is_video, list_files(sources, scratch).files)), scratch=scratch)
     videos, moments = {file.name for file in listing.files}, unpack_videos(listing, every)
     frames = [
         Example(Photo(file.name, file.path, header.width, header.height), moment=moments[file.path])

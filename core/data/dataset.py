@@ -12,6 +12,8 @@ from ..base.arrays import Array
 from ..base.digest import digest
 from ..base.display import Drawn
 
+ANY_CLASS = "__ignore__"  # LabelMe's name for a region in which every class is ignored. It is no class itself.
+
 
 @dataclass(frozen=True, eq=False)
 class Annotation:
@@ -57,7 +59,8 @@ class Photo:
 
     def boxes(self, label: str, *, ignored: bool = False) -> Array:
         """The (n, 4) boxes of one class: the ordinary ones, or else those marked `ignore`."""
-        rows = [item.box for item in self.objects if item.label == label and item.ignore == ignored]
+        names = (label, ANY_CLASS) if ignored else (label,)
+        rows = [item.box for item in self.objects if item.label in names and item.ignore == ignored]
         return np.array(rows, float).reshape(-1, 4)
 
     def __repr__(self) -> str:

@@ -15,9 +15,9 @@ _LABEL_FOLDERS = ("labels", "annotations")
 
 def named_photos(reading: Reading) -> Iterator[File]:
     """Those that lie under the file's folder just where it says. This spares listing the folder."""
-    for sheet in reading.sheets:
-        parts = name_parts(sheet.title)
-        if parts and ".." not in parts and ":" not in sheet.title:
+    for image in reading.images:
+        parts = name_parts(image.title)
+        if parts and ".." not in parts and ":" not in image.title:
             path = reading.file.path.parent.joinpath(*parts)
             if split_suffix(parts[-1])[1].lower() in PHOTO_SUFFIXES and os.path.isfile(path):  # noqa: PTH113 (never raises)
                 yield File("/".join(parts), path, (*reading.file.place, *parts[:-1]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..base.errors import ShapewrightError
 from ..data.dataset import Photo, Problem
-from .files import Listing
+from .files import FileList
 from .photos import read_headers
 from .splits import SPLIT_WORDS, split_of
 from .tables import csv_text
@@ -18,7 +18,7 @@ class ClassFolders:
     problems: tuple[Problem, ...] = ()
 
 
-def classes_in(listing: Listing) -> ClassFolders:
+def classes_in(listing: FileList) -> ClassFolders:
     """Folders named `train`, `val` or `test` set `Photo.split` and are no class."""
     problems = listing.problems
     headers = read_headers([file for file in listing.files if file.is_photo()], problems)
@@ -44,6 +44,7 @@ def classes_in(listing: Listing) -> ClassFolders:
                 labelled=False,
                 split=split,
                 calibration=header.calibration,
+                folder=file.folder,
             )
         )
         labels.append(label)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # What walking a parsed document raises when a field is missing or of the wrong kind.
 DAMAGE = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+_NOT_UTF8 = "The text is not UTF-8. Save the file as UTF-8 (in Excel, as CSV UTF-8)."
 _LINE = " line"  # no real attribute has such a name
 
 
@@ -33,10 +34,17 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    try:
-        return read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise _not_utf8(error) from error
+    """UTF-8, or what Windows saves: UTF-16 and Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    # The settings turn off its judging of languages, so that the first encoding that decodes is taken.
+    found = from_bytes(
+        read_bytes(path), steps=1, chunk_size=1, threshold=99, language_threshold=1, preemptive_behaviour=False,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+    ).best()  # fmt: skip
+    if found is None:
+        raise Unreadable(_NOT_UTF8)
+    return str(found)
 
 
 def read_json(path: Path) -> Any:
@@ -45,7 +53,7 @@ def read_json(path: Path) -> Any:
     except json.JSONDecodeError as error:
         raise Unreadable(f"The JSON is damaged at column {error.colno}: {error.msg}.", error.lineno) from error
     except UnicodeDecodeError as error:
-        raise _not_utf8(error) from error
+        raise Unreadable(_NOT_UTF8, error.object.count(b"\n", 0, error.start) + 1) from error
     except (RecursionError, ValueError) as error:
         raise Unreadable("The JSON is nested too deeply, or holds an endless number.") from error
 
@@ -82,14 +90,9 @@ def read_yaml(path: Path) -> Any:
     import yaml
 
     try:
-        return yaml.load(read_bytes(path), yaml.BaseLoader)
+        return yaml.load(read_text(path), yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise Unreadable(f"The YAML is damaged: {error.problem}.", line) from error
     except (yaml.YAMLError, *DAMAGE) as error:
         raise Unreadable("The YAML is damaged or is not UTF-8 text. Save it as UTF-8.") from error
-
-
-def _not_utf8(error: UnicodeDecodeError) -> Unreadable:
-    line = error.object.count(b"\n", 0, error.start) + 1
-    return Unreadable("The text is not UTF-8. Save the file as UTF-8 (in Excel, as CSV UTF-8).", line)

@@ -11,19 +11,27 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ..base.errors import ShapewrightError
-from ..base.outputs import MARKS, sort_out
+from ..base.outputs import sort_out
 from ..data.dataset import Problem
-from ..data.limits import MAX_ARCHIVE_DEPTH, MAX_FILES, MAX_FOLDER_DEPTH
+from ..data.limits import MAX_ARCHIVE_DEPTH, MAX_FOLDER_DEPTH
+from .admission import check_count, is_clutter
+from .archives import Unpacker
 from .documents import Unreadable
 
 PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif", ".avif", ".heic", ".heif"}
     | {".pgm", ".ppm", ".pbm", ".pnm"}
 )
-_PHOTO_START = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|....ftyp(avif|hei|mif1)", re.S)
-_RAW_SUFFIXES = frozenset({".dng", ".nef", ".cr2", ".arw"})  # TIFF inside, but all that decodes is a thumbnail
+_PHOTO_START = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|....ftyp(avif|hei|mif1)", re.S
+)
+# Formats of cameras and microscopes. Some are TIFF inside, but all that decodes is a thumbnail.
+RAW_SUFFIXES = frozenset(
+    {".dng", ".nef", ".cr2", ".cr3", ".arw", ".orf", ".raf", ".rw2", ".czi", ".nd2", ".lif", ".oib", ".vsi", ".dcm"}
+)
+VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv"})
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.gz|tar\.bz2|tar\.xz)$", re.I)
-_CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|~\$.*|@eaDir", re.I | re.S)
+_TEMPORARY = re.compile(r"tmp\w{8}|[0-9a-f]{32}")
 # Edge maps and masks that ETHZ and VOC keep among their photos.
 _BY_PRODUCT = re.compile(r"_edges\.tiff?$|_outlines\.pgm$|\.mask\.\d+\.png$|(^|/)Segmentation(Class|Object)/", re.I)
 
@@ -41,6 +49,11 @@ class File:
     @property
     def base(self) -> str:
         return self.name.rpartition("/")[2]
+
+    @property
+    def folder(self) -> str:
+        """The name of the folder or archive that holds it, unless that is a temporary folder, as of an upload."""
+        return self.place[-1] if self.place and not _TEMPORARY.fullmatch(self.place[-1]) else ""
 
     @cached_property
     def suffix(self) -> str:
@@ -63,18 +76,16 @@ class File:
         return not self.named and bool(_BY_PRODUCT.search(self.name))
 
     def is_photo(self) -> bool:
-        if self.is_by_product() or self.suffix in _RAW_SUFFIXES:
+        if self.is_by_product() or self.suffix in RAW_SUFFIXES:
             return False
         return self.suffix in PHOTO_SUFFIXES or bool(_PHOTO_START.match(self.start))
 
 
 @dataclass
-class Listing:
+class FileList:
     files: list[File] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     scratch: Path | None = None
-    unpacked_bytes: int = 0
-    packed_bytes: int = 0
 
     def new_folder(self) -> Path:
         """For files that come out of other files."""
@@ -86,9 +97,10 @@ def split_suffix(base: str) -> tuple[str, str]:
     return (stem, dot + suffix) if stem else (base, "")
 
 
-def list_files(sources: Iterable[str | Path], scratch: Path | None = None) -> Listing:
+def list_files(sources: Iterable[str | Path], scratch: Path | None = None) -> FileList:
     """Every file that matters, in name order. Archives unpack into `scratch`, or a folder that goes at exit."""
-    listing = Listing(scratch=scratch)
+    listing = FileList(scratch=scratch)
+    unpacker = Unpacker(listing.new_folder, listing.problems)
     for source in dict.fromkeys(Path(os.path.abspath(source)) for source in sources):  # noqa: PTH100 (keeps links)
         if source.is_dir():
             found = walk(source, listing.problems)
@@ -96,9 +108,10 @@ def list_files(sources: Iterable[str | Path], scratch: Path | None = None) -> Li
             found = [File(_printable(source.name), source, source.parent.parts, named=True)]
         else:
             raise ShapewrightError(f"There is no file or folder {source}.")
-        listing.files += _expanded(found, listing, 0)
+        listing.files += _expanded(found, listing, unpacker, 0)
         check_count(len(listing.files))
-    listing.files = list({file.path: file for file in listing.files}.values())
+    named = {file.path: file for file in listing.files if file.named}
+    listing.files = list(({file.path: file for file in listing.files} | named).values())
     return listing
 
 
@@ -130,16 +143,7 @@ def walk(root: Path, problems: list[Problem]) -> list[File]:
     return sorted(files, key=lambda file: file.name)
 
 
-def check_count(count: int) -> None:
-    if count > MAX_FILES:
-        raise ShapewrightError(f"There are more files than the limit of {MAX_FILES:,}. Load a part of them.")
-
-
-def is_clutter(parts: Iterable[str]) -> bool:
-    return any(part != MARKS and _CLUTTER.fullmatch(part) for part in parts)
-
-
-def _expanded(files: list[File], listing: Listing, depth: int) -> list[File]:
+def _expanded(files: list[File], listing: FileList, unpacker: Unpacker, depth: int) -> list[File]:
     """Without Shapewright's own outputs, and with each archive replaced by what it holds."""
     kept, outputs = sort_out({file.name: file.path for file in files})
     files = [file for file in files if file.name in kept]
@@ -147,17 +151,15 @@ def _expanded(files: list[File], listing: Listing, depth: int) -> list[File]:
     archives = [file for file in files if _is_archive(file)]
     if not archives:
         return files
-    from .archives import unpack
-
     if depth >= MAX_ARCHIVE_DEPTH:
         raise ShapewrightError(f"Archives are nested deeper than the limit of {MAX_ARCHIVE_DEPTH}. Unpack them first.")
     result = [file for file in files if not _is_archive(file)]
     loose = {(file.base, file.path.stat().st_size) for file in result}
     for archive in archives:
         if depth == 0:
-            listing.packed_bytes += archive.path.stat().st_size
+            unpacker.packed_bytes += archive.path.stat().st_size
         try:
-            members = unpack(archive, listing, loose)
+            members = unpacker.unpack(archive.path, archive.name, loose)
         except Unreadable as error:
             listing.problems.append(Problem(archive.name, error.cause))
             continue
@@ -166,7 +168,7 @@ def _expanded(files: list[File], listing: Listing, depth: int) -> list[File]:
         folder = _ARCHIVE.sub("", archive.name)
         prefix, place = folder + "/" if len(files) > 1 else "", (*archive.place, folder.rpartition("/")[2])
         inner = [File(prefix + "/".join(parts[wrapped:]), path, (*place, *parts[:-1])) for parts, path in members]
-        result += _expanded(inner, listing, depth + 1)
+        result += _expanded(inner, listing, unpacker, depth + 1)
         check_count(len(result))
     return sorted(result, key=lambda file: file.name)
 

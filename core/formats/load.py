@@ -2,7 +2,7 @@
 
 import filecmp
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,17 +11,22 @@ from ..base.progress import Progress, quiet, within
 from ..data.dataset import Dataset, Photo, Problem
 from ..data.images import Header
 from . import beside
+from .declarations import declared, without_detections
 from .documents import DAMAGE, Unreadable, read_json
-from .files import File, Listing, list_files
+from .files import File, FileList, list_files
+from .frames import find_upright_files
 from .labels.class_lists import ClassLists, is_class_list
 from .labels.labelme import embedded_photo
 from .labels.lines import read_lines
 from .labels.recognise import read_labels
-from .labels.records import Reading, Sheet
+from .labels.records import RawImage, Reading
 from .locate import Claim, PhotoIndex, bare, folded, name_parts, settle
+from .notes import describe, gather_notes, stack_notes
 from .photos import read_headers
 from .placing import place
 from .splits import split_in, split_of
+
+__all__ = ["NoPhotos", "describe", "load_dataset", "load_labels"]
 
 _ANY_SIDE = 10**6  # stands in for a size that no file declares
 
@@ -40,18 +45,17 @@ class NoPhotos(ShapewrightError):
         super().__init__(f"No photos could be loaded. {describe(first)}{more}{advice}")
 
 
-def describe(problem: Problem) -> str:
-    return f"{problem.file}{f', line {problem.line}' if problem.line else ''}: {problem.message}"
-
-
 def load_dataset(
     *sources: str | Path, base: Dataset | None = None, scratch: Path | None = None, progress: Progress = quiet
 ) -> Dataset:
-    """Every photo in `sources` with its labels; whatever could not be read is in `problems`.
+    """Every photo in `sources` with its labels. Whatever was guessed or left out is in `problems`.
 
-    A label file named by itself brings just the photos that it lists. A folder or an archive reaches nothing outside
-    itself. The result starts with the photos of `base`, to which the labels may also belong. Archives unpack into
-    `scratch`, or else into a folder that is removed when Python exits.
+    Args:
+        sources: Folders, archives, photos and label files. A label file named by itself brings just the photos that it
+            lists. A folder or an archive reaches nothing outside itself.
+        base: Photos loaded before. The result starts with them, and the labels may also belong to them.
+        scratch: Where archives unpack. By default, a folder that is removed when Python exits.
+        progress: Called with a message and the share that is done.
     """
     listing = list_files(sources, scratch)
     problems = listing.problems
@@ -68,19 +72,20 @@ def load_dataset(
 
     wanted = sorted((photos.values() | claims.keys()) - known.keys(), key=lambda file: (file.place, file.base))
     headers = read_headers([*wanted, *(known.keys() & claims.keys())], problems, within(progress, 0.5, 0.9))
+    find_upright_files((claim, headers[file]) for file in headers for claim in claims.get(file, ()))
     listed = _listed_splits(others)
     loaded = [
         _photo(file, headers[file], claims.get(file, []), known.get(file), listed) if file in headers else known[file]
         for file in (*known, *wanted)
         if file in headers or file in known
     ]
-    problems += [problem for reading in readings for problem in reading.problems]
-    problems += [*_near_namesakes(loaded), *(base.problems if base else ())]
-    problems = sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line or 0))
+    notes = gather_notes([*problems, *stack_notes(headers), *(base.problems if base else ())], readings, loaded)
     if not loaded:
-        raise NoPhotos(problems, not wanted and any(sheet.marks for item in readings for sheet in item.sheets))
+        raise NoPhotos(notes, not wanted and any(image.annotations for item in readings for image in item.images))
     files = [file for file in wanted if file in headers]
-    return Dataset(_named_apart(loaded, len(known), files), tuple(problems))
+    used = {claim.reading for found in claims.values() for claim in found}
+    classes, landmark_names = declared([reading for reading in readings if reading in used], base)
+    return Dataset(_named_apart(loaded, len(known), files), notes, classes, landmark_names)
 
 
 def load_labels(*sources: str | Path, scratch: Path | None = None) -> Dataset:
@@ -89,17 +94,17 @@ def load_labels(*sources: str | Path, scratch: Path | None = None) -> Dataset:
     readings = _read_all([file for file in listing.files if not file.is_photo()], listing.problems, quiet)
     claims = defaultdict(list)
     for reading in readings:
-        for sheet in reading.sheets:
-            if sheet.marks:
-                claims[sheet.title].append(Claim(reading, sheet))
+        for image in reading.images:
+            if image.annotations:
+                claims[image.title].append(Claim(reading, image))
     photos = []
     for name, found in claims.items():
-        width, height = map(round, next((c.sheet.size for c in found if c.sheet.size), (_ANY_SIDE, _ANY_SIDE)))
-        if any(claim.sheet.relative and not claim.sheet.size for claim in found) and width == _ANY_SIDE:
+        width, height = map(round, next((c.image.size for c in found if c.image.size), (_ANY_SIDE, _ANY_SIDE)))
+        if any(claim.image.relative and not claim.image.size for claim in found) and width == _ANY_SIDE:
             found[0].reading.report(f"The photo {name} is missing, and without it the proportions are unknown.")
         else:
             photos.append(Photo(name, found[0].reading.file.path, width, height, place(found, Header(width, height))))
-    return Dataset(tuple(photos), (*listing.problems, *(item for reading in readings for item in reading.problems)))
+    return Dataset(tuple(photos), gather_notes(listing.problems, readings), *declared(readings))
 
 
 def _known(base: Dataset, photos: dict[Path, File]) -> dict[File, Photo]:
@@ -129,19 +134,19 @@ def _read_all(files: list[File], problems: list[Problem], progress: Progress) ->
             readings.append(read_labels(file, classes))
         if count % 500 == 0:
             progress("Reading labels", count / len(files))
-    return readings
+    return without_detections(readings)
 
 
-def _claims(readings: list[Reading], photos: dict[Path, File], listing: Listing) -> dict[File, list[Claim]]:
+def _claims(readings: list[Reading], photos: dict[Path, File], listing: FileList) -> dict[File, list[Claim]]:
     def claim_all(pool: dict[Path, File]) -> list[Claim]:
         index = PhotoIndex(pool.values())
-        return [index.claim(reading, sheet) for reading in readings for sheet in reading.sheets]
+        return [index.claim(reading, image) for reading in readings for image in reading.images]
 
     pool = {file.path: file for reading in readings if reading.file.named for file in beside.named_photos(reading)}
     claims = claim_all(pool := pool | photos)
     if searching := {claim.reading.file for claim in claims if claim.reading.file.named and not claim.photos}:
         claims = claim_all({file.path: file for file in beside.nearby_photos(searching)} | pool)
-    if inside := [index for index, claim in enumerate(claims) if claim.sheet.embedded and not claim.photos]:
+    if inside := [index for index, claim in enumerate(claims) if claim.image.embedded and not claim.photos]:
         folder = listing.new_folder()
         for index in inside:
             claims[index] = _with_embedded_photo(claims[index], folder / str(index))
@@ -154,8 +159,8 @@ def _with_embedded_photo(claim: Claim, path: Path) -> Claim:
         path.write_bytes(embedded_photo(read_json(file.path)))  # read again, so that all are never in memory at once
     except (Unreadable, *DAMAGE):
         return claim
-    name = file.name.removesuffix(file.base) + (name_parts(claim.sheet.title) or [file.stem])[-1]
-    return replace(claim, photos=[File(name, path, file.place)], name=claim.sheet.title)
+    name = file.name.removesuffix(file.base) + (name_parts(claim.image.title) or [file.stem])[-1]
+    return replace(claim, photos=[File(name, path, file.place)], name=claim.image.title)
 
 
 def _listed_splits(files: list[File]) -> dict[str, set[str]]:
@@ -175,29 +180,37 @@ def _listed_splits(files: list[File]) -> dict[str, set[str]]:
 def _photo(file: File, header: Header, claims: list[Claim], known: Photo | None, listed: dict[str, set[str]]) -> Photo:
     objects = place(claims, header, known.objects if known else ())
     labelled = bool(objects) or (
-        any(claim.sheet.labelled for claim in claims) and not any(claim.sheet.damaged for claim in claims)
+        any(claim.image.labelled for claim in claims) and not any(claim.image.damaged for claim in claims)
     )
-    said = {_split_said(claim.reading.file, claim.sheet) for claim in claims} | listed.get(folded(file.stem), set())
+    said = {_split_said(claim.reading.file, claim.image) for claim in claims} | listed.get(folded(file.stem), set())
     said -= {""}
     split = split_of(file.name.split("/")[:-1]) or (said.pop() if len(said) == 1 else "")
+    calibration = next(filter(None, (*(claim.image.calibration for claim in claims), header.calibration)), None)
     if known:
-        return replace(known, objects=objects, labelled=labelled or known.labelled, split=known.split or split)
+        labelled, split, calibration = (
+            labelled or known.labelled,
+            known.split or split,
+            calibration or known.calibration,
+        )
+        return replace(known, objects=objects, labelled=labelled, split=split, calibration=calibration)
+    image_id = next((claim.image.id for claim in claims if claim.image.id is not None), None)
     name = next((claim.name for claim in claims if claim.name), file.name)
-    return Photo(name, file.path, header.width, header.height, objects, labelled, split, calibration=header.calibration)
+    return Photo(
+        name,
+        file.path,
+        header.width,
+        header.height,
+        objects,
+        labelled,
+        split,
+        calibration=calibration,
+        image_id=image_id,
+        folder=file.folder,
+    )
 
 
-def _split_said(file: File, sheet: Sheet) -> str:
-    return sheet.split or ("" if sheet.stem else split_in(file.stem)) or split_of(file.name.split("/")[:-1])
-
-
-def _near_namesakes(photos: list[Photo]) -> Iterator[Problem]:
-    """Classes that are probably one, typed twice."""
-    first: dict[str, str] = {}
-    examples = {item.label: photo for photo in photos for item in photo.objects}
-    for label, photo in examples.items():
-        other = first.setdefault(folded(label).strip(". "), label)
-        if other != label:
-            yield Problem(photo.file_name, f"{label} and {other} are two classes. If they are one, rename either.")
+def _split_said(file: File, image: RawImage) -> str:
+    return image.split or ("" if image.stem else split_in(file.stem)) or split_of(file.name.split("/")[:-1])
 
 
 def _named_apart(photos: list[Photo], kept: int, files: list[File]) -> tuple[Photo, ...]:

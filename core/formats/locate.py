@@ -9,7 +9,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from .files import PHOTO_SUFFIXES, File, split_suffix
-from .labels.records import Reading, Sheet
+from .labels.records import RawImage, Reading
 from .splits import split_of
 
 PHOTO_FOLDERS = ("images", "jpegimages", "img", "imgs", "photos")
@@ -17,10 +17,10 @@ PHOTO_FOLDERS = ("images", "jpegimages", "img", "imgs", "photos")
 
 @dataclass(frozen=True, eq=False)
 class Claim:
-    """A sheet and the photos that it could mean. All is well if there is just one."""
+    """A raw image and the photos that it could mean. All is well if there is just one."""
 
     reading: Reading
-    sheet: Sheet
+    image: RawImage
     photos: Sequence[File] = ()
     name: str = ""  # the name in the file that led to them
     exact: bool = False  # the photo lies just where the name points
@@ -54,26 +54,28 @@ class PhotoIndex:
             for stem in {bare(photo.base), photo.stem}:
                 self._by_stem[folded(stem)].append(photo)
 
-    def claim(self, reading: Reading, sheet: Sheet) -> Claim:
+    def claim(self, reading: Reading, image: RawImage) -> Claim:
         """A file that belongs to one photo goes first by its own name, since renaming leaves the name inside stale."""
-        claims = [self._look_up(reading, sheet, name) for name in sheet.names]
-        if sheet.stem:
-            stem = folded(bare(sheet.stem))
+        claims = [self._look_up(reading, image, name) for name in image.names]
+        if image.stem:
+            # In `p.webp.txt` the suffix may be the photo's own, or part of the name of `p.webp.jpg`.
+            whole = folded(image.stem) in self._by_stem
+            stem = folded(image.stem if whole else bare(image.stem))
             agreeing = [claim for claim in claims if claim.photos and folded(claim.photos[0].stem) == stem]
-            own = self._look_up(reading, sheet, sheet.stem)
-            own = Claim(reading, sheet, own.photos, "", own.exact, own.closeness)
+            own = self._look_up(reading, image, image.stem, whole=whole)
+            own = Claim(reading, image, own.photos, "", own.exact, own.closeness)
             beside = [claim for claim in agreeing if claim.photos == own.photos]
             claims = [*beside, own, *claims] if own.exact and len(own.photos) == 1 else [*agreeing, own, *claims]
         found = [claim for claim in claims if claim.photos]
-        return next((claim for claim in found if len(claim.photos) == 1), found[0] if found else Claim(reading, sheet))
+        return next((claim for claim in found if len(claim.photos) == 1), found[0] if found else Claim(reading, image))
 
-    def _look_up(self, reading: Reading, sheet: Sheet, name: str) -> Claim:
+    def _look_up(self, reading: Reading, image: RawImage, name: str, *, whole: bool = False) -> Claim:
         *folders, base = name_parts(name) or [""]
-        if folded(bare(base)) not in self._by_stem:  # perhaps the slashes are escaped too
+        if not whole and folded(bare(base)) not in self._by_stem:  # perhaps the slashes are escaped too
             *folders, base = name_parts(unquote(name)) or [""]
-        stem = folded(bare(base))
+        stem = folded(base if whole else bare(base))
         if stem not in self._by_stem:
-            return Claim(reading, sheet)
+            return Claim(reading, image)
         groups = self._groups(stem)
         target = list(reading.file.place)
         for folder in folders:
@@ -83,8 +85,8 @@ class PhotoIndex:
         exact = photos is not None
         photos = photos or groups[None]
         if not exact:
-            words = re.split(r"[\W_]+", reading.file.stem) if not sheet.stem else []
-            hints = [sheet.folder, *reversed(folders), *words, *reversed(reading.file.place), *PHOTO_FOLDERS]
+            words = re.split(r"[\W_]+", reading.file.stem) if not image.stem else []
+            hints = [image.folder, *reversed(folders), *words, *reversed(reading.file.place), *PHOTO_FOLDERS]
             for hint in hints:
                 if (under := groups.get(folded(hint))) and (narrowed := photos & under):
                     photos, closeness = narrowed, closeness + 1
@@ -98,7 +100,7 @@ class PhotoIndex:
         # `val/1.jpg` is not `train/1.jpg`, even when it is the only photo of that name.
         wanted = "" if exact else split_of(folders[-2:] or reading.file.name.split("/")[:-1])
         kept = [photo for photo in photos if not wanted or split_of(photo.name.split("/")[:-1]) in ("", wanted)]
-        return Claim(reading, sheet, sorted(kept, key=lambda photo: photo.name), name, exact, closeness)
+        return Claim(reading, image, sorted(kept, key=lambda photo: photo.name), name, exact, closeness)
 
     def _groups(self, stem: str) -> dict[object, set[File]]:
         """The photos of one name: all of them, those in each place, and those under each name of a folder."""
@@ -120,7 +122,7 @@ def settle(claims: Sequence[Claim]) -> dict[File, list[Claim]]:
         elif claim.photos:
             choice = " or ".join(photo.name for photo in claim.photos[:3])
             claim.reading.report(
-                f"{claim.sheet.title} could be {choice}, so its labels are left out.", claim.sheet.line
+                f"{claim.image.title} could be {choice}, so its labels are left out.", claim.image.line
             )
         else:
             _report_missing(claim)
@@ -135,7 +137,7 @@ def _rightful(rivals: list[Claim], at_home: set[Reading]) -> list[Claim]:
     """If one of two photos with the same base name is missing, the other must not get its labels."""
 
     def kind(claim: Claim) -> object:
-        return claim.reading.file.suffix if claim.sheet.stem else claim.reading
+        return claim.reading.file.suffix if claim.image.stem else claim.reading
 
     def strength(claim: Claim) -> tuple[bool, int]:
         return claim.exact, claim.closeness
@@ -148,14 +150,16 @@ def _rightful(rivals: list[Claim], at_home: set[Reading]) -> list[Claim]:
         owner = ranked[0] if ranked[0].exact and claim.reading in at_home else best[kind(claim)]
         if strength(claim) >= strength(owner) or claim.exact:
             kept.append(claim)
-        elif [mark.box for mark in claim.sheet.marks] != [mark.box for mark in owner.sheet.marks]:  # not a mere copy
+        elif [raw.box for raw in claim.image.annotations] != [
+            raw.box for raw in owner.image.annotations
+        ]:  # not a mere copy
             _report_missing(claim, f" Its namesake {owner.photos[0].name} is labelled by {owner.reading.file.name}.")
     return kept
 
 
 def _report_missing(claim: Claim, note: str = "") -> None:
-    reading, sheet = claim.reading, claim.sheet
+    reading, image = claim.reading, claim.image
     if reading.tentative and not reading.file.named:
         reading.problems.clear()
     else:
-        reading.report(f"The photo {sheet.title or 'that it labels'} is missing.{note}", sheet.line)
+        reading.report(f"The photo {image.title or 'that it labels'} is missing.{note}", image.line)

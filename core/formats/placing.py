@@ -1,4 +1,4 @@
-"""A file's marks brought into a photo's upright pixels, and joined with what other files say."""
+"""A file's raw annotations brought into a photo's upright pixels, and joined with what other files say."""
 
 import re
 import unicodedata
@@ -10,86 +10,54 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Array
-from ..data.dataset import Annotation
+from ..data.dataset import ANY_CLASS, Annotation
 from ..data.images import Header
 from ..geometry.boxes import iou
-from .labels.records import UNNAMED, Mark
+from .frames import SAME_PIXELS, to_upright
+from .labels.records import UNNAMED, RawAnnotation
 from .locate import Claim
 
-# For each EXIF orientation: whether x and y swap, and then whether each is mirrored.
-_TURNS = {
-    1: (False, False, False), 2: (False, True, False), 3: (False, True, True), 4: (False, False, True),
-    5: (True, False, False), 6: (True, True, False), 7: (True, True, True), 8: (True, False, True),
-}  # fmt: skip
-_SAME_PIXELS = 2  # exports differ by rounding, and by counting from 0 or from 1
 _SAME_OVERLAP = 0.9
+_MASK_OVERLAP = 0.7  # A box that was drawn by hand is looser than its object's mask.
+_MARGIN = 0.05  # Landmarks may lie this share of its size outside their object's box.
 
 
 def place(claims: Sequence[Claim], header: Header, known: Sequence[Annotation] = ()) -> tuple[Annotation, ...]:
     """The `known` objects and those of every claim, each object once."""
     objects = list(known)
-    for claim in sorted(claims, key=lambda claim: (any(m.numbered for m in claim.sheet.marks), claim.sheet.relative)):
-        marks, to_upright = claim.sheet.marks, _frame(claim, header)
-        boxes: Any = [mark.box for mark in marks]
-        if to_upright:
-            boxes = to_upright(np.array(boxes).reshape(-1, 2)).reshape(-1, 4).tolist()
+    for claim in sorted(claims, key=_vagueness):
+        annotations, convert = claim.image.annotations, to_upright(claim, header)
+        boxes: Any = [raw.box for raw in annotations]
+        if convert:
+            boxes = convert(np.array(boxes).reshape(-1, 2)).reshape(-1, 4).tolist()
         placed = []
-        for mark, box in zip(marks, boxes, strict=True):
-            polygons = tuple(map(to_upright, mark.polygons)) if to_upright else mark.polygons
-            if item := _placed(claim, mark, box, polygons, header):
-                placed.append((mark, item))
+        for raw, box in zip(annotations, boxes, strict=True):
+            if inside := _clipped(claim, raw, box, header):
+                placed.append((raw, _annotation(raw, inside, convert or np.asarray)))
         _join(objects, placed, claim)
     return tuple(objects)
 
 
-def _frame(claim: Claim, header: Header) -> Callable[[Array], Array] | None:
-    """From the sheet's coordinates to upright pixels, if they differ. The declared size tells which frame it used."""
-    sheet, (width, height) = claim.sheet, (header.width, header.height)
-    if not sheet.marks or (not sheet.relative and sheet.size == (width, height)):
-        return None
-    size = sheet.size
-    if size is None and not sheet.relative:
-        # With no declared size, boxes that fit only the stored frame give it away.
-        reach = np.array([mark.box for mark in sheet.marks]).reshape(-1, 2).max(axis=0) - _SAME_PIXELS
-        stored = header.orientation > 4 and (reach > (width, height)).any() and (reach <= (height, width)).all()
-        size = (height, width) if stored else None
-
-    orientation = 1
-    if size and not _same_aspect(size, (width, height)):
-        if header.orientation > 4 and _same_aspect(size, (height, width)):
-            orientation = header.orientation
-        else:
-            _report_size(claim, size, header, "Check that its boxes lie on their objects.")
-            size = None
-    if size and not sheet.relative and abs(max(size) - max(width, height)) > 1:
-        _report_size(claim, size, header, "Its boxes were scaled to match.")
-    if not (size or sheet.relative):
-        return None
-    swap, *mirrored = _TURNS[orientation]
-
-    def to_upright(points: Array) -> Array:
-        fractions = points if sheet.relative else points / size
-        fractions = fractions[:, ::-1] if swap else fractions
-        fractions = np.where(mirrored, 1 - fractions, fractions) if any(mirrored) else fractions
-        return (fractions * (width, height)).round(3)
-
-    return to_upright
+def _vagueness(claim: Claim) -> tuple[bool, ...]:
+    """The files that say most about an object come first, and the others add to it."""
+    annotations = claim.image.annotations
+    return any(raw.boxless for raw in annotations), any(raw.unnamed for raw in annotations), claim.image.relative
 
 
-def _same_aspect(a: tuple[float, float], b: tuple[float, float]) -> bool:
-    """Within the pixel that resizing rounds to."""
-    return abs(a[0] * b[1] - a[1] * b[0]) <= max(*a, *b)
+def _annotation(
+    raw: RawAnnotation, box: tuple[float, float, float, float], convert: Callable[..., Array]
+) -> Annotation:
+    landmarks = None if raw.landmarks is None else convert(raw.landmarks)
+    ignore = raw.ignore or raw.label == ANY_CLASS
+    return Annotation(tidy(raw.label), box, tuple(map(convert, raw.polygons)), ignore, landmarks, name=raw.name)
 
 
-def _report_size(claim: Claim, size: tuple[float, float], header: Header, outcome: str) -> None:
-    sizes = f"{size[0]:g} x {size[1]:g} pixels, but the photo has {header.width} x {header.height}"
-    claim.reading.report(f"{claim.sheet.title} is said to have {sizes}. {outcome}", claim.sheet.line)
-
-
-def _placed(
-    claim: Claim, mark: Mark, box: Sequence[float], polygons: tuple[Array, ...], header: Header
-) -> Annotation | None:
+def _clipped(
+    claim: Claim, raw: RawAnnotation, box: Sequence[float], header: Header
+) -> tuple[float, float, float, float] | None:
     (x0, x1), (y0, y1) = sorted(box[::2]), sorted(box[1::2])
+    if raw.boxless:  # Landmarks in a row still mark an object.
+        x1, y1 = max(x1, x0 + 1), max(y1, y0 + 1)
     inside = max(x0, 0.0), max(y0, 0.0), min(x1, float(header.width)), min(y1, float(header.height))
     if x0 == x1 or y0 == y1:
         cause = "has no area"
@@ -98,37 +66,52 @@ def _placed(
     elif max(x1, y1) <= 1:
         cause = "is under a pixel across; its numbers look like fractions where pixels belong"
     else:
-        return Annotation(_tidy(mark.label), inside, polygons, mark.ignore)
-    claim.reading.report(f"A box of {mark.label} on {claim.sheet.title} is left out. It {cause}.", mark.line)
-    claim.sheet.damaged = True
+        return inside
+    claim.reading.report(f"A box of {raw.label} on {claim.image.title} is left out. It {cause}.", raw.line)
+    claim.image.damaged = True
     return None
 
 
 @lru_cache(maxsize=4096)
-def _tidy(label: str) -> str:
+def tidy(label: str) -> str:
     """Spellings that look the same are one class."""
     visible = re.sub(r"\x1b\[[\d;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]", "", unicodedata.normalize("NFC", label))
     return " ".join(visible.split()) or UNNAMED
 
 
-def _join(objects: list[Annotation], placed: list[tuple[Mark, Annotation]], claim: Claim) -> None:
-    """Add one file's objects. One that an earlier file gave only gains an outline or a flag."""
+def _join(objects: list[Annotation], placed: list[tuple[RawAnnotation, Annotation]], claim: Claim) -> None:
+    """Add one file's objects. One that an earlier file gave only gains an outline, landmarks or a flag."""
     if not objects or not placed:
         objects += [item for _, item in placed]
         return
     earlier, taken = np.array([item.box for item in objects]), set[int]()
-    for mark, item in placed:
-        box = np.array([item.box])
-        gaps = abs(earlier - box).max(axis=1)
-        near = np.flatnonzero((gaps <= _SAME_PIXELS) | (iou(box, earlier)[0] >= _SAME_OVERLAP))
+    for raw, item in placed:
+        gaps = abs(earlier - item.box).max(axis=1)
+        near = np.flatnonzero((gaps <= SAME_PIXELS) | _overlapping(raw, np.array(item.box), earlier))
         free = sorted(set(near.tolist()) - taken, key=lambda index: gaps[index])
-        same = [i for i in free if mark.numbered or objects[i].label.casefold() == item.label.casefold()]
+        same = [i for i in free if raw.unnamed or objects[i].label.casefold() == item.label.casefold()]
         if same:
-            twin = objects[same[0]]
-            objects[same[0]] = replace(twin, polygons=twin.polygons or item.polygons, ignore=twin.ignore or item.ignore)
+            objects[same[0]] = _merged(objects[same[0]], item)
             taken.add(same[0])
             continue
-        if free and gaps[free[0]] <= _SAME_PIXELS:
+        if free and gaps[free[0]] <= SAME_PIXELS:
             labels = f"{item.label} here and {objects[free[0]].label} elsewhere"
-            claim.reading.report(f"One box on {claim.sheet.title} is {labels}. Both are kept.", mark.line)
+            claim.reading.report(f"One box on {claim.image.title} is {labels}. Both are kept.", raw.line)
         objects.append(item)
+
+
+def _overlapping(raw: RawAnnotation, box: Array, earlier: Array) -> Array:
+    if raw.boxless:
+        margin = _MARGIN * (earlier[:, 2:] - earlier[:, :2]) + SAME_PIXELS
+        return ((earlier[:, :2] - margin <= box[:2]) & (box[2:] <= earlier[:, 2:] + margin)).all(axis=1)
+    return iou(box[None], earlier)[0] >= (_MASK_OVERLAP if raw.unnamed and raw.polygons else _SAME_OVERLAP)
+
+
+def _merged(first: Annotation, second: Annotation) -> Annotation:
+    return replace(
+        first,
+        polygons=first.polygons or second.polygons,
+        ignore=first.ignore or second.ignore,
+        landmarks=second.landmarks if first.landmarks is None else first.landmarks,
+        name=first.name or second.name,
+    )

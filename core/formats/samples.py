@@ -12,26 +12,28 @@ SAMPLE_DATA = Path(__file__).resolve().parents[2] / "sample_data"
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleInfo:
     title: str
     description: str
 
 
+Sample = SampleInfo
+
 SAMPLES = {
-    "scenes": Sample(
+    "scenes": SampleInfo(
         "Swans, teapots and geckos",
         "Synthetic scenes with exact outlines. The swans raise their necks, and the geckos bend from nose to tail.",
     ),
-    "coins": Sample(
+    "coins": SampleInfo(
         "Greek coins",
         "A real photograph of 24 coins from Pompeii, cut in two: one half trains and the other tests. "
         "The boxes are model-labelled.",
     ),
-    "worms": Sample(
+    "worms": SampleInfo(
         "Worms, live and dead",
         "Real wells of C. elegans, which bend and cross. From BBBC010, by Ausubel's lab and the Broad Institute.",
     ),
-    "nuclei": Sample(
+    "nuclei": SampleInfo(
         "Cell nuclei",
         "Real fluorescent nuclei of many sizes, some touching. From BBBC038, by Carpenter's lab, Broad Institute.",
     ),
@@ -40,11 +42,16 @@ SAMPLES = {
 
 @cache
 def load_sample(name: str = "scenes") -> Dataset:
-    """The training photos and then the test photos, each with its `split` set."""
+    """A bundled data set: its training photos and then its test photos, each with its `split` set.
+
+    Args:
+        name: `scenes`, `coins`, `worms` or `nuclei`.
+    """
     if name not in SAMPLES:
         raise ShapewrightError(f"There is no sample called {name!r}. Choose from: {', '.join(SAMPLES)}.")
     parts = {split: load_dataset(SAMPLE_DATA / name / f"{split}.json") for split in ("train", "test")}
     return Dataset(
         tuple(replace(photo, split=split) for split, part in parts.items() for photo in part.photos),
         tuple(problem for part in parts.values() for problem in part.problems),
+        parts["train"].classes,
     )

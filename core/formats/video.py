@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 
@@ -14,17 +15,17 @@ from ..data.dataset import Problem
 from ..data.images import shrink
 from ..data.limits import MAX_PIXELS
 from .documents import Unreadable
-from .files import File, Listing
+from .files import VIDEO_SUFFIXES, File, FileList
 
-_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv"})
 MAX_KEY_FRAMES = 10_000  # of one video
 # Only true containers: FFmpeg would also follow a playlist to other files and hosts.
 _CONTAINER = re.compile(
-    rb"....(ftyp|moov|mdat|free|wide|skip)|RIFF....AVI |\x1a\x45\xdf\xa3|\0\0\1[\xba\xb3]|\x30\x26\xb2\x75", re.S
+    rb"....(ftyp|moov|mdat|free|wide|skip)|RIFF....AVI |\x1a\x45\xdf\xa3|\x00\x00\x01[\xba\xb3]|\x30\x26\xb2\x75", re.S
 )
 _LOOKS_A_SECOND = 5
 _CUT = 30  # the mean change of a thumbnail's 8-bit values that starts a new shot
 _KEPT_SIDE = 640
+_SILENT = 0
 _DAMAGED = "The video is damaged or in a form that is not read. Save it as MP4."
 
 # FFmpeg would write its own complaints among our messages.
@@ -38,17 +39,21 @@ class Moment:
 
 
 def is_video(file: File) -> bool:
-    return file.suffix in _SUFFIXES
+    return file.suffix in VIDEO_SUFFIXES
 
 
 def key_frames(path: Path, every: float) -> Iterator[tuple[float, Array]]:
-    """The time and RGB pixels of the first frame of each shot, and of one frame `every` seconds within it."""
+    """The time and RGB pixels of the first frame of each shot, and of one frame `every` seconds within it.
+
+    A video that ends before it says that it does raises `Unreadable` after its last key frame.
+    """
     with path.open("rb") as file:
         if not _CONTAINER.match(file.read(16)):
             raise Unreadable(_DAMAGED)
-    level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    logging: Any = getattr(cv2.utils, "logging", cv2)  # OpenCV moved its log level in 4.13.
+    level = logging.setLogLevel(_SILENT)
     capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
-    cv2.utils.logging.setLogLevel(level)
+    logging.setLogLevel(level)
     try:
         rate, frames = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
         if not capture.isOpened() or not rate > 0:
@@ -56,7 +61,7 @@ def key_frames(path: Path, every: float) -> Iterator[tuple[float, Array]]:
         if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_PIXELS:
             raise Unreadable(f"The frames are over the limit of {MAX_PIXELS // 10**6} megapixels.")
         _check_count(min(frames / rate / every, frames))
-        count, last_look, last_key, before = 0, -every - 1, -every, None
+        count, last_look, last_key, before, seconds = 0, -every - 1, -every, None, 0.0
         while capture.grab():
             seconds = max(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, 0)
             due = seconds - last_key > every - 0.5 / rate
@@ -74,11 +79,16 @@ def key_frames(path: Path, every: float) -> Iterator[tuple[float, Array]]:
             last_look, before = seconds, thumbnail
         if not count:
             raise Unreadable(_DAMAGED)
+        # The count of frames is an estimate in some containers, so a small shortfall means nothing.
+        if seconds + 1 / rate < 0.9 * frames / rate - 0.2:
+            raise Unreadable(
+                f"The video ends after {seconds:.1f} of its {frames / rate:.1f} seconds. The rest is lost."
+            )
     finally:
         capture.release()
 
 
-def unpack_videos(listing: Listing, every: float) -> dict[Path, Moment]:
+def unpack_videos(listing: FileList, every: float) -> dict[Path, Moment]:
     """Replace each listed video with its key frames, as photos named like `clip.mp4#t=1.50` that lie where it lay."""
     videos, moments = list(filter(is_video, listing.files)), {}
     listing.files = [file for file in listing.files if not is_video(file)]

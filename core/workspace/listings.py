@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,19 +17,22 @@ PHOTO_FILE = r"[0-9a-f]{32}(\.[a-z0-9]{1,5})?"
 
 
 def to_listing(dataset: Dataset) -> Listing:
-    return Listing(tuple(map(to_stored, dataset.photos)), dataset.problems)
+    return Listing(
+        tuple(map(to_stored, dataset.photos)), dataset.problems, dict(dataset.classes), dict(dataset.landmark_names)
+    )
 
 
 def from_listing(listing: Listing, where: Path | Mapping[str, str]) -> Dataset:
     """`where` is the folder of the photos' files, or the path of each."""
-    return Dataset(tuple(from_stored(photo, where) for photo in listing.photos), listing.problems)
+    photos = tuple(from_stored(photo, where) for photo in listing.photos)
+    return Dataset(photos, listing.problems, listing.classes, listing.landmark_names)
 
 
 @lru_cache(maxsize=32)
 def content_key(dataset: Dataset) -> str:
     return digest(
         [
-            (photo.content_digest, photo.file_name, photo.objects, photo.labelled, photo.split)
+            (photo.content_digest, photo.file_name, photo.objects, photo.labelled, photo.split, photo.partial)
             for photo in dataset.photos
         ]
     )
@@ -55,10 +59,12 @@ def to_stored(photo: Photo) -> StoredPhoto:
             tuple(map(float, item.box)),
             tuple(tuple(np.asarray(ring, float).ravel().tolist()) for ring in item.polygons),
             bool(item.ignore),
+            None if item.landmarks is None else tuple(None if np.isnan(v) else float(v) for v in item.landmarks.flat),
+            item.name,
         )
         for item in photo.objects
     )
-    return StoredPhoto(photo.file_name, file_of(photo), photo.width, photo.height, objects, photo.labelled, photo.split)
+    return StoredPhoto(photo.file_name, file_of(photo), photo.width, photo.height, objects, **_facts(photo))
 
 
 def from_stored(stored: StoredPhoto, where: Path | Mapping[str, str]) -> Photo:
@@ -66,7 +72,7 @@ def from_stored(stored: StoredPhoto, where: Path | Mapping[str, str]) -> Photo:
         raise ShapewrightError("A data set is damaged: it names a photo outside its project.")
     source = where / stored.file if isinstance(where, Path) else Path(where[stored.file])
     objects = tuple(map(_annotation, stored.objects))
-    photo = Photo(stored.file_name, source, stored.width, stored.height, objects, stored.labelled, stored.split)
+    photo = Photo(stored.file_name, source, stored.width, stored.height, objects, **_facts(stored))
     vars(photo)["content_digest"] = stored.file[:32]  # known already, so the file need not be read for it
     return photo
 
@@ -74,4 +80,11 @@ def from_stored(stored: StoredPhoto, where: Path | Mapping[str, str]) -> Photo:
 def _annotation(stored: StoredObject) -> Annotation:
     x0, y0, x1, y1 = stored.box
     rings = tuple(np.reshape(ring, (-1, 2)) for ring in stored.polygons)
-    return Annotation(stored.label, (x0, y0, x1, y1), rings, stored.ignore)
+    landmarks = None if stored.landmarks is None else np.array(stored.landmarks, float).reshape(-1, 2)
+    return Annotation(stored.label, (x0, y0, x1, y1), rings, stored.ignore, landmarks, name=stored.name)
+
+
+def _facts(photo: Photo | StoredPhoto) -> dict[str, Any]:
+    """The fields that are stored just as they are."""
+    names = ("labelled", "split", "partial", "calibration", "image_id", "folder")
+    return {name: getattr(photo, name) for name in names}

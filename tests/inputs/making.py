@@ -68,11 +68,15 @@ def coco(name="a.jpg", size=(WIDTH, HEIGHT), **fields):
     }
 
 
+def one_based(box):
+    return box[0] + 1, box[1] + 1, box[2], box[3]
+
+
 def voc(*corners, name="a.jpg", size=(WIDTH, HEIGHT), extra=""):
     objects = "".join(
         f"\n<object><name>swan</name>{extra}<bndbox><xmin>{x0}</xmin><ymin>{y0}</ymin><xmax>{x1}</xmax><ymax>{y1}</ymax>"
         "</bndbox></object>"
-        for x0, y0, x1, y1 in corners or [BOX]
+        for x0, y0, x1, y1 in corners or [one_based(BOX)]
     )
     sides = f"<size><width>{size[0]}</width><height>{size[1]}</height></size>"
     return f"<annotation><filename>{name}</filename>{sides}{objects}</annotation>"

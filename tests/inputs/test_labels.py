@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from core.data.images import load_photo
-from core.formats.labels.masks import paint
 from core.formats.load import load_labels
+from core.geometry.polylines import fill_rings
 from tests.inputs import making
 from tests.inputs.making import BOX, EXPORTS, PHOTO, TRIANGLE, YOLO_ROW, boxes, coco, cvat, faults, labelme, voc
 
@@ -56,12 +56,13 @@ def test_files_that_disagree_on_a_class_are_reported(load):
 
 
 def test_voc_corners_are_read_ordered_and_clipped(load):
-    dataset = load({"a.xml": voc((48.5, 1, 60, "2.5e1"), (40, 50, 10, 20), (-5, 60, 500, 90))})
-    assert [item.box for item in dataset.photos[0].objects] == [(48.5, 1, 60, 25), BOX, (0, 60, 120, 80)]
+    dataset = load({"a.xml": voc((48.5, 1, 60, "2.5e1"), (40, 50, 11, 21), (-5, 60, 500, 90))})
+    assert [item.box for item in dataset.photos[0].objects] == [(47.5, 0, 60, 25), BOX, (0, 59, 120, 80)]
 
 
 def test_bad_boxes_are_listed_by_line_and_the_rest_loads(load):
-    dataset = load({"a.xml": voc((5, 5, 5, 9), BOX, ("x", 1, 2, 3), (200, 0, 300, 9), ("nan", 1, 2, 3))})
+    sound = making.one_based(BOX)
+    dataset = load({"a.xml": voc((5, 5, 5, 9), sound, ("x", 1, 2, 3), (200, 0, 300, 9), ("nan", 1, 2, 3))})
     assert boxes(dataset) == SWAN
     assert faults(dataset) == [("a.xml", 2), ("a.xml", 4), ("a.xml", 5), ("a.xml", 6)]
     assert "no area" in dataset.problems[0].message
@@ -96,9 +97,8 @@ def test_coco_run_lengths_give_the_mask_with_its_hole(load, packed):
     runs = np.diff([0, *np.flatnonzero(np.diff(mask.T.ravel())) + 1, mask.size]).tolist()
     counts = PACKED if packed else runs
     item = only(load({"c.json": coco(segmentation={"size": [80, 120], "counts": counts}, bbox=[])}))
-    paint(painted := np.zeros_like(mask), item.polygons, 1)
     assert item.box == (10, 20, 110, 70)
-    assert (painted == mask).all()
+    assert (fill_rings(item.polygons, 120, 80) == mask).all()
 
 
 def test_coco_ids_that_lead_nowhere_or_to_two_photos_are_listed(load):

@@ -6,7 +6,6 @@ import pytest
 
 from core.base.errors import ShapewrightError
 from core.data import limits
-from core.formats import files
 from core.formats.load import load_dataset
 from tests.inputs.making import PHOTO, boxes, coco, encoded, faults, labelme, voc, write, zipped
 
@@ -35,7 +34,7 @@ def test_a_zip_bomb_is_refused_before_anything_is_written(tmp_path, monkeypatch)
 
 
 def test_too_many_files_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_FILES", 3)
+    monkeypatch.setattr(limits, "MAX_FILES", 3)
     many = {f"{number}.jpg": PHOTO for number in range(4)}
     for source in (write(tmp_path / "folder", many), write(tmp_path / "zip", {"a.zip": zipped(many)})):
         with pytest.raises(ShapewrightError, match="more files than the limit"):

@@ -90,7 +90,7 @@ def test_rotated_photos_are_upright(load, orientation, kind):
 @pytest.mark.parametrize("orientation", [5, 6, 7, 8])
 def test_boxes_in_the_stored_frame_follow_the_object(load, orientation):
     rows, columns = np.nonzero(np.asarray(PICTURE.transpose(STORED[orientation]))[..., 1] < 100)
-    stored = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
+    stored = columns.min() + 1, rows.min() + 1, columns.max() + 1, rows.max() + 1
     dataset = load({"a.xml": voc(stored, size=(80, 120))}, turned(orientation))
     assert (boxes(dataset), dataset.problems) == ({"a.jpg": [("swan", *BOX)]}, ())
 

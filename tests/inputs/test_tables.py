@@ -32,7 +32,7 @@ def test_tables_as_people_save_them(load, text):
         (f"{HEADER}\n\na.jpg,swan,10,,40,50", 3, "missing"),
         (f"{HEADER},xmin\na.jpg,swan,10,20,40,50,3", 1, "Two columns"),
         ("class,xmin,ymin,xmax,ymax\nswan,10,20,40,50", 1, "names the photo"),
-        (f"{HEADER}\na.jpg,sw\xe4n,10,20,40,50".encode("cp1252"), 2, "UTF-8"),
+        (f"{HEADER}\na.jpg,\u9ce5\u3001,10,20,40,50".encode("shift_jis"), None, "UTF-8"),
         (f"{HEADER}\na.jpg,swan,10,20,1.040,50".replace(",", ";"), 2, "thousands or decimals"),
         (HEADER, 1, "no rows"),
         ("", None, "empty"),

@@ -10,7 +10,7 @@ from ..files import PHOTO_SUFFIXES, split_suffix
 from ..splits import split_of
 from ..tables import Row, check_points, column_key, csv_text, decimal_mark, parse_number, read_rows
 from . import via
-from .records import UNNAMED, Mark, Reading, Sheet, declared_size, flag, number, points, ring
+from .records import UNNAMED, RawAnnotation, RawImage, Reading, declared_size, flag, number, points, ring
 
 # Headings as `column_key` gives them, likeliest first.
 _HEADINGS = {
@@ -19,6 +19,7 @@ _HEADINGS = {
     "ignore": "ignore difficult iscrowd isgroupof",
     "split": "split set subset",
     "polygons": "polygons",
+    "score": "score confidence conf",
     "photo_width": "imagewidth imgwidth width",
     "photo_height": "imageheight imgheight height",
 }
@@ -47,7 +48,7 @@ def read(reading: Reading) -> None:
             box = [_column(keys, names) for names in headings]
             if None not in box:
                 return _read_body(reading, body, header, keys, layout, box)
-    if rows and _is_retinanet(rows[0]):
+    if any(map(_is_retinanet, rows)) and split_suffix(rows[0][0])[1].lower() in PHOTO_SUFFIXES:
         header = Row(0, ["filename", "xmin", "ymin", "xmax", "ymax", "class"])
         return _read_body(reading, rows, header, header.cells, "corners", [1, 2, 3, 4])
     raise Unreadable(
@@ -63,7 +64,10 @@ def _is_retinanet(row: Row) -> bool:
     """Its rows are `photo, x0, y0, x1, y1, class`, with no header."""
     is_photo = split_suffix(row[0])[1].lower() in PHOTO_SUFFIXES
     return (
-        is_photo and len(row.cells) == 6 and all(cell[:1].isdigit() for cell in row.cells[1:5]) and row[5][:1].isalpha()
+        is_photo
+        and len(row.cells) == 6
+        and all(cell.lstrip("-")[:1].isdigit() for cell in row.cells[1:5])
+        and row[5][:1].isalpha()
     )
 
 
@@ -78,7 +82,7 @@ def _read_body(
         if column is not None and keys.count(keys[column]) > 1:
             raise Unreadable(f"Two columns are headed {header[column]!r}. Remove or rename one.", header.line)
 
-    sheets: dict[str, Sheet] = {}
+    images: dict[str, RawImage] = {}
     mark = decimal_mark(row[column] for row in rows for column in box)
     if not mark:
         check_points(rows, box)
@@ -87,21 +91,23 @@ def _read_body(
         if not name:
             reading.report("The row is left out. It names no photo.", row.line)
             continue
-        if name not in sheets:
+        if name not in images:
             size = _size(row[columns["photo_width"]], row[columns["photo_height"]])
-            sheets[name] = reading.sheet(name, size=size, split=split_of([row[columns["split"]]]), line=row.line)
-        with reading.attempt("The row", sheets[name], row.line):
+            images[name] = reading.add_image(name, size=size, split=split_of([row[columns["split"]]]), line=row.line)
+        with reading.attempt("The row", images[name], row.line):
             if any(row.cells[len(header.cells) :]):
                 raise Unreadable("It has more cells than the header. Put quotes round values that hold a comma.")
-            if any(row[column] for column in box):  # a row with no box marks a background photo
+            if any(row[column] for column in box):  # a row with no box means a background photo
                 values = [number(row[column], mark) for column in box]
-                sheets[name].marks.append(_mark(row, columns, _corners(layout, *values)))
+                images[name].annotations.append(_annotation(row, columns, _corners(layout, *values)))
             elif row[columns["label"]] or len(row.cells) < len(header.cells):
                 raise Unreadable("It has no box.")
 
-    reach = max((abs(value) for sheet in sheets.values() for item in sheet.marks for value in item.box), default=0)
-    for sheet in sheets.values():
-        sheet.relative = reach <= _FRACTION
+    reach = max(
+        (abs(value) for image in images.values() for item in image.annotations for value in item.box), default=0
+    )
+    for image in images.values():
+        image.relative = reach <= _FRACTION
 
 
 def _size(width: str, height: str) -> tuple[float, float] | None:
@@ -118,11 +124,14 @@ def _corners(layout: str, x: float, y: float, a: float, b: float) -> tuple[float
     return (x, y, x + a, y + b) if layout == "corner" else (x, y, a, b)
 
 
-def _mark(row: Row, columns: dict[str, int | None], box: tuple[float, ...]) -> Mark:
+def _annotation(row: Row, columns: dict[str, int | None], box: tuple[float, ...]) -> RawAnnotation:
     rings = tuple(found for values in json.loads(row[columns["polygons"]] or "[]") for found in ring(points(values)))
     if columns["label"] is not None and not row[columns["label"]]:
         raise Unreadable("It has no class.")
-    return Mark(row[columns["label"]] or UNNAMED, box, rings, flag(row[columns["ignore"]]), row.line)
+    scored = row[columns["score"]] not in ("", "1")  # Open Images gives its labels a confidence of 1.
+    return RawAnnotation(
+        row[columns["label"]] or UNNAMED, box, rings, flag(row[columns["ignore"]]), row.line, scored=scored
+    )
 
 
 def write(photos: Sequence[Photo]) -> str:

@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from ...data.dataset import Problem
 from ..documents import DAMAGE, Unreadable, read_yaml
@@ -20,7 +21,12 @@ _CODES = re.compile(r".*class-descriptions.*\.csv", re.I)
 class ClassList:
     file: File
     names: dict[int, str]
-    keypoints: bool = False  # rows go on after the box with keypoints, not with a polygon
+    keypoints: tuple[int, int] | None = None  # how many follow the box in a row, and how many numbers each has
+    landmark_names: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {name: index for index, name in self.names.items()}
 
 
 def is_class_list(file: File) -> bool:
@@ -82,6 +88,16 @@ def _read(file: File) -> ClassList | None:
     names = document["names"]
     try:
         pairs = names.items() if isinstance(names, dict) else enumerate([names] if isinstance(names, str) else names)
-        return ClassList(file, {int(index): text(name) for index, name in pairs}, "kpt_shape" in document)
+        named = {int(index): text(name) for index, name in pairs}
     except DAMAGE as error:
         raise Unreadable("Its `names` is neither a list of names nor numbers with names.") from error
+    if "kpt_shape" not in document:
+        return ClassList(file, named)
+    try:
+        count, columns = map(int, document["kpt_shape"])
+        if count < 1 or columns not in (2, 3):
+            raise ValueError
+        parts = {named[int(index)]: tuple(map(text, own)) for index, own in document.get("kpt_names", {}).items()}
+    except DAMAGE as error:
+        raise Unreadable("Its `kpt_shape` is not a count followed by 2 or 3, or its `kpt_names` is damaged.") from error
+    return ClassList(file, named, (count, columns), parts)

@@ -1,6 +1,7 @@
-"""COCO JSON: boxes, polygons, run-length masks and crowds."""
+"""COCO JSON: boxes, polygons, run-length masks, keypoints and crowds."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,70 +12,119 @@ from ...geometry.polylines import signed_area
 from ..documents import Unreadable
 from ..results import xywh
 from ..splits import split_of
-from .masks import mask_from_runs, mask_mark, unpack_runs
-from .records import UNNAMED, Mark, Reading, Sheet, bounds, declared_size, flag, number, points, ring, text
+from .masks import mask_from_runs, trace, union, unpack_runs
+from .records import (
+    UNNAMED,
+    RawAnnotation,
+    RawImage,
+    Reading,
+    bounds,
+    declared_size,
+    flag,
+    from_landmarks,
+    keypoints,
+    number,
+    points,
+    ring,
+    text,
+)
+
+_ID = re.compile(r"[0-9]{1,18}")
 
 
 def read(reading: Reading, document: dict[str, Any]) -> None:
     names: dict[str, str] = {}
+    landmark_names = {}
     for count, category in enumerate(document.get("categories") or (), 1):
         with reading.attempt(f"Category {count}"):
-            names[text(category["id"])] = text(category["name"])
+            names[text(category["id"])] = name = text(category["name"])
+            if parts := category.get("keypoints"):
+                landmark_names[name] = tuple(map(text, parts))
+    reading.classes = {name: int(key) for key, name in names.items() if _ID.fullmatch(key)}
+    reading.landmark_names = landmark_names
+    info = document.get("info")
+    reading.upright = isinstance(info, dict) and info.get("contributor") == "Label Studio"
 
-    sheets: dict[str, Sheet] = {}
+    images: dict[str, RawImage] = {}
     shared_ids = set()
-    for count, image in enumerate(document["images"], 1):
+    for count, entry in enumerate(document["images"], 1):
         with reading.attempt(f"Image {count}"):
-            key, name = text(image["id"]), text(image.get("file_name") or image.get("coco_url") or image["file_name"])
-            if key in sheets and sheets[key].title == name:
+            key, name = text(entry["id"]), text(entry.get("file_name") or entry.get("coco_url") or entry["file_name"])
+            if key in images and images[key].title == name:
                 continue
-            size = declared_size(image.get("width"), image.get("height"))
-            split = split_of([text(image.get("split"))])
-            sheet = reading.sheet(name, size=size, split=split, labelled="annotations" in document)
-            if sheets.setdefault(key, sheet) is not sheet:
+            size = declared_size(entry.get("width"), entry.get("height"))
+            split = split_of([text(entry.get("split"))])
+            image = reading.add_image(name, size=size, split=split, labelled="annotations" in document)
+            image.id = int(key) if _ID.fullmatch(key) else None
+            if images.setdefault(key, image) is not image:
                 shared_ids.add(key)
-                sheet.damaged = True
+                image.damaged = True
 
     for count, row in enumerate(document.get("annotations") or (), 1):
         owner = None
         with reading.attempt(f"Annotation {count}"):
-            if (key := text(row["image_id"])) not in sheets:
+            if (key := text(row["image_id"])) not in images:
                 raise Unreadable(f"No image has the id {key}.")
-            owner = sheets[key]
+            owner = images[key]
         if owner:
             with reading.attempt(f"Annotation {count}, on {owner.title},", owner):
                 if key in shared_ids:
                     raise Unreadable(f"Several images have the id {key}.")
-                owner.marks.append(_mark(reading, row, names, count))
+                owner.annotations.append(_annotation(reading, row, names, count))
 
 
-def _mark(reading: Reading, row: dict[str, Any], names: dict[str, str], count: int) -> Mark:
+def _annotation(reading: Reading, row: dict[str, Any], names: dict[str, str], count: int) -> RawAnnotation:
     category = text(row.get("category_id"))
     if names and category not in names:
         raise Unreadable(f"No category has the id {category!r}.")
-    ignore = flag(row.get("iscrowd")) or flag(row.get("ignore"))
-    mark = Mark(names.get(category) or category or UNNAMED, (), ignore=ignore, numbered=not names)
+    ignore = _is_crowd(reading, row) or flag(row.get("ignore"))
+    raw = RawAnnotation(
+        names.get(category) or category or UNNAMED,
+        (),
+        ignore=ignore,
+        unnamed=not names,
+        scored=row.get("score") is not None,
+    )
     if segmentation := row.get("segmentation"):
         with reading.attempt(f"The outline of annotation {count}"):
-            mark = _outlined(mark, segmentation)
+            raw = _outlined(raw, segmentation)
+    if values := row.get("keypoints"):
+        with reading.attempt(f"The list of keypoints of annotation {count}"):
+            raw = replace(raw, landmarks=keypoints(values))
     if box := row.get("bbox"):
         if not isinstance(box, list) or len(box) != 4:
             raise Unreadable("Its bbox is not four numbers.")
         x, y, width, height = map(number, box)
-        return replace(mark, box=(x, y, x + width, y + height))
-    if not mark.box:
+        return replace(raw, box=(x, y, x + width, y + height))
+    if not raw.box and raw.landmarks is not None:
+        return from_landmarks(raw.label, raw.landmarks, ignore=ignore, scored=raw.scored)
+    if not raw.box:
         raise Unreadable("It has neither a bbox nor an outline.")
-    return mark
+    return raw
 
 
-def _outlined(mark: Mark, segmentation: Any) -> Mark:
+def _is_crowd(reading: Reading, row: dict[str, Any]) -> bool:
+    """CVAT, which is known by its `occluded` attribute, sets `iscrowd` on every mask that was painted with a brush."""
+    if not flag(row.get("iscrowd")):
+        return False
+    attributes = row.get("attributes")
+    if not (isinstance(row.get("segmentation"), dict) and isinstance(attributes, dict) and "occluded" in attributes):
+        return True
+    if any(flag(attributes.get(name)) for name in ("iscrowd", "is_crowd", "crowd")):
+        return True
+    reading.guess("CVAT marks every brush mask as a crowd. They are read as ordinary objects.")
+    return False
+
+
+def _outlined(raw: RawAnnotation, segmentation: Any) -> RawAnnotation:
     if isinstance(segmentation, dict):
         runs, (height, width) = segmentation["counts"], segmentation["size"]
         mask = mask_from_runs(unpack_runs(runs) if isinstance(runs, str) else runs, int(width), int(height)).T
-        return mask_mark(mark.label, mask, ignore=mark.ignore, numbered=mark.numbered)
-    lists = segmentation if isinstance(segmentation[0], list) else [segmentation]
-    rings = tuple(found for values in lists if values for found in ring(points(values)))
-    return replace(mark, box=bounds(*rings), polygons=rings) if rings else mark
+        rings = trace(mask)
+    else:
+        lists = segmentation if isinstance(segmentation[0], list) else [segmentation]
+        rings = union([ring(points(values)) for values in lists if values])
+    return replace(raw, box=bounds(*rings), polygons=rings) if rings else raw
 
 
 def write(photos: Sequence[Photo]) -> str:

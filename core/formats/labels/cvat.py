@@ -5,21 +5,22 @@ from typing import TYPE_CHECKING
 
 from ..documents import line_of
 from ..splits import split_of
-from .masks import mask_from_runs, mask_mark
+from .masks import from_mask, grouped, mask_from_runs
 from .records import (
     UNNAMED,
-    Mark,
+    RawAnnotation,
+    RawImage,
     Reading,
-    Sheet,
     declared_size,
     ellipse,
     flag,
-    grouped,
+    from_rectangle,
+    from_shape,
     not_an_area,
     number,
     points,
-    rectangle_mark,
-    shape_mark,
+    says_empty,
+    text,
 )
 
 if TYPE_CHECKING:
@@ -27,31 +28,35 @@ if TYPE_CHECKING:
 
 
 def read(reading: Reading, root: "Element") -> None:
-    for image in root.findall("image"):
-        size = declared_size(image.get("width"), image.get("height"))
-        sheet = reading.sheet(
-            image.get("name"), size=size, split=split_of([image.get("subset", "")]), line=line_of(image)
+    declared = dict.fromkeys(text(name.text) for name in root.iterfind("meta//labels/label/name"))
+    reading.classes = {name: index for index, name in enumerate(declared)}
+    for element in root.findall("image"):
+        size = declared_size(element.get("width"), element.get("height"))
+        image = reading.add_image(
+            element.get("name"), size=size, split=split_of([element.get("subset", "")]), line=line_of(element)
         )
-        marks = []
-        for shape in image:
+        annotations = []
+        for shape in element:
             if shape.tag != "tag":
-                with reading.attempt(f"A {shape.tag} on {sheet.title}", sheet, line_of(shape)):
+                with reading.attempt(f"A {shape.tag} on {image.title}", image, line_of(shape)):
                     # People also group separate objects, so only outlines are joined.
                     group = shape.get("group_id", "") if shape.tag in ("polygon", "mask") else ""
-                    marks.append((group.strip().lstrip("0"), _mark(shape, shape.get("label"))))
-        sheet.marks = grouped(marks)
+                    annotations.append((group.strip().lstrip("0"), _annotation(shape, shape.get("label"))))
+        image.annotations = grouped(annotations)
+        image.labelled = says_empty(reading, image, [text(tag.get("label")) for tag in element.findall("tag")])
 
-    frames: dict[str, Sheet] = {}
+    size = declared_size(root.findtext("meta//original_size/width"), root.findtext("meta//original_size/height"))
+    frames: dict[str, RawImage] = {}
     for track in root.findall("track"):
         for shape in track:
             if not flag(shape.get("outside")):
                 name = f"frame_{shape.get('frame', '').zfill(6)}"
-                frames[name] = sheet = frames.get(name) or reading.sheet(name, line=line_of(shape))
-                with reading.attempt(f"A {shape.tag} on {name}", sheet, line_of(shape)):
-                    sheet.marks.append(_mark(shape, track.get("label")))
+                frames[name] = image = frames.get(name) or reading.add_image(name, size=size, line=line_of(shape))
+                with reading.attempt(f"A {shape.tag} on {name}", image, line_of(shape)):
+                    image.annotations.append(_annotation(shape, track.get("label")))
 
 
-def _mark(shape: "Element", label: str | None) -> Mark:
+def _annotation(shape: "Element", label: str | None) -> RawAnnotation:
     def values(*names: str) -> list[float]:
         return [number(shape.attrib[name]) for name in names]
 
@@ -60,16 +65,16 @@ def _mark(shape: "Element", label: str | None) -> Mark:
     match shape.tag:
         case "box":
             x0, y0, x1, y1 = box = values("xtl", "ytl", "xbr", "ybr")
-            return rectangle_mark(label, box, degrees, ((x0 + x1) / 2, (y0 + y1) / 2), ignore=ignore, line=line)
+            return from_rectangle(label, box, degrees, ((x0 + x1) / 2, (y0 + y1) / 2), ignore=ignore, line=line)
         case "polygon" | "polyline":
             corners = points(re.split("[;,]", shape.attrib["points"].strip("; ")))
-            return shape_mark(label, corners, closed=shape.tag == "polygon", ignore=ignore, line=line)
+            return from_shape(label, corners, closed=shape.tag == "polygon", ignore=ignore, line=line)
         case "ellipse":
-            return shape_mark(
+            return from_shape(
                 label, ellipse(*values("cx", "cy", "rx", "ry"), degrees=degrees), ignore=ignore, line=line
             )
         case "mask":
             left, top, width, height = values("left", "top", "width", "height")
             mask = mask_from_runs([int(run) for run in shape.attrib["rle"].split(",")], int(height), int(width))
-            return mask_mark(label, mask, left, top, ignore=ignore, line=line)
+            return from_mask(label, mask, left, top, ignore=ignore, line=line)
     raise not_an_area(shape.tag)

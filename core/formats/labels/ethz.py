@@ -2,7 +2,7 @@
 
 from ..documents import Unreadable
 from .lines import fields_of, read_lines
-from .records import UNNAMED, Mark, Reading, number
+from .records import UNNAMED, RawAnnotation, Reading, number
 
 
 def read(reading: Reading) -> None:
@@ -12,10 +12,10 @@ def read(reading: Reading) -> None:
     folder = file.place[-1] if file.place else UNNAMED
     label = folder if label.casefold() in ("", folder.casefold()) else label
     lines = read_lines(file.path)
-    sheet = reading.sheet(stem=stem)
+    image = reading.add_image(stem=stem)
     for line, content in lines:
-        with reading.attempt("The line", sheet, line):
+        with reading.attempt("The line", image, line):
             corners = tuple(map(number, fields_of(content)))
             if len(corners) != 4:
                 raise Unreadable(f"It has {len(corners)} numbers, not the four of x0 y0 x1 y1.")
-            sheet.marks.append(Mark(label, corners, line=line))
+            image.annotations.append(RawAnnotation(label, corners, line=line))

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from ..documents import DAMAGE, Unreadable, read_json, read_xml
-from ..files import File
+from ..files import RAW_SUFFIXES, VIDEO_SUFFIXES, File
 from ..tables import column_key
-from . import box_table, caltech, coco, cvat, ethz, label_studio, labelme, via, voc, yolo
+from . import box_table, caltech, coco, cvat, dlib, ethz, label_studio, labelme, via, voc, yolo
 from .class_lists import ClassLists
 from .records import Reading
 
@@ -27,10 +27,10 @@ def read_labels(file: File, classes: ClassLists) -> Reading:
         reading.report(error.cause, error.line)
     except DAMAGE:
         reading.report("The file is damaged: a part that its format needs is missing or of the wrong kind.")
-        for sheet in reading.sheets:
-            sheet.damaged = True
-    for sheet in reading.sheets if classes.codes else ():
-        sheet.marks = [replace(mark, label=classes.codes.get(mark.label, mark.label)) for mark in sheet.marks]
+        for image in reading.images:
+            image.damaged = True
+    for image in reading.images if classes.codes else ():
+        image.annotations = [replace(raw, label=classes.codes.get(raw.label, raw.label)) for raw in image.annotations]
     return reading
 
 
@@ -42,6 +42,12 @@ def _read(reading: Reading, classes: ClassLists) -> None:
         raise Unreadable("A spreadsheet is not read. Save it as CSV UTF-8.")
     if file.suffix in (".tps", ".pts"):
         raise Unreadable(f"The file holds landmarks, not boxes. {box_table.FOR_SHAPES}")
+    if file.suffix in VIDEO_SUFFIXES:
+        reading.guess("A video is left out. Only classification reads videos, so save its frames as photos.")
+        return
+    if file.suffix in RAW_SUFFIXES:
+        reading.guess("A camera's or a microscope's own format is not read. Save it as TIFF.")
+        return
     if file.suffix in _OTHER_SUFFIXES and not file.named:
         return
     if not start and file.suffix in (".json", ".xml", ".csv", ".mat"):
@@ -70,8 +76,10 @@ def _read_xml(reading: Reading) -> None:
         voc.read(reading, root)
     elif root.tag == "annotations":
         cvat.read(reading, root)
+    elif root.tag == "dataset":
+        dlib.read(reading, root)
     else:
-        raise Unreadable("The XML is neither Pascal VOC nor CVAT.")
+        raise Unreadable("The XML is not labels in the format of Pascal VOC, CVAT or dlib.")
 
 
 def _read_json(reading: Reading, document: Any) -> None:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from json import JSONDecodeError
@@ -11,18 +11,19 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Array
-from ...data.dataset import Problem
+from ...data.dataset import Calibration, Problem
 from ..documents import DAMAGE, Unreadable
 from ..files import File
 from ..tables import parse_number
 
 UNNAMED = "object"
+_EMPTY_TAGS = ("background", "negative", "empty", "none", "nothing")
 _PLAIN = re.compile(r"-?\d+(\.\d+)?")
 _FAR = 1e9  # no coordinate is this large, and sums of smaller ones stay finite
 
 
 @dataclass(frozen=True)
-class Mark:
+class RawAnnotation:
     """One object in its file's own coordinates. The corners of `box` may come in any order."""
 
     label: str
@@ -30,11 +31,15 @@ class Mark:
     polygons: tuple[Array, ...] = ()
     ignore: bool = False
     line: int | None = None
-    numbered: bool = False  # the label is a class number whose name is not known
+    unnamed: bool = False  # The label is a class number or a stand-in, so another file may know better.
+    landmarks: Array | None = None  # (p, 2), with NaN where one is missing
+    boxless: bool = False  # The file gives only landmarks, and `box` is their bounds.
+    scored: bool = False  # It has a confidence, so a detector made it.
+    name: str = ""
 
 
 @dataclass(eq=False)
-class Sheet:
+class RawImage:
     """All that one file says about one photo."""
 
     names: tuple[str, ...] = ()  # what the file calls the photo, likeliest first
@@ -47,7 +52,10 @@ class Sheet:
     line: int | None = None
     embedded: bool = False  # the file holds the photo itself
     damaged: bool = False  # something was left out, so the photo is no safe negative
-    marks: list[Mark] = field(default_factory=list)
+    y_up: bool = False  # y is measured upwards from the bottom edge
+    id: int | None = None
+    calibration: Calibration | None = None
+    annotations: list[RawAnnotation] = field(default_factory=list)
 
     @property
     def title(self) -> str:
@@ -59,19 +67,27 @@ class Reading:
     """One label file, read."""
 
     file: File
-    sheets: list[Sheet] = field(default_factory=list)
+    images: list[RawImage] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     tentative: bool = False  # any text file could look like this one, so it counts only if a photo bears its name
+    guesses: list[Problem] = field(default_factory=list)
+    upright: bool = False  # Its tool shows photos upright, whatever size it declares.
+    classes: Mapping[str, int] = field(default_factory=dict)  # as the file declares and numbers them
+    landmark_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
-    def sheet(self, *names: object, **fields: Any) -> Sheet:
-        self.sheets.append(Sheet(tuple(filter(None, map(text, names))), **fields))
-        return self.sheets[-1]
+    def add_image(self, *names: object, **fields: Any) -> RawImage:
+        self.images.append(RawImage(tuple(filter(None, map(text, names))), **fields))
+        return self.images[-1]
 
     def report(self, message: str, line: int | None = None) -> None:
         self.problems.append(Problem(self.file.name, message, line))
 
+    def guess(self, message: str, line: int | None = None) -> None:
+        """Say how something ambiguous was read. The same message from many files is shown once."""
+        self.guesses.append(Problem(self.file.name, message, line))
+
     @contextmanager
-    def attempt(self, what: str, sheet: Sheet | None = None, line: int | None = None) -> Iterator[None]:
+    def attempt(self, what: str, image: RawImage | None = None, line: int | None = None) -> Iterator[None]:
         """A fault inside leaves out `what` and is reported; the rest of the file loads."""
         try:
             yield
@@ -85,8 +101,8 @@ class Reading:
             else:
                 cause = "A field is missing or of the wrong kind."
             self.report(f"{what} is left out. {cause}", line)
-            if sheet:
-                sheet.damaged = True
+            if image:
+                image.damaged = True
 
 
 def text(value: object) -> str:
@@ -129,6 +145,25 @@ def points(values: Sequence[Any]) -> Array:
     return np.array([number(value) for value in flat]).reshape(-1, 2)
 
 
+def keypoints(values: Sequence[Any], columns: int = 3) -> Array | None:
+    """(p, 2) from COCO's and YOLO's x, y and visibility. A point that is not labelled is NaN; None if none is."""
+    if len(values) % columns:
+        raise Unreadable("Its keypoints do not come in threes of x, y and visibility.")
+    rows = np.array([number(value) for value in values]).reshape(-1, columns)
+    labelled: Any = rows[:, 2] > 0 if columns == 3 else (rows > 0).any(axis=1)
+    return np.where(labelled[:, None], rows[:, :2], np.nan) if labelled.any() else None
+
+
+def from_landmarks(label: str, landmarks: Array, **fields: Any) -> RawAnnotation:
+    """For a file that gives no box."""
+    placed = landmarks[~np.isnan(landmarks).any(axis=1)]
+    if not len(placed):
+        raise Unreadable("None of its landmarks is placed.")
+    return RawAnnotation(
+        label or UNNAMED, bounds(placed), unnamed=not label, landmarks=landmarks, boxless=True, **fields
+    )
+
+
 def ring(corners: Array) -> tuple[Array, ...]:
     """The polygon without a repeated first point, or nothing if it has under three corners."""
     if len(corners) > 1 and (corners[0] == corners[-1]).all():
@@ -141,16 +176,18 @@ def bounds(*curves: Array) -> tuple[float, ...]:
     return (*every.min(axis=0).tolist(), *every.max(axis=0).tolist())
 
 
-def shape_mark(label: str, corners: Array, *, closed: bool = True, **fields: Any) -> Mark:
+def from_shape(label: str, corners: Array, *, closed: bool = True, **fields: Any) -> RawAnnotation:
     """A polygon with its box, or for an open line the box alone."""
-    return Mark(label or UNNAMED, bounds(corners), ring(corners) if closed else (), **fields)
+    return RawAnnotation(label or UNNAMED, bounds(corners), ring(corners) if closed else (), **fields)
 
 
-def rectangle_mark(label: str, box: Sequence[float], degrees: float, pivot: Sequence[float], **fields: Any) -> Mark:
+def from_rectangle(
+    label: str, box: Sequence[float], degrees: float, pivot: Sequence[float], **fields: Any
+) -> RawAnnotation:
     """A rectangle turned clockwise about `pivot` becomes a polygon with an upright box."""
     if degrees % 360 == 0:
-        return Mark(label or UNNAMED, tuple(box), **fields)
-    return shape_mark(label, turned(box_corners(box), degrees, pivot), **fields)
+        return RawAnnotation(label or UNNAMED, tuple(box), **fields)
+    return from_shape(label, turned(box_corners(box), degrees, pivot), **fields)
 
 
 def box_corners(box: Sequence[float]) -> Array:
@@ -168,21 +205,13 @@ def turned(corners: Array, degrees: float, pivot: Sequence[float]) -> Array:
     return (corners - np.array(pivot)) @ np.array([[cos, sin], [-sin, cos]]) + np.array(pivot)
 
 
-def grouped(marks: Sequence[tuple[str, Mark]]) -> list[Mark]:
-    """Marks of one class that share a group id, which is not empty, are pieces of one object."""
-    groups: dict[object, list[Mark]] = {}
-    for index, (group, mark) in enumerate(marks):
-        groups.setdefault((group, mark.label) if group else index, []).append(mark)
-    return [
-        Mark(
-            pieces[0].label,
-            bounds(*(np.reshape(piece.box, (2, 2)) for piece in pieces)),
-            tuple(polygon for piece in pieces for polygon in piece.polygons),
-            any(piece.ignore for piece in pieces),
-            pieces[0].line,
-        )
-        for pieces in groups.values()
-    ]
+def says_empty(reading: Reading, image: RawImage, tags: Sequence[str]) -> bool:
+    """Whether a photo with these whole-photo tags is background if it has no object. A tag may name what it shows."""
+    if all(tag.casefold() in _EMPTY_TAGS for tag in tags):
+        return True
+    if not image.annotations:
+        reading.guess("Photos that have a tag but no box are taken as unlabelled, not as background.", image.line)
+    return False
 
 
 def not_an_area(kind: object) -> Unreadable:

@@ -6,7 +6,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..tables import Row
-from .records import Mark, Reading, Sheet, ellipse, flag, not_an_area, number, points, rectangle_mark, shape_mark, text
+from .records import (
+    RawAnnotation,
+    RawImage,
+    Reading,
+    declared_size,
+    ellipse,
+    flag,
+    from_rectangle,
+    from_shape,
+    not_an_area,
+    number,
+    points,
+    text,
+)
 
 # Attributes are named by the user. These usually hold the class; failing them, any that is filled in does.
 _CLASS_KEYS = ("class", "label", "labels", "category", "name", "type", "object")
@@ -27,21 +40,25 @@ def read(reading: Reading, entries: list[Any]) -> None:
         with reading.attempt(f"Entry {count}"):
             regions = entry["regions"] or []
             # VIA lists every photo of a project, whether or not anyone has looked at it.
-            sheet = reading.sheet(entry["filename"], labelled=bool(regions))
+            facts = entry.get("file_attributes")
+            size = declared_size(facts.get("width"), facts.get("height")) if isinstance(facts, dict) else None
+            image = reading.add_image(entry["filename"], size=size, labelled=bool(regions))
             for index, region in enumerate(regions.values() if isinstance(regions, dict) else regions, 1):
-                with reading.attempt(f"Region {index} of {sheet.title}", sheet):
-                    sheet.marks.append(_mark(region["shape_attributes"], region.get("region_attributes")))
+                with reading.attempt(f"Region {index} of {image.title}", image):
+                    image.annotations.append(_annotation(region["shape_attributes"], region.get("region_attributes")))
 
 
 def read_table(reading: Reading, columns: dict[str, int], rows: Sequence[Row]) -> None:
-    sheets: dict[str, Sheet] = {}
+    images: dict[str, RawImage] = {}
     for row in rows:
         name = row[columns.get("filename")]
-        sheets[name] = sheet = sheets.get(name) or reading.sheet(name, labelled=False, line=row.line)
-        with reading.attempt("The row", sheet, row.line):
+        images[name] = image = images.get(name) or reading.add_image(name, labelled=False, line=row.line)
+        with reading.attempt("The row", image, row.line):
             if shape := json.loads(row[columns["regionshapeattributes"]]):
-                sheet.marks.append(_mark(shape, json.loads(row[columns.get("regionattributes")] or "{}"), row.line))
-                sheet.labelled = True
+                image.annotations.append(
+                    _annotation(shape, json.loads(row[columns.get("regionattributes")] or "{}"), row.line)
+                )
+                image.labelled = True
 
 
 def _label(attributes: dict[str, Any]) -> str:
@@ -53,7 +70,7 @@ def _label(attributes: dict[str, Any]) -> str:
     return next((values[key] for key in (*_CLASS_KEYS, *sorted(values)) if key in values), "")
 
 
-def _mark(shape: dict[str, Any], attributes: dict[str, Any] | None, line: int | None = None) -> Mark:
+def _annotation(shape: dict[str, Any], attributes: dict[str, Any] | None, line: int | None = None) -> RawAnnotation:
     def values(*names: str) -> list[float]:
         return [number(shape[name]) for name in names]
 
@@ -61,13 +78,13 @@ def _mark(shape: dict[str, Any], attributes: dict[str, Any] | None, line: int | 
     match kind := text(shape["name"]).lower():
         case "rect":
             x, y, width, height = values("x", "y", "width", "height")
-            return rectangle_mark(label, (x, y, x + width, y + height), 0, (x, y), line=line)
+            return from_rectangle(label, (x, y, x + width, y + height), 0, (x, y), line=line)
         case "polygon" | "polyline":
             corners = points(list(zip(shape["all_points_x"], shape["all_points_y"], strict=True)))
-            return shape_mark(label, corners, closed=kind == "polygon", line=line)
+            return from_shape(label, corners, closed=kind == "polygon", line=line)
         case "circle":
-            return shape_mark(label, ellipse(*values("cx", "cy", "r", "r")), line=line)
+            return from_shape(label, ellipse(*values("cx", "cy", "r", "r")), line=line)
         case "ellipse":
             degrees = math.degrees(number(shape.get("theta", 0)))
-            return shape_mark(label, ellipse(*values("cx", "cy", "rx", "ry"), degrees=degrees), line=line)
+            return from_shape(label, ellipse(*values("cx", "cy", "rx", "ry"), degrees=degrees), line=line)
     raise not_an_area(kind)

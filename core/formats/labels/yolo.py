@@ -1,4 +1,4 @@
-"""YOLO text, Darknet's and Ultralytics': a class, then a centre and size or a polygon, as fractions of the photo."""
+"""YOLO text, Darknet's and Ultralytics': a class, then a box, a polygon or a pose, as fractions of the photo."""
 
 import json
 import re
@@ -6,69 +6,60 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...base.arrays import Array
 from ...data.dataset import Photo
 from ...geometry.polylines import closed_up
 from ..documents import Unreadable
 from .class_lists import ClassLists
 from .lines import fields_of, read_lines
-from .records import Mark, Reading, bounds, box_corners, number, points, ring
+from .masks import unbridged
+from .records import RawAnnotation, Reading, bounds, box_corners, number
+from .yolo_rows import layout_of
 
 _ROW = re.compile(r"\S{1,80}?([\s,;]+[-+]?[\d.][\d.e+-]*){4}", re.I)
-_REACH = 2  # a box may pass the border, but a fraction this large is in pixels
+_EXTRA = "Rows have more columns than their box or polygon needs, such as a track id. Those are passed over."
 
 
 def read(reading: Reading, classes: ClassLists) -> None:
     reading.tentative = True
-    sheet = reading.sheet(stem=reading.file.stem, relative=True, damaged=True)
+    image = reading.add_image(stem=reading.file.stem, relative=True, damaged=True)
     lines = read_lines(reading.file.path)
     if lines and not any(_ROW.match(content[:400]) for _, content in lines):
         raise Unreadable("No line is a YOLO row: a class, then x, y, width and height.", lines[0][0])
-    reading.tentative, sheet.damaged = not lines, False
+    reading.tentative, image.damaged = not lines, False
+    if known := classes.nearest(reading.file):
+        reading.classes, reading.landmark_names = known.numbers, known.landmark_names
     for line, content in lines:
-        with reading.attempt("The line", sheet, line):
-            sheet.marks.append(_mark(reading, classes, fields_of(content), line))
+        with reading.attempt("The line", image, line):
+            image.annotations.append(_annotation(reading, classes, fields_of(content), line))
 
 
-def _mark(reading: Reading, classes: ClassLists, fields: list[str], line: int) -> Mark:
+def _annotation(reading: Reading, classes: ClassLists, fields: list[str], line: int) -> RawAnnotation:
     known = classes.nearest(reading.file)
-    values = [number(field, ",") if "," in field else number(field) for field in fields[1:]]
-    # A fifth value is a confidence.
-    if len(values) == 5 or (known and known.keypoints):
-        values = values[:4]
-    if len(values) < 4 or len(values) % 2:
-        raise Unreadable(f"It has {len(fields)} fields: a box has 5, and a polygon an odd number from 7 up.")
-    if max(map(abs, values)) > _REACH:
-        raise Unreadable("YOLO wants fractions of the photo's size, from 0 to 1, and these look like pixels.")
+    row = layout_of(fields[1:], known.keypoints if known else None)
+    if row.extra:
+        reading.guess(_EXTRA, line)
+    if row.landmarks is not None and not (known and known.keypoints):
+        reading.guess("Rows are read as boxes with keypoints, though no data.yaml gives their kpt_shape.", line)
 
-    label, numbered = fields[0], False
+    label, unnamed = fields[0], False
     if not label[:1].isalpha():
         index = number(label)
         if index < 0 or not index.is_integer():
             raise Unreadable(f"{label} is no class number.")
         name = known.names.get(int(index)) if known else None
-        label, numbered = name or str(int(index)), not name
-        if numbered:
+        label, unnamed = name or str(int(index)), not name
+        if unnamed:
             classes.report_unnamed(reading.file, line, int(index))
+            reading.classes = {**reading.classes, label: int(index)}
 
-    if len(values) == 4:
-        x, y, width, height = values
-        box = x - width / 2, y - height / 2, x + width / 2, y + height / 2
-        return Mark(label, box, line=line, numbered=numbered)
-    corners = points(values)
-    return Mark(label, bounds(corners), _rings(corners), line=line, numbered=numbered)
-
-
-def _rings(corners: Array) -> tuple[Array, ...]:
-    """Undoes `write`: a plain box is no outline, and a row that comes back to its start goes on with another ring."""
-    if np.array_equal(corners, box_corners(bounds(corners))):
-        return ()
-    returns = np.flatnonzero((corners == corners[0]).all(axis=1))
-    if len(returns) < 3 or returns[-1] != len(corners) - 1:
-        return ring(corners)
-    pieces = [corners[: returns[1]], *(corners[a + 1 : b] for a, b in zip(returns[1:], returns[2:], strict=False))]
-    rings = tuple(found for piece in pieces for found in ring(piece))
-    return rings if len(rings) == len(pieces) else ring(corners)
+    if row.polygon is None:
+        x, y, width, height = row.box
+        box: tuple[float, ...] = x - width / 2, y - height / 2, x + width / 2, y + height / 2
+    else:
+        box = bounds(row.polygon)
+    # Among polygons, an object that has no outline is written as the corners of its box.
+    rings = () if row.polygon is None or np.array_equal(row.polygon, box_corners(box)) else unbridged(row.polygon)
+    return RawAnnotation(label, box, rings, line=line, unnamed=unnamed, landmarks=row.landmarks, scored=row.scored)
 
 
 def write(photo: Photo, classes: Sequence[str], *, polygons: bool) -> str:
