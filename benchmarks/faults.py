@@ -20,8 +20,9 @@ from core.data.dataset import Annotation, Dataset
 from core.formats.samples import load_sample
 from core.pipeline.model import load_model
 from core.pipeline.settings import Settings
+from core.workspace import records
 from core.workspace.archive import export_project, import_project
-from core.workspace.records import DataEntry, Run
+from core.workspace.records import DataEntry, ProjectEntry, Run
 from core.workspace.requests import Plan
 from core.workspace.store import Workspace
 from core.workspace.sweep import carry_out
@@ -43,8 +44,8 @@ def contents(root: Path) -> set[str]:
     """The ids of all that a workspace holds. Raises unless every record, photo and model opens and is whole."""
     workspace, ids = Workspace(root), set()
     projects = [*workspace.projects(), *workspace.projects(deleted=True)]
-    if len(projects) != len(list(root.glob("projects/[!.]*/project.zip"))):
-        raise ShapewrightError("A project does not open.")
+    for path in root.glob("projects/[!.]*/project.zip"):
+        records.load(ProjectEntry, path)
     for project in projects:
         for path in project.files(with_bin=True):
             if (

@@ -9,13 +9,14 @@ page.start("Projects")
 project = state.project()
 
 with st.sidebar:
-    manage.picker(project)
+    manage.picker()
 
 with page.advice():
-    manage.heading(project)
-    contents.current_work()
-    contents.job_list(project)
-    contents.data_sets(project)
+    if project or not state.project_id():
+        manage.heading(project)
+        contents.current_work()
+        contents.job_list(project)
+        contents.data_sets(project)
     if project:
         contents.run_list(project)
     recycling.draw(project)

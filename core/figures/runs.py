@@ -15,7 +15,7 @@ _ACROSS = 3
 
 
 def shapes_figure(model: Model) -> go.Figure:
-    """Each class's mean shapes, over the shapes that were matched in its training photos."""
+    """Draw each class's mean shapes, over the shapes that were matched in its training photos."""
     groups = [(number, one.label, group) for number, one in enumerate(model.classes) for group in one.outliners]
     groups = groups[:_MOST_SHAPES]
     across, down = min(len(groups), _ACROSS), math.ceil(len(groups) / _ACROSS)

@@ -1,4 +1,4 @@
-"""The runs of a sweep, from four sides."""
+"""Four views of a sweep's runs, and the plan of a sweep."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,18 +10,20 @@ import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
 from ..base.text import plot_text
+from ..evaluation.scores import LOWER_IS_BETTER
 from ..workspace.records import Run
-from ..workspace.results import METRICS, label_of, ranked, shown
+from ..workspace.results import METRICS, label_of, merit, ranked, shown
 from .drawing import lines
 from .theme import NEUTRAL, SCALE, new_figure, series_colour
 
-_MAX_LEVELS = 8  # a setting with more values than this is binned
+_MAX_LEVELS = 8  # A setting with more values than this is binned.
 _HEIGHT = 330
-_LEAST_SPAN = 0.04  # of a score's axis or colours, so that noise does not look like a finding
+# A score's axis or colours span at least this much, so that noise does not look like a finding.
+_LEAST_SPAN = 0.04
 
 
 def curves_figure(runs: Sequence[Run], metric: str, key: str) -> go.Figure:
-    """The score against one setting: a line for each value of the next setting, or else for each class."""
+    """Plot the score against one setting, with a line for each value of the next setting, or else for each class."""
     figure = new_figure(_HEIGHT, xaxis_title=plot_text(label_of(key)), yaxis_title=METRICS[metric], showlegend=True)
     figure.update_xaxes(_scale([run.settings[key] for run in runs]))
     figure.update_yaxes(autorangeoptions_include=_span(run.score(metric) for run in runs))
@@ -42,7 +44,7 @@ def curves_figure(runs: Sequence[Run], metric: str, key: str) -> go.Figure:
 
 
 def heat_figure(runs: Sequence[Run], metric: str, key: str) -> go.Figure:
-    """The mean score over two settings, or over one setting and the classes."""
+    """Plot the mean score over two settings, or over one setting and the classes."""
     other = next((other for other in runs[0].varied if other != key), None)
     columns, column_of = _levels([run.settings[key] for run in runs])
     if other:
@@ -66,16 +68,17 @@ def heat_figure(runs: Sequence[Run], metric: str, key: str) -> go.Figure:
     low, high = _span(score for row in grid for score in row)
     return figure.add_heatmap(
         x=list(map(plot_text, columns)), y=list(map(plot_text, rows)), z=grid, colorscale=SCALE, showscale=False,
-        zmin=low, zmax=high, xgap=3, ygap=3, texttemplate="%{z:.3f}", hoverongaps=False,
+        zmin=low, zmax=high, reversescale=metric in LOWER_IS_BETTER, xgap=3, ygap=3, texttemplate="%{z:.3f}",
+        hoverongaps=False,
         hovertemplate=f"%{{x}}, %{{y}}<br>{METRICS[metric]} %{{z:.3f}}<extra></extra>",
     )  # fmt: skip
 
 
 def trade_off_figure(runs: Sequence[Run], metric: str) -> go.Figure:
-    """The score against the time to detect. The line joins the runs that no other beats on both."""
+    """Plot the score against the time to detect. The line joins the runs that no other beats on both."""
     front: list[Run] = []
     for run in sorted(runs, key=lambda run: run.detect_seconds):
-        if not front or _score(run, metric) > _score(front[-1], metric):
+        if not front or merit(run, metric) > merit(front[-1], metric):
             front.append(run)
     figure = new_figure(_HEIGHT, xaxis_title="Detection, ms a photo", yaxis_title=METRICS[metric])
     figure.update_yaxes(autorangeoptions_include=_span(run.score(metric) for run in runs))
@@ -87,7 +90,7 @@ def trade_off_figure(runs: Sequence[Run], metric: str) -> go.Figure:
 
 
 def parallel_figure(runs: Sequence[Run], metric: str) -> go.Figure:
-    """Each run as a line through its settings, its time and its score. Plain lines, so it exports as SVG."""
+    """Draw each run as a line through its settings, time and score. Scatter traces are used, so SVG export works."""
     runs = ranked(runs, metric)[::-1]
     columns = {label_of(key): [run.settings[key] for run in runs] for key in runs[0].varied}
     columns["ms a photo"] = [round(1000 * run.detect_seconds, 1) for run in runs]
@@ -102,7 +105,8 @@ def parallel_figure(runs: Sequence[Run], metric: str) -> go.Figure:
         yaxis={"visible": False, "range": [-0.15, 1.15], "fixedrange": True},
     )  # fmt: skip
     figure.add_trace(lines([np.array([[x, 0], [x, 1]]) for x in range(len(names))], NEUTRAL, 1.5))
-    colours = sample_colorscale(SCALE, [0.15 + 0.75 * height for height in heights[-1]])
+    merits = [1 - height if metric in LOWER_IS_BETTER else height for height in heights[-1]]
+    colours = sample_colorscale(SCALE, [0.15 + 0.75 * share for share in merits])
     figure.add_traces([
         {"type": "scatter", "y": line, "mode": "lines+markers", "hovertext": _hover(run, metric), "hoverinfo": "text",
          "line": {"color": colour, "width": 5 if run is runs[-1] else 1.8, "shape": "spline", "smoothing": 0.4},
@@ -117,7 +121,7 @@ def parallel_figure(runs: Sequence[Run], metric: str) -> go.Figure:
 
 
 def plan_figure(points: Sequence[Mapping[str, Any]], now: Mapping[str, Any]) -> go.Figure:
-    """Where a sweep will look, over its first two settings, and where the settings stand `now`."""
+    """Show where a sweep will look, over its first two settings, and where the settings stand `now`."""
     first, second, *_ = *points[0], ""
     figure = new_figure(
         _HEIGHT if second else 170,
@@ -168,7 +172,7 @@ def _dots(runs: Sequence[Run], metric: str, x: Callable[[Run], Any]) -> go.Scatt
 
 
 def _levels(values: Sequence[Any]) -> tuple[list[str], list[int]]:
-    """The names of the distinct values, or of five bins of them, and the level of each value."""
+    """Return the names of the distinct values, or of five bins of them, and the level of each value."""
     distinct = sorted(set(values))
     if len(distinct) <= _MAX_LEVELS or isinstance(distinct[0], str):
         return list(map(shown, distinct)), [distinct.index(value) for value in values]
@@ -178,7 +182,7 @@ def _levels(values: Sequence[Any]) -> tuple[list[str], list[int]]:
 
 
 def _upright_axis(values: Sequence[Any]) -> tuple[list[float], dict[float, str]]:
-    """Each value's height from 0 to 1, and the heights to mark."""
+    """Return each value's height from 0 to 1, and the heights to mark."""
     distinct = sorted(set(values))
     named = isinstance(distinct[0], str | bool)
     numbers = [distinct.index(value) for value in values] if named else values
@@ -195,7 +199,7 @@ def _logarithmic(distinct: Sequence[Any]) -> bool:
 
 
 def _scale(values: Sequence[Any]) -> dict[str, Any]:
-    """An axis with a tick at each value, if they are few."""
+    """Return an axis with a tick at each value, if they are few."""
     distinct = sorted(set(values))
     if isinstance(distinct[0], str | bool):
         return {"type": "category"}
@@ -205,7 +209,8 @@ def _scale(values: Sequence[Any]) -> dict[str, Any]:
 
 def _span(scores: Iterable[float | None]) -> tuple[float, float]:
     known = [score for score in scores if score is not None] or [0]
-    return min(min(known), max(known) - _LEAST_SPAN), max(known)
+    low = min(min(known), max(max(known) - _LEAST_SPAN, 0))
+    return low, max(max(known), low + _LEAST_SPAN)
 
 
 def _classes(runs: Sequence[Run]) -> list[str]:

@@ -1,8 +1,9 @@
-"""A project as one file: a zip of its folder without the bin."""
+"""Exports a project as one file, a zip of its folder without the bin, and imports it again."""
 
 import hashlib
 import re
 import shutil
+import warnings
 import zipfile
 import zlib
 from pathlib import Path
@@ -14,7 +15,7 @@ from . import records
 from .cache import RESERVE_BYTES
 from .listings import PHOTO_FILE
 from .project import ID, Project, holding
-from .records import DataEntry, ProjectEntry, Run
+from .records import Damaged, DataEntry, ProjectEntry, Run
 from .store import Workspace
 
 SUFFIX = ".shapewright"
@@ -25,22 +26,31 @@ _MEMBER = re.compile(rf"project\.zip|(data|runs|listings)/{ID}\.zip|models/{ID}\
 
 
 def export_project(project: Project, file: BinaryIO) -> None:
+    """Damaged records and runs with damaged models are left out with a warning, so that the rest can be imported."""
     with project.adding(), zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
         # Only records ever change. They are read at one moment, and editing goes on while the rest is copied.
         with project.editing():
-            files = project.files(with_bin=False)
-            for path in sorted(files):
-                if path.parent.name not in ("photos", "models", "listings"):
-                    archive.write(path, path.relative_to(project.folder).as_posix())
-                    files.remove(path)
-        for path in sorted(files):
+            own, entries, runs = project.entry, project.entries(DataEntry), project.entries(Run)
+        for path in project.damaged():
+            warnings.warn(f"{path} is damaged and is left out of the export.", stacklevel=2)
+        whole: list[DataEntry | Run] = [*entries]
+        for run in runs:
+            try:
+                project.model_file(run)
+                whole.append(run)
+            except Damaged as error:
+                warnings.warn(f"{error} The run is left out of the export.", stacklevel=2)
+        written = {project.path(type(entry), entry.id): entry for entry in (own, *whole)}
+        for path, entry in written.items():
+            archive.writestr(path.relative_to(project.folder).as_posix(), records.to_bytes(entry))
+        for path in sorted(project.files_of(whole) - written.keys()):
             # Photos are compressed already.
             packing = zipfile.ZIP_STORED if path.parent.name == "photos" else zipfile.ZIP_DEFLATED
             archive.write(path, path.relative_to(project.folder).as_posix(), packing, compresslevel=1)
 
 
 def import_project(workspace: Workspace, source: Path | BinaryIO) -> Project:
-    """Always a new project, which appears only once all of it has been checked."""
+    """Add the file as a new project, which appears only once all of it has been checked."""
     name = Path(getattr(source, "name", "The file")).name
     with holding(workspace.root / ".import.lock"):
         for left in workspace.root.glob("projects/.import-*"):

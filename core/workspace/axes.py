@@ -38,15 +38,15 @@ def span(key: str, spec: Spec, low: float, high: float, steps: int = STEPS, scal
 
 
 def options(spec: Spec) -> tuple[Value, ...]:
-    """Every value of a switch or a choice. A number has none."""
+    """Return every value of a switch or a choice, and nothing for a number."""
     return (False, True) if isinstance(spec.default, bool) else spec.choices
 
 
 def parse_axis(text: str, settings: SettingsBase) -> Axis:
-    """`KEY` for its whole range, `KEY=A,B,C`, or `KEY=LOW:HIGH[:STEPS][:log]`."""
+    """Parse `KEY` for its whole range, `KEY=A,B,C`, or `KEY=LOW:HIGH[:STEPS][:log]`."""
     key, _, given = (part.strip() for part in text.partition("="))
     if key not in settings.specs():
-        settings.updated({key: given})  # raises, with the nearest names
+        settings.updated({key: given})  # This raises an error that suggests the nearest names.
     spec = settings.specs()[key]
     if options(spec) and not given:
         return Axis(key, spec, options(spec))
@@ -61,7 +61,7 @@ def parse_axis(text: str, settings: SettingsBase) -> Axis:
 
 
 def points(axes: Sequence[Axis], settings: SettingsBase, draws: int | None = None, seed: int = 0) -> tuple[Point, ...]:
-    """The whole grid, or some random `draws`. Early stages change least often, so that their results are reused."""
+    """Return the whole grid, or random `draws`. Early stages change least often, so that their results are reused."""
     keys = [axis.key for axis in axes]
     if not axes or not all(axis.values for axis in axes):
         raise ShapewrightError("Choose at least one setting to vary, and a value of each.")
@@ -74,7 +74,7 @@ def points(axes: Sequence[Axis], settings: SettingsBase, draws: int | None = Non
         )
     axes = sorted(axes, key=lambda axis: list(settings.specs()).index(axis.key))
     if draws:
-        # A Latin hypercube: each setting's range is covered evenly, however few the draws.
+        # A Latin hypercube covers each setting's range evenly, however few the draws.
         rng = np.random.default_rng(seed)
         columns = [map(axis.at, (rng.permutation(draws) + rng.random(draws)) / draws) for axis in axes]
         rows = sorted(set(zip(*columns, strict=True)))
@@ -89,6 +89,6 @@ def _between(spec: Spec, low: float, high: float, scale: str, share: float, step
         return round(number)
     if share in (0, 1) or low == high:
         return high if share else low
-    # A tidy number, within a twentieth of a step.
+    # The value is rounded to a short number, within a twentieth of a step.
     step = (number * math.log(high / low) if scale == "log" else high - low) / (steps - 1)
     return min(max(round(float(number), 1 - math.floor(math.log10(step))), low), high)

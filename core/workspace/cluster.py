@@ -15,7 +15,7 @@ from ..data.dataset import Dataset, Photo
 from ..data.detections import Detections
 from ..pipeline.model import Model
 from . import listings, records
-from .trial import Outcome, Trial, model_bytes
+from .trial import Outcome, TrainingTrial, model_bytes
 from .versions import versions
 
 PATIENCE = 30  # seconds to wait for the scheduler, and again for its first worker
@@ -24,9 +24,9 @@ _PARCEL_PHOTOS = 8
 
 
 def attempt_on_cluster(
-    trials: Sequence[Trial], dataset: Dataset, address: str, progress: Progress = quiet
+    trials: Sequence[TrainingTrial], dataset: Dataset, address: str, progress: Progress = quiet
 ) -> Iterator[tuple[int, Outcome, bytes]]:
-    """Each trial's number, outcome and model file, as they finish."""
+    """Yield each trial's number, outcome and model file as it finishes."""
     used = sorted({*trials[0].split.train, *trials[0].split.score})
     with _connected(address) as client:
         listing = _send(client, records.to_bytes(listings.to_listing(dataset)))
@@ -47,7 +47,7 @@ def detect_on_cluster(
     outlines: bool = True,
     progress: Progress = quiet,
 ) -> list[Detections]:
-    """What `detect_photos` gives."""
+    """Return what `detect_photos` would, computed by the cluster's workers."""
     parcels, found = _parcels(photos), {}
     with _connected(address) as client:
         sent = _send(client, model_bytes(model))
@@ -87,7 +87,7 @@ def _connected(address: str) -> Iterator[Any]:
 
 
 def _finished(client: Any, tasks: Iterable[Any], at_once: int) -> Iterator[tuple[int, Any]]:
-    """Each task's number and result, with no more than `at_once` of them sent ahead."""
+    """Yield each task's number and result, with no more than `at_once` tasks submitted at a time."""
     from distributed import as_completed
 
     waiting, running = enumerate(tasks), as_completed(loop=client.loop)
@@ -114,7 +114,7 @@ def _submit(client: Any, name: str, *arguments: object) -> Any:
 
 
 def _caller() -> Callable[..., tuple[str, Any]]:
-    """An inner function travels whole, so it works whether a worker has an installation or a checkout."""
+    """Dask sends an inner function by value, so it works whether a worker has an installation or a checkout."""
 
     def call(name: str, version: str, *arguments: object) -> tuple[str, Any]:
         import contextlib

@@ -1,4 +1,4 @@
-"""The queue of background jobs. It is only files and processes, so jobs outlive pages and servers alike.
+"""The queue of background jobs. It consists only of files and processes, so jobs outlive pages and servers alike.
 
 There is no daemon: whoever submits a job, ends one or sees one die starts the next.
 """
@@ -18,12 +18,15 @@ import psutil
 from ..base.errors import ShapewrightError
 from ..base.parallel import CORES
 from . import records
-from .project import checked_id, holding
+from .project import Project, checked_id, holding
 from .requests import Plan, Preview
 
 MAX_RUNNING = min(max(3, CORES // 2), 8)
 MAX_WAITING = 16
 MAX_KEPT = 40  # finished jobs
+
+# These are Windows' CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW and BELOW_NORMAL_PRIORITY_CLASS.
+_WINDOWS_FLAGS = 0x200 | 0x8000000 | 0x4000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +34,7 @@ class Job:
     id: str
     title: str
     owner: str  # tells people apart, to share the places fairly
-    project: str = ""  # none for a preview
+    project: str = ""  # empty for a preview
     state: str = "queued"  # then "running", and one of "done", "failed", "cancelled" and "killed"
     submitted: float = 0
     started: float = 0
@@ -56,7 +59,7 @@ class Jobs:
         return self._folder / checked_id(id)
 
     def model_path(self, id: str) -> Path:
-        """Where a preview leaves its model."""
+        """Return the path at which a preview leaves its model."""
         return self.folder(id) / "preview.model"
 
     def get(self, id: str) -> Job | None:
@@ -64,14 +67,14 @@ class Jobs:
             job = records.read(Job, self.folder(id) / "job.zip")
             if job.state != "running" or _process_of(job):
                 return job
-            # It may have ended well between the reading and the looking.
+            # The job may have finished between reading its record and looking for its process.
             job = records.read(Job, self.folder(id) / "job.zip")
         except ShapewrightError:
             return None
         return replace(job, state="killed") if job.state == "running" and not _process_of(job) else job
 
     def all(self) -> list[Job]:
-        """Oldest first."""
+        """Return every job, oldest first."""
         jobs = (self.get(path.parent.name) for path in self._folder.glob("*/job.zip"))
         return sorted(filter(None, jobs), key=lambda job: job.submitted)
 
@@ -80,6 +83,8 @@ class Jobs:
         with self._turn():
             if (job := self.get(id)) and job.active:
                 return
+            if isinstance(request, Plan):
+                Project(self._root / "projects" / checked_id(request.project)).require_open()
             job = Job(id=id, title=title, owner=owner, project=request.project if isinstance(request, Plan) else "")
             self._make_room(job)
             records.write(request, self.folder(id) / "request.zip")
@@ -90,24 +95,29 @@ class Jobs:
         path = self.folder(job.id) / "request.zip"
         return records.load(Plan, path) if job.project else records.load(Preview, path)
 
+    def works_on(self, job: Job, project: Project) -> bool:
+        """Tell whether the job adds runs to the project, or trains a preview on the project's photos."""
+        with suppress(ShapewrightError):
+            if not job.project and isinstance(request := self.request(job), Preview):
+                return any(Path(source).is_relative_to(project.folder) for source in request.sources.values())
+        return job.project == project.id
+
     def rerun(self, job: Job) -> None:
         self.submit(job.id, self.request(job), job.title, job.owner)
 
-    def cancel(self, id: str) -> None:
-        """Stops it at once. That is safe at any moment, because every file is put in place by one rename."""
+    def cancel(self, *ids: str) -> None:
+        """Stop these jobs at once. That is safe at any moment, because every file is put in place by one rename."""
         with self._turn():
-            if (job := self.get(id)) and job.active:
-                if job.state == "running" and (process := _process_of(job)):
-                    with suppress(psutil.NoSuchProcess):
-                        for member in [*process.children(recursive=True), process]:
-                            member.kill()
-                self._write(replace(job, state="cancelled", ended=time.time()))
+            for job in filter(None, map(self.get, ids)):
+                if job.active:
+                    _kill(job)
+                    self._write(replace(job, state="cancelled", ended=time.time()))
         self.dispatch()
 
     def report(self, id: str, **changes: Any) -> None:
-        """For the job's own process."""
+        """Record a job's progress. Only the job's own process calls this."""
         with self._turn():
-            self._write(replace(records.load(Job, self.folder(id) / "job.zip"), **changes))
+            self._write(replace(records.read(Job, self.folder(id) / "job.zip"), **changes))
 
     def dispatch(self) -> None:
         """Start as many waiting jobs as there are places. Nobody who has a job running takes the last place."""
@@ -122,14 +132,14 @@ class Jobs:
                 self._start(min(ready, key=lambda job: owners.count(job.owner)))
 
     def _start(self, job: Job) -> None:
-        # Not multiprocessing, whose children can run Streamlit's script again. Its own group spares it Ctrl-C.
+        # This does not use multiprocessing, because its children can run Streamlit's script again.
         package = str(__package__)
         try:
             with (self.folder(job.id) / "log.txt").open("wb") as log:
                 process = subprocess.Popen(
                     [sys.executable, "-m", f"{package}.worker", str(self._root), job.id],
                     cwd=Path(__file__).resolve().parents[package.count(".") + 1],
-                    stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0,
+                    stdin=subprocess.DEVNULL, stdout=log, stderr=log, **_detached(),
                 )  # fmt: skip
         except OSError as error:
             self._write(replace(job, state="failed", problem=f"It could not start: {error.strerror}."))
@@ -143,7 +153,7 @@ class Jobs:
 
     def _follow(self, process: subprocess.Popen[bytes]) -> None:
         if process.wait():
-            time.sleep(1)  # on a full disk each start fails at once
+            time.sleep(1)  # On a full disk each start fails at once.
             self.dispatch()
 
     def _make_room(self, job: Job) -> None:
@@ -163,8 +173,26 @@ class Jobs:
         return holding(self._root / ".jobs.lock")
 
 
+def _detached() -> dict[str, Any]:
+    """Return the arguments of `Popen` that keep Ctrl-C in the server's terminal from reaching a job.
+
+    On Windows they also lower its priority. Elsewhere the job does that itself.
+    """
+    return {"creationflags": _WINDOWS_FLAGS} if psutil.WINDOWS else {"process_group": 0}
+
+
+def _kill(job: Job) -> None:
+    if job.state == "running" and (process := _process_of(job)):
+        members = [process]
+        with suppress(psutil.NoSuchProcess):
+            members += process.children(recursive=True)
+        for member in members:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+
+
 def _process_of(job: Job) -> psutil.Process | None:
-    """None if it has died. After a restart of the machine, its number may belong to a stranger."""
+    """Return None if the process has died. After a restart of the machine, another program may have its number."""
     with suppress(psutil.Error):
         process = psutil.Process(job.process)
         # A process has no command line for its first moment.

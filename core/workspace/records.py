@@ -1,8 +1,9 @@
-"""What a workspace stores, one small file a record. Field names are part of the stored format."""
+"""What a workspace stores, with one small file for each record. Field names are part of the stored format."""
 
 import io
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -16,11 +17,18 @@ VERSION = 1
 # For each kind of record, the steps from one version to the next. Old files are brought up to date as they are read.
 MIGRATIONS: dict[str, dict[int, storage.Migration]] = {}
 
+# On Windows a file cannot be opened at the moment when another process replaces it. These are the pauses, in seconds.
+_READ_RETRIES = (0.005, 0.02, 0.1)
+
 R = TypeVar("R")
 
 
 class Conflict(ShapewrightError):
     """Someone else changed the same thing first."""
+
+
+class Damaged(ShapewrightError):
+    """A stored file can be opened, but does not hold what was written to it."""
 
 
 def new_id() -> str:
@@ -69,7 +77,7 @@ class StoredPhoto:
 
 @dataclass(frozen=True)
 class Listing:
-    """The photos of a data set as it was added. Never changed, and named by its digest."""
+    """The photos of a data set as it was added. A listing never changes, and its file is named by its digest."""
 
     photos: tuple[StoredPhoto, ...]
     problems: tuple[Problem, ...]
@@ -81,29 +89,34 @@ class Listing:
 class DataEntry(Entry):
     listing: str
     photo_count: int
-    # Each photo edited since, by its place in the listing. An edit so costs little in a data set of any size.
+    # These are the photos edited since, by their index in the listing, so an edit is cheap in a data set of any size.
     edits: dict[str, StoredPhoto] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Entry):
-    data: DataEntry  # as it was then
+    data: DataEntry  # the data set as it was when the run trained
     settings: dict[str, Any]  # all of them, since a later release may have other defaults
     seed: int
     versions: dict[str, str]
-    metrics: dict[str, Any]  # as `evaluate --json` prints them; empty if no photo was held out
+    metrics: dict[str, Any]  # as `evaluate --json` prints them; no scores if no photo was held out
     scored_on: str  # "validation", "test" or ""
-    scored_photos: tuple[int, ...]  # their places in the data set
+    scored_photos: tuple[int, ...]  # their indices in the data set
     train_seconds: float  # what this run cost, given the stages that it could reuse
-    detect_seconds: float  # of one processor, a photo
-    model: tuple[str, ...] = ()  # the digests of the pieces of its file
+    detect_seconds: float  # processor time for each photo
+    model: tuple[str, ...] = ()  # the digests of the chunks of its file
     problem: str = ""  # why a point of a sweep could not be trained; such a run has no model
     author: str = ""
     sweep: str = ""
     varied: tuple[str, ...] = ()  # the settings that its sweep varied
 
+    @property
+    def notes(self) -> list[str]:
+        """These sentences say what the scores leave out."""
+        return self.metrics.get("notes", [])
+
     def score(self, metric: str, label: str | None = None) -> float | None:
-        """Of one class, or else the mean."""
+        """Return the score of one class, or the mean over classes if `label` is None."""
         scores = self.metrics.get("mean", {}) if label is None else self.metrics.get("classes", {}).get(label, {})
         return scores.get(metric)
 
@@ -113,12 +126,12 @@ def write(record: object, path: Path) -> None:
 
 
 def read(kind: type[R], path: Path) -> R:
-    """Costs one `stat` when the file has not changed, so pages may call it on every redraw."""
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise ShapewrightError(f"Cannot read {path}: {error.strerror}.") from error
-    return _read(kind, path, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size))  # type: ignore[arg-type]
+    """This costs one `stat` when the file has not changed, so pages may call it on every redraw."""
+    for pause in _READ_RETRIES:
+        with suppress(PermissionError):
+            return _read_if_changed(kind, path)
+        time.sleep(pause)
+    raise ShapewrightError(f"Cannot read {path}: permission denied.")
 
 
 def to_bytes(record: object) -> bytes:
@@ -136,6 +149,23 @@ def load(kind: type[R], source: Path | BinaryIO) -> R:
     return storage.load(kind, source, kind=name, version=VERSION, migrations=MIGRATIONS.get(name, {}))
 
 
+def _read_if_changed(kind: type[R], path: Path) -> R:
+    try:
+        status = path.stat()
+        return _read(kind, path, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size))  # type: ignore[arg-type]
+    except PermissionError:
+        raise
+    except OSError as error:
+        raise ShapewrightError(f"Cannot read {path}: {error.strerror}.") from error
+
+
 @lru_cache(maxsize=8192)
 def _read(kind: type[R], path: Path, _stamp: object) -> R:
-    return load(kind, path)
+    # The file is closed before it is parsed, because Windows cannot replace a file while it is open.
+    file = io.BytesIO(path.read_bytes())
+    file.name = path.name
+    try:
+        return load(kind, file)
+    except ShapewrightError as error:
+        # The storage module gives a cause only for damage. A record from a newer release has none.
+        raise (Damaged if error.__cause__ else ShapewrightError)(str(error)) from error

@@ -14,15 +14,15 @@ from ..pipeline.detect import detect_photos
 from ..pipeline.model import load_model
 from . import listings, records
 from .records import Listing
-from .trial import Trial, attempt
+from .trial import TrainingTrial, attempt
 from .versions import versions
 
-# Outlives a task, so a worker's later points reuse the stages of its earlier ones.
+# This cache outlives a task, so a worker's later points reuse the stages of its earlier ones.
 _cache = MemoryCache()
 
 
 def call(name: str, version: str, *arguments: Any) -> tuple[str, Any]:
-    """A problem, or else the result."""
+    """Run the named task. Return an error message and None, or an empty message and the result."""
     if version != versions()["shapewright"]:
         return f"A worker has Shapewright {versions()['shapewright']}, but this is {version}. Install the same.", None
     try:
@@ -33,7 +33,7 @@ def call(name: str, version: str, *arguments: Any) -> tuple[str, Any]:
 
 def train_and_score(trial: bytes, listing: bytes, *files: dict[str, bytes]) -> tuple[bytes, bytes]:
     with _unpacked(listing, *files) as dataset:
-        outcome, model_file = attempt(records.from_bytes(Trial, trial), dataset, _cache)
+        outcome, model_file = attempt(records.from_bytes(TrainingTrial, trial), dataset, _cache)
     return records.to_bytes(outcome), model_file
 
 

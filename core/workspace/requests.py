@@ -17,7 +17,7 @@ class Plan:
     settings: dict[str, Any]
     points: tuple[dict[str, Any], ...] = ()
     seed: int = 0
-    labels: tuple[str, ...] = ()  # none for every class
+    labels: tuple[str, ...] = ()  # empty for every class
     author: str = ""
     cluster: str = ""
 
@@ -30,7 +30,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Preview:
-    """A model for someone to look at. It stays with the job, and no project changes."""
+    """A model that a page needs. It is stored with the job, and no project changes."""
 
     listing: Listing
     sources: dict[str, str]

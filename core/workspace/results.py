@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -11,10 +12,11 @@ from ..base.digest import digest
 from ..base.errors import ShapewrightError
 from ..base.settings import Spec
 from ..base.text import cell_text
+from ..evaluation.scores import FIGURES, LOWER_IS_BETTER
 from ..pipeline.settings import Settings
 from .records import Run
 
-METRICS = {"ap": "AP", "dr_0.3": "Found at 0.3 FPPI", "dr_0.4": "Found at 0.4 FPPI", "outline_f": "Outline F"}
+METRICS = {name: FIGURES[name] for name in ("ap", "dr_0.3", "dr_0.4", "outline_f", "mask_ap", "count_error")}
 
 
 @cache
@@ -24,7 +26,7 @@ def specs() -> dict[str, Spec]:
 
 @cache
 def label_of(key: str) -> str:
-    """With its stage, if another setting has the same label."""
+    """Return a setting's label, followed by its stage if another setting has the same label."""
     if key not in specs():
         return key
     label = specs()[key].label
@@ -42,25 +44,41 @@ def describe(values: Mapping[str, object]) -> str:
     return ", ".join(f"{label_of(key)} {shown(value)}" for key, value in values.items())
 
 
-def settings_of(run: Run) -> Settings:
-    """As far as this release still has them."""
-    changes = {}
+def current_values(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Return those of the stored settings that this release still has, with values that it still allows."""
+    values = {}
     for key, spec in specs().items():
-        with suppress(ShapewrightError):
-            if run.settings.get(key, spec.default) != spec.default:
-                changes[key] = spec.parse(key, run.settings[key])
-    return Settings().updated(changes)
+        with suppress(ShapewrightError, KeyError):
+            values[key] = spec.parse(key, stored[key])
+    return values
+
+
+def settings_of(run: Run) -> Settings:
+    values = current_values(run.settings)
+    return Settings().updated({key: value for key, value in values.items() if value != specs()[key].default})
+
+
+def merit(run: Run, metric: str) -> float:
+    """Return the score, signed so that higher is always better. A run that lacks the score comes last."""
+    score = run.score(metric)
+    return -math.inf if score is None else -score if metric in LOWER_IS_BETTER else score
 
 
 def ranked(runs: Iterable[Run], metric: str = "ap") -> list[Run]:
-    """Best first. Ties, which are common on few photos, go by the other scores."""
-    return sorted(
-        runs, key=lambda run: [-1 if run.problem else 0, *(run.score(m) or 0 for m in (metric, *METRICS))], reverse=True
-    )
+    """Return the runs best first.
+
+    Ties are common on few photos. They go by the other scores, to two decimals, and then to the fastest run.
+    """
+
+    def order(run: Run) -> tuple[float, ...]:
+        others = (-round(merit(run, other), 2) for other in METRICS)
+        return bool(run.problem), -round(merit(run, metric), 9), *others, run.detect_seconds
+
+    return sorted(runs, key=order)
 
 
 def differences(first: Run, second: Run) -> dict[str, tuple[str, str]]:
-    """Everything that went into the two runs differently."""
+    """Return each input that differs between the two runs, with both of its values."""
     one, other = _inputs(first), _inputs(second)
     pairs = {key: (one.get(key, "–"), other.get(key, "–")) for key in one | other}
     return {key: pair for key, pair in pairs.items() if pair[0] != pair[1]}

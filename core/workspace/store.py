@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from ..base.errors import ShapewrightError
@@ -11,7 +10,8 @@ from ..base.storage import replacing
 from . import records
 from .cache import DiskCache
 from .jobs import Jobs
-from .project import Project, checked_id, checked_name, holding, unused_name
+from .names import checked_name, unused_name
+from .project import Project, checked_id, holding, projects_in
 from .records import ProjectEntry
 
 FIRST_PROJECT = "My project"
@@ -23,7 +23,7 @@ def default_root() -> Path:
 
 class Workspace:
     def __init__(self, root: str | Path | None = None) -> None:
-        """Opens the workspace at `root`, making it if need be."""
+        """Open the workspace at `root`, making it if need be."""
         self.root = Path(root).expanduser().absolute() if root else default_root()
         marker = self.root / "workspace.json"
         try:
@@ -45,31 +45,35 @@ class Workspace:
         self.jobs = Jobs(self.root)
 
     def projects(self, *, deleted: bool = False) -> list[Project]:
-        """Oldest first. One damaged project hides only itself."""
-        found = {}
-        for path in self.root.glob("projects/[!.]*/project.zip"):
-            with suppress(ShapewrightError):
-                found[Project(path.parent)] = records.read(ProjectEntry, path)
-        return sorted((p for p, entry in found.items() if entry.deleted == deleted), key=lambda p: found[p].created)
+        """Return the open projects, or those in the bin, oldest first."""
+        return projects_in(self.root / "projects", deleted=deleted)
 
     def project(self, id: str) -> Project:
         return Project(self.root / "projects" / checked_id(id))
 
     def create(self, name: str) -> Project:
-        """A new project. A name that is taken gets a number."""
+        """Make a new project. A name that is taken gets a number."""
         with holding(self.root / ".projects.lock"):
             return self._create(name)
 
     def named(self, name: str) -> Project:
-        """The project of this name, made if there is none."""
+        """Return the project of this name, making it if there is none."""
         with holding(self.root / ".projects.lock"):
-            return next((p for p in self.projects() if p.entry.name == checked_name(name)), None) or self._create(name)
+            found = [project for project in self.projects() if project.entry.name == checked_name(name)]
+            if len(found) > 1:
+                raise ShapewrightError(f"{len(found)} projects are called “{name}”. Rename one on the Projects page.")
+            return found[0] if found else self._create(name)
 
     def unused_name(self, name: str) -> str:
         return unused_name(checked_name(name), (project.entry for project in self.projects()))
 
+    def move_to_bin(self, project: Project) -> None:
+        """Mark the project as deleted, which refuses any further change to it, and cancel its jobs."""
+        project.change(ProjectEntry(id=project.id, name=""), deleted=True)
+        self.jobs.cancel(*(job.id for job in self.jobs.all() if job.active and self.jobs.works_on(job, project)))
+
     def remove_for_good(self, project: Project) -> None:
-        """Only a project that is in the bin. It vanishes at once, by a rename, and its files follow."""
+        """Remove a project if it is in the bin. It is renamed first, so that nobody sees it half removed."""
         with holding(self.root / ".projects.lock"):
             if project in self.projects(deleted=True):
                 project.folder.rename(project.folder.with_name(f".removed-{project.id}"))

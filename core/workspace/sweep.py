@@ -1,6 +1,7 @@
-"""Carrying out a plan: each run is stored as it arrives, so an interrupted sweep goes on from where it stopped."""
+"""Carries out a plan. Each run is stored as it arrives, so an interrupted sweep goes on from where it stopped."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ..base.digest import digest
@@ -11,25 +12,28 @@ from ..pipeline.settings import Settings
 from . import splits
 from .cache import LayeredCache
 from .cluster import attempt_on_cluster
+from .project import Project
 from .records import Run
 from .requests import Plan
-from .results import describe
+from .results import current_values, describe
 from .store import Workspace
-from .trial import Outcome, Trial, attempt
+from .trial import Outcome, TrainingTrial, attempt
 from .versions import versions
 
 
 def carry_out(workspace: Workspace, plan: Plan, progress: Progress = quiet) -> list[Run]:
-    """The plan's runs, in the order of its points."""
+    """Return the plan's runs in the order of its points, training only those that are not stored whole."""
     project = workspace.project(plan.project)
+    project.require_open()
     dataset = project.dataset(plan.data)
     split = splits.for_sweep(dataset) if plan.points else splits.for_run(dataset)
     points = plan.points or ({},)
     ids = [digest(plan.id, place)[:12] for place in range(len(points))]
-    stored = {id: project.get(Run, id) for id in ids if project.path(Run, id).exists()}
-    runs = {id: project.change(run, deleted=False) for id, run in stored.items() if not run.problem}
+    runs = {id: run for id in ids if (run := _reusable(project, id))}
     missing = [place for place, id in enumerate(ids) if id not in runs]
-    trials = [Trial(plan.settings | points[place], plan.seed, plan.labels, split) for place in missing]
+    trials = [
+        TrainingTrial(current_values(plan.settings) | points[place], plan.seed, plan.labels, split) for place in missing
+    ]
     if plan.cluster and trials:
         outcomes = attempt_on_cluster(trials, dataset, plan.cluster, progress)
     else:
@@ -51,10 +55,20 @@ def carry_out(workspace: Workspace, plan: Plan, progress: Progress = quiet) -> l
     return [runs[id] for id in ids]
 
 
+def _reusable(project: Project, id: str) -> Run | None:
+    """Return the stored run, out of the bin, unless it failed or its record or model is damaged."""
+    with suppress(ShapewrightError):
+        run = project.get(Run, id)
+        if not run.problem:
+            project.model_file(run)
+            return project.change(run, deleted=False) if run.deleted else run
+    return None
+
+
 def _attempt_here(
-    trials: Sequence[Trial], dataset: Dataset, workspace: Workspace, progress: Progress
+    trials: Sequence[TrainingTrial], dataset: Dataset, workspace: Workspace, progress: Progress
 ) -> Iterator[tuple[int, Outcome, bytes]]:
-    """One after another, so that each finds the stages of the last. Each uses all the cores."""
+    """Run the trials one after another, so that each reuses the stages of the last. Each uses all the cores."""
     cache = LayeredCache(workspace.cache)
     for number, trial in enumerate(trials):
         share = within(progress, number / len(trials), (number + 1) / len(trials))
@@ -66,15 +80,17 @@ def _named(progress: Progress, step: str) -> Progress:
     return lambda _, done: progress(step, done)
 
 
-def _record(plan: Plan, id: str, point: Mapping[str, Any], trial: Trial, outcome: Outcome) -> Run:
+def _record(plan: Plan, id: str, point: Mapping[str, Any], trial: TrainingTrial, outcome: Outcome) -> Run:
+    name = describe(point or Settings().updated(trial.settings).changed()) or "Default settings"
+    notes = [*outcome.metrics.get("notes", ()), trial.split.note]
     return Run(
         id=id,
-        name=describe(point or Settings().updated(plan.settings).changed()) or "Default settings",
+        name=f"{name} ({', '.join(plan.labels)} only)" if plan.labels else name,
         data=plan.data,
         settings=trial.settings,
         seed=plan.seed,
         versions=versions(),
-        metrics=outcome.metrics,
+        metrics=outcome.metrics | {"notes": notes} if trial.split.note else outcome.metrics,
         scored_on=trial.split.name,
         scored_photos=trial.split.score,
         train_seconds=outcome.train_seconds,

@@ -20,10 +20,10 @@ from .validation import find_for_scoring
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrainingTrial:
     settings: dict[str, Any]
     seed: int
-    labels: tuple[str, ...]  # none for every class
+    labels: tuple[str, ...]  # empty for every class
     split: Split
 
 
@@ -35,8 +35,8 @@ class Outcome:
     problem: str = ""
 
 
-def attempt(trial: Trial, dataset: Dataset, cache: Cache, progress: Progress = quiet) -> tuple[Outcome, bytes]:
-    """The outcome and the model's file. Settings that cannot work are an outcome too, since a sweep goes on."""
+def attempt(trial: TrainingTrial, dataset: Dataset, cache: Cache, progress: Progress = quiet) -> tuple[Outcome, bytes]:
+    """Return the outcome and the model's file. A failure is returned as an outcome, so that a sweep can go on."""
     training, photos = take(dataset, trial.split.train), take(dataset, trial.split.score).photos
     try:
         started = time.perf_counter()

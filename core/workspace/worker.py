@@ -33,10 +33,11 @@ def work(workspace: Workspace, id: str) -> None:
 
 
 def _do(workspace: Workspace, id: str) -> None:
-    # Imported here, so that a failure to load is reported like any other.
+    # These are imported here, so that a failure to load is reported like any other.
     from ..pipeline.model import save_model
     from ..pipeline.settings import Settings
     from ..pipeline.train import train
+    from .results import current_values
     from .sweep import carry_out
 
     job = workspace.jobs.get(id)
@@ -45,7 +46,8 @@ def _do(workspace: Workspace, id: str) -> None:
     if isinstance(request, Plan):
         carry_out(workspace, request, progress)
     else:
-        dataset, settings = from_listing(request.listing, request.sources), Settings().updated(request.settings)
+        dataset = from_listing(request.listing, request.sources)
+        settings = Settings().updated(current_values(request.settings))
         model = train(dataset, settings, seed=request.seed, progress=progress, cache=LayeredCache(workspace.cache))
         save_model(model, workspace.jobs.model_path(id))
 
@@ -64,13 +66,14 @@ def _reporter(workspace: Workspace, id: str) -> Progress:
 
 
 def seconds_left(times: list[float], shares: list[float]) -> float | None:
-    """By the pace of the latter half of the work so far: a sweep's first point costs far more than the rest."""
+    """Extrapolate from the latter half of the work so far, because a sweep's first point costs far more."""
     middle = bisect(shares, shares[-1] / 2) - 1
     gained = shares[-1] - shares[middle]
     return (1 - shares[-1]) * (times[-1] - times[middle]) / gained if gained > 0 else None
 
 
 if __name__ == "__main__":
+    # Pages come first. On Windows, which has no `nice`, the process was started at low priority.
     if hasattr(os, "nice"):
-        os.nice(10)  # pages come first
+        os.nice(10)
     work(Workspace(sys.argv[1]), sys.argv[2])

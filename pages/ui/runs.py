@@ -6,8 +6,11 @@ from typing import Any
 
 import streamlit as st
 
+from core.base.digest import digest
+from core.base.errors import ShapewrightError
 from core.base.text import markdown_text
 from core.figures.report import run_report
+from core.formats.samples import SAMPLES
 from core.workspace import results
 from core.workspace.axes import Point
 from core.workspace.project import Project
@@ -17,17 +20,17 @@ from core.workspace.splits import for_sweep
 
 from . import access, link, server, state, training
 
-# No more columns than fit a laptop's screen. The CSV has the rest.
-_OF_SWEEP = ("ap", "dr_0.4", "outline_f", "ms a photo", "train")
-_OF_PROJECT = ("ap", "outline_f", "ms a photo", "Data", "made", "By")
+# These are as many columns as fit a laptop's screen. The CSV has the rest.
+_OF_SWEEP = ("ap", "dr_0.4", "outline_f", "mask_ap", "count_error", "ms a photo", "train")
+_OF_PROJECT = ("ap", "outline_f", "mask_ap", "count_error", "ms a photo", "Data", "made", "By")
 
 
 def submit(points: tuple[Point, ...] = (), labels: tuple[str, ...] = ()) -> Plan:
     """Queue one run of the current data and settings, or a sweep around them."""
     if points:
-        for_sweep(state.dataset())  # refuses before anything is stored
+        for_sweep(state.dataset())  # This refuses unfit data before anything is stored.
     project, data = state.writable_project(), state.stored_entry()
-    if state.chosen() != data.id:
+    if state.chosen() in SAMPLES:
         state.choose(data.id)
     plan = Plan(
         project.id, data, state.settings().values(), points, state.seed(), labels, access.author(), server.cluster()
@@ -55,7 +58,9 @@ def adopt_button(run: Run, key: str = "") -> None:
 
 
 def table(runs: Sequence[Run], key: str, *, selectable: bool = False) -> list[Run]:
-    """Each row has a button that adopts its run. Gives the rows that are ticked."""
+    """Draw the runs, each with a button that adopts it, and return those that are ticked."""
+    ticked: set[str] = st.session_state.setdefault(f"runs:{key}:ticked", set())
+    runs, widget = _steady_rows(runs, key, bool(ticked))
     column, now = st.column_config, link.get("run")
     cells: dict[str, list[Any]] = {
         "adopt": [None if run.problem else ":material/check: In use" if run.id == now else "Adopt" for run in runs],
@@ -70,23 +75,47 @@ def table(runs: Sequence[Run], key: str, *, selectable: bool = False) -> list[Ru
     }
 
     def clicked() -> None:
-        adopt(runs[st.session_state[f"{key}:adopt"].row])
+        adopt(runs[st.session_state[f"{widget}:adopt"].row])
 
-    # Ticks are row numbers, so the table is a new one whenever its rows change.
-    key = f"{key}:{hash(tuple(run.id for run in runs))}"
+    def tick() -> None:
+        rows = st.session_state[widget]["selection"]["rows"]
+        st.session_state[f"runs:{key}:ticked"] = {runs[row].id for row in rows}
+
     columns: dict[str, Any] = {
-        "adopt": column.ButtonColumn("", width=80, key=f"{key}:adopt", on_click=clicked),
+        "adopt": column.ButtonColumn("", width=80, key=f"{widget}:adopt", on_click=clicked),
         "train": column.NumberColumn("Trained in", format="%.1f s", help="Less if it could reuse earlier stages."),
         "made": column.DatetimeColumn("Made", format="distance"),
         **{metric: column.NumberColumn(name, format="%.3f") for metric, name in results.METRICS.items()},
     }
     shown = "adopt", "Run", *(_OF_PROJECT if selectable else _OF_SWEEP), "Problem"
-    mode: Any = "rerun" if selectable else "ignore"
-    ticks: Any = st.dataframe(
+    rows = [row for row, run in enumerate(runs) if run.id in ticked]
+    ticking: Any = {"on_select": tick, "selection_default": {"selection": {"rows": rows}}} if selectable else {}
+    st.dataframe(
         {name: cells[name] for name in shown if any(value not in (None, "") for value in cells[name])},
-        key=key, on_select=mode, placeholder="–", hide_index=True, column_config=columns,
+        key=widget, placeholder="–", hide_index=True, column_config=columns, **ticking,
     )  # fmt: skip
-    return [runs[row] for row in ticks["selection"]["rows"]] if selectable else []
+    return [runs[row] for row in rows]
+
+
+def _steady_rows(runs: Sequence[Run], key: str, ticked: bool) -> tuple[list[Run], str]:
+    """Return the runs in the order to show, and the table's widget key.
+
+    The browser knows a tick by its row number. While any is ticked, new runs therefore join at the foot of the same
+    table. Any other change of rows makes a new table.
+    """
+    by_id = {run.id: run for run in runs}
+    order, widget = st.session_state.get(f"runs:{key}:rows", ([], ""))
+    if ticked and widget and by_id.keys() >= set(order):
+        order = list(dict.fromkeys([*order, *by_id]))
+    elif order != list(by_id):
+        order, widget = list(by_id), f"{key}:{digest(widget, list(by_id))}"
+    st.session_state[f"runs:{key}:rows"] = order, widget
+    return [by_id[id] for id in order], widget
+
+
+def show_notes(run: Run) -> None:
+    if run.notes:
+        st.caption(f":material/info: {markdown_text(' '.join(run.notes))}")
 
 
 def download_table(runs: Sequence[Run]) -> None:
@@ -97,6 +126,12 @@ def download_table(runs: Sequence[Run]) -> None:
 
 
 def downloads(project: Project, run: Run, key: str = "") -> None:
+    try:
+        project.model_file(run)  # A download that fails cannot say why, so the model is checked first.
+    except ShapewrightError as error:
+        st.caption(f":material/warning: {markdown_text(error)}")
+        return
+
     def report() -> str:
         return run_report(run, training.of_run(project, run), project.dataset(run.data))
 
@@ -111,5 +146,5 @@ def downloads(project: Project, run: Run, key: str = "") -> None:
 
 
 def listed(project: Project | None) -> list[Run]:
-    """Newest first."""
+    """Return the project's runs, newest first."""
     return project.entries(Run)[::-1] if project else []

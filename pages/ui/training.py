@@ -1,29 +1,29 @@
 """Models for pages: trained on the spot if that is quick, and by a job if not."""
 
-import threading
-
 import streamlit as st
 
 from core.base.digest import digest
+from core.base.errors import ShapewrightError
 from core.base.progress import Progress, quiet
 from core.data.dataset import Dataset
 from core.pipeline.model import Model, load_model
 from core.pipeline.settings import Settings
 from core.pipeline.train import train
 from core.workspace import listings
-from core.workspace.effort import slowdown
+from core.workspace.cost_estimate import slowdown
 from core.workspace.project import Project
 from core.workspace.records import Run
 from core.workspace.requests import Preview, preview_id
+from core.workspace.turns import Turns
 
 from . import access, jobs, server, waiting
 
-# Photos times classes, up to which training takes a few seconds.
+# Up to this many photos times classes, training takes a few seconds.
 QUICK = 120
 # Settings may slow it this much before they count against QUICK, so that a small move of a slider starts no job.
 _LEEWAY = 1.5
 # More trainings at once would only make each slower, and take more memory.
-_places = threading.BoundedSemaphore(2)
+turns = Turns(2)
 
 
 def of_run(project: Project, run: Run) -> Model:
@@ -36,7 +36,7 @@ def is_quick(data: Dataset, settings: Settings) -> bool:
 
 def quick(data: Dataset, settings: Settings, seed: int, progress: Progress = quiet) -> Model:
     def learn() -> Model:
-        with _places:
+        with turns.taken(progress):
             return train(data, settings, seed=seed, progress=progress, cache=server.cache())
 
     key = preview_id(listings.content_key(data), settings.values(), seed)
@@ -51,19 +51,22 @@ def model(data: Dataset, settings: Settings, seed: int, title: str) -> Model:
     queue, id = server.workspace().jobs, preview_id(listings.content_key(data), settings.values(), seed)
     job = queue.get(id)
     if job and job.state == "done":
-        return server.cache().memory.fetch(f"model {id}", Model, lambda: load_model(queue.model_path(id)))
+        try:
+            return server.cache().memory.fetch(f"model {id}", Model, lambda: load_model(queue.model_path(id)))
+        except ShapewrightError:
+            job = None  # The job's model is damaged, so it is trained again.
 
     def submit() -> None:
         request = Preview(listings.to_listing(data), listings.sources(data), settings.values(), seed)
         queue.submit(id, request, title, access.owner())
         st.session_state.preview = id
 
-    # One job a session at a time, or each move of a slider would queue another.
+    # A session has one job at a time, or else each move of a slider would queue another.
     earlier = queue.get(st.session_state.preview) if "preview" in st.session_state else None
     if job is None and not (earlier and earlier.active):
         submit()
     if job and not job.active:
-        jobs.show(job, again=submit)
+        jobs.show_ended(job, again=submit)
     else:
         st.info("This training is long, so it runs in the background. You can leave this page; the work goes on.")
         if not jobs.watch(lambda other: other.id in (id, st.session_state.get("preview"))):

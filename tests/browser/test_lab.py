@@ -1,13 +1,17 @@
 import re
+from dataclasses import replace
 
 from playwright.sync_api import expect
 
 from benchmarks import viewers
 from benchmarks.faults import few_swans
 from core.pipeline.settings import Settings
-from core.workspace.records import DataEntry, Run
+from core.workspace import records
+from core.workspace.records import DataEntry, ProjectEntry, Run
+from core.workspace.requests import Plan
 from core.workspace.store import Workspace
 from pages.ui.navigation import names
+from tests.workspace.test_store import add_run
 
 
 def test_a_sweep_from_plan_to_adoption_and_a_link_to_a_cold_server(start_server, visit, tmp_path):
@@ -45,6 +49,10 @@ def test_a_sweep_from_plan_to_adoption_and_a_link_to_a_cold_server(start_server,
     assert f"modes.count={run.settings['modes.count']}" in tab.url
     assert "run=" not in tab.pick("Data", "Greek coins").url
 
+    tab.page.goto("about:blank")
+    cold.process.kill()
+    assert "data=coins" in visit(on=start_server()).url
+
 
 def test_projects_are_made_exported_imported_deleted_and_restored(start_server, visit, tmp_path):
     workspace = Workspace(tmp_path / "workspace")
@@ -65,6 +73,70 @@ def test_projects_are_made_exported_imported_deleted_and_restored(start_server, 
     tab.get_by_role("textbox", name="Name of the new project").fill("Fish")
     expect(tab.press("Create").get_by_role("heading", name="Fish")).to_be_visible()
     assert [project.entry.name for project in workspace.projects()] == ["Birds", "Birds (2)", "Fish"]
+
+
+def test_every_action_reaches_only_what_it_was_drawn_for(start_server, visit, tmp_path):
+    workspace = Workspace(tmp_path / "workspace")
+    first, second, third, twin = map(workspace.create, ("First", "Second", "Third", "Twin"))
+    records.write(replace(twin.entry, name="Third"), twin.path(ProjectEntry, twin.id))
+    for count in (1, 2):
+        first.add_dataset(few_swans(count, 0), f"Set {count}")
+    tab = visit("projects", on=start_server())
+
+    # The second click of a slow double click arrives after the next card has slid under the pointer.
+    tab.locator('[class*="st-key-action-delete"] button').filter(visible=True).nth(1).hover()
+    for count in (1, 2):
+        tab.mouse.down(click_count=count)
+        tab.mouse.up(click_count=count)
+        expect(tab.settle().get_by_text("Bin (1)")).to_be_visible()
+    assert [entry.name for entry in first.entries(DataEntry)] == ["Set 1"]
+    tab.get_by_role("button", name="Delete").first.dblclick()
+    tab.press("Open Second")
+    assert workspace.projects() == [second, third, twin]
+
+    for action in ("Delete", "Keep as a run"):
+        workspace.move_to_bin(second)
+        expect(tab.press(action).get_by_text("Nothing was changed")).to_be_visible()
+        assert (workspace.projects(), workspace.jobs.all()) == ([third, twin], [])
+        expect(tab.press("Restore").get_by_role("heading", name="Second")).to_be_visible()
+
+    tab.go("Data")
+    workspace.move_to_bin(second)
+    tab.locator("input[type=file]").first.set_input_files(few_swans(1, 0).photos[0].source)
+    expect(tab.get_by_text("Restore it, or open another project")).to_be_visible()
+    assert not any(project.entries(DataEntry) for project in (second, third, twin))
+    assert f"project={twin.id}" in tab.go("Projects").pick("Project", twin.id[:6]).url
+
+
+def test_ticks_outlast_new_rows_and_cancel_is_heard(start_server, visit, tmp_path):
+    workspace = Workspace(tmp_path / "workspace")
+    project = workspace.create("Birds")
+    entry = project.add_dataset(few_swans(), "Swans")
+    oldest, _, newest = (add_run(project, entry) for _ in range(3))
+    tab = visit("projects", on=start_server(), height=1400)
+
+    def tick(row):
+        tab.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 52 + 35 * row})
+        tab.settle()
+
+    for row in (0, 2):
+        add_run(project, entry)
+        tick(row)
+    tab.get_by_role("button", name="Delete").last.click()
+    expect(tab.get_by_text("Bin (2)")).to_be_visible()
+    assert project.entries(Run, deleted=True) == [replace(run, deleted=True) for run in (oldest, newest)]
+
+    plan = Plan(project.id, entry, Settings().values())
+    try:
+        with project.adding():  # The job cannot store its run, so it stays active.
+            workspace.jobs.submit(plan.id, plan, "Training")
+            tab.open("projects")
+            expect(tab.get_by_role("progressbar")).to_be_visible()
+            tab.get_by_role("button", name="Cancel").dblclick()
+            expect(tab.get_by_text("Cancelled")).to_be_visible()
+            assert workspace.jobs.get(plan.id).state == "cancelled"
+    finally:
+        workspace.jobs.cancel(plan.id)
 
 
 def test_controls_last_across_pages_and_reloads_until_reset(visit):

@@ -132,6 +132,7 @@ def test_deleting_can_be_undone(workspace, project, entry):
     run = add_run(project, entry)
     binned = [project.change(thing, deleted=True) for thing in (run, entry, project.entry)]
     assert not (workspace.projects() or project.entries(Run) or project.entries(DataEntry))
+    project.change(binned.pop(), deleted=False)
     with pytest.raises(Conflict, match="bin"):
         project.update_dataset(entry.id, add_box(0, "lost"))
     for thing in binned:
@@ -164,10 +165,75 @@ def test_emptying_the_bin_spares_what_a_run_needs_and_what_was_restored(workspac
 def test_a_damaged_record_hides_only_itself_and_its_files_are_kept(project, entry, swans):
     other = project.add_dataset(Dataset(swans.photos[:1]), "Other")
     project.path(DataEntry, entry.id).write_bytes(b"torn")
-    assert project.entries(DataEntry) == [other]
+    assert (project.entries(DataEntry), project.damaged()) == ([other], [project.path(DataEntry, entry.id)])
     with pytest.raises(ShapewrightError, match="damaged"):
         project.empty_bin([])
     assert len(list((project.folder / "photos").iterdir())) == len(swans.photos)
+    project.empty_bin([], project.damaged())
+    assert (project.entries(DataEntry), len(list((project.folder / "photos").iterdir()))) == ([other], 1)
+
+
+def truncate(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+def test_a_project_with_a_truncated_record_opens_whole_and_says_so(workspace, project, entry):
+    truncate(project.path(ProjectEntry, project.id))
+    assert workspace.projects() == [project]
+    assert "damaged" in project.entry.notes and project.entries(DataEntry) == [entry]
+    assert import_project(workspace, exported(project)).entries(DataEntry) == [entry]
+    project.change(project.entry, name="Birds")
+    assert records.load(ProjectEntry, project.path(ProjectEntry, project.id)).name == "Birds"
+
+
+def test_a_truncated_model_is_never_handed_out_and_spoils_no_export(workspace, project, entry):
+    whole, spoilt, torn = (add_run(project, entry, small) for small in range(3))
+    truncate(project.folder / "models" / f"{spoilt.model[0]}.part")
+    truncate(project.path(Run, torn.id))
+    with pytest.raises(ShapewrightError, match="damaged"):
+        project.model_file(spoilt)
+    with pytest.warns(UserWarning, match="left out") as caught:
+        assert import_project(workspace, exported(project)).entries(Run) == [whole]
+    assert len(caught) == 2
+
+
+def test_adding_data_again_repairs_its_truncated_listing(project, entry, swans):
+    truncate(project.listing_path(entry.listing))
+    assert len(project.dataset(project.add_dataset(swans, "Again")).photos) == len(swans.photos)
+
+
+def test_a_project_in_the_bin_takes_no_change(workspace, project, entry, swans):
+    workspace.move_to_bin(project)
+    for change in (
+        lambda: project.add_dataset(Dataset(swans.photos[:1]), "Late"),
+        lambda: project.update_dataset(entry.id, add_box(0, "late")),
+        lambda: project.change(entry, deleted=True),
+        lambda: project.change(project.entry, name="Late"),
+        lambda: add_run(project, entry),
+    ):
+        with pytest.raises(ShapewrightError, match="in the bin"):
+            change()
+    assert (project.entries(DataEntry), project.entries(Run)) == ([entry], [])
+
+
+def test_renaming_and_restoring_never_make_two_of_one_name(workspace, project, entry, swans):
+    assert workspace.create("Fish").change(workspace.named("Fish").entry, name="Birds").name == "Birds (2)"
+    workspace.move_to_bin(project)
+    workspace.create("Birds")
+    assert project.change(project.entry, deleted=False).name == "Birds (3)"
+    assert project.change(project.add_dataset(Dataset(swans.photos[:1]), "One"), name="Swans").name == "Swans (2)"
+
+
+def test_the_command_line_does_not_choose_between_two_projects_of_one_name(workspace, project):
+    twin = workspace.create("Twin")
+    records.write(replace(twin.entry, name="Birds"), twin.path(ProjectEntry, twin.id))
+    with pytest.raises(ShapewrightError, match="2 projects are called"):
+        workspace.named("Birds")
+
+
+def test_a_change_of_the_declared_classes_alone_is_stored(project, entry):
+    changed = project.update_dataset(entry.id, lambda data: replace(data, classes={"duck": 7}))
+    assert project.dataset(changed).classes == {"duck": 7}
 
 
 def test_export_and_import_give_an_equal_new_project(workspace, project, entry, swans):

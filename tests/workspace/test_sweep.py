@@ -9,7 +9,9 @@ from benchmarks.faults import late_setting
 from core.base.cache import MemoryCache
 from core.base.digest import digest
 from core.base.errors import ShapewrightError
+from core.data.dataset import Dataset
 from core.evaluation.scores import evaluate
+from core.figures.sweeps import curves_figure
 from core.formats.load import load_dataset
 from core.pipeline.detect import detect_photos
 from core.pipeline.model import load_model
@@ -21,6 +23,7 @@ from core.workspace.records import Run
 from core.workspace.requests import Plan
 from core.workspace.store import Workspace
 from core.workspace.validation import find_for_scoring
+from tests.workspace.test_store import add_run, truncate
 
 STAGES = MemoryCache()
 
@@ -88,9 +91,51 @@ def test_an_interrupted_sweep_goes_on_and_one_bad_point_does_not_end_it(workspac
 
     (row,) = csv.DictReader(io.StringIO(results.csv_text([replace(first, name="=1+1")])))
     assert (row["name"], float(row["ap"])) == ("'=1+1", first.score("ap"))
-    assert results.settings_of(replace(first, settings=first.settings | {"gone": 1})) == Settings().updated(
-        plan.points[0]
-    )
+
+
+def test_a_sweep_retrains_a_truncated_run_and_a_truncated_model(workspace, project, plan):
+    plan = replace(plan, points=plan.points[:2])
+    runs = sweep.carry_out(workspace, plan)
+    truncate(project.path(Run, runs[0].id))
+    for path in project.folder.glob("models/*"):
+        truncate(path)
+    again = sweep.carry_out(workspace, plan)
+    assert [(run.id, run.metrics) for run in again] == [(run.id, run.metrics) for run in runs]
+    assert [load_model(project.model_file(run)).labels for run in again] == [("swan",)] * 2
+    assert not project.damaged()
+
+
+@pytest.mark.parametrize("part", ["train", "val"])
+def test_a_sweep_scores_no_copy_of_a_training_photo(workspace, project, swans, part):
+    copies = [replace(photo, file_name=f"copy-{photo.file_name}", split=part) for photo in swans.photos[:4]]
+    data = Dataset((*swans.photos[:4], *copies, replace(swans.photos[4], split=part)))
+    entry = project.add_dataset(data, "Copies")
+    (run,) = sweep.carry_out(workspace, Plan(project.id, entry, Settings().values(), ({"modes.variance": 0.9},)))
+    scored = {data.photos[place].source for place in run.scored_photos}
+    assert scored and scored.isdisjoint(data.photos[place].source for place in splits.for_sweep(data).train)
+    assert any("4 validation photos" in note for note in run.notes) == (part == "val")
+
+
+def test_the_best_run_has_the_least_error_and_of_equals_is_the_fastest(project, entry):
+    def run(name, seconds, **scores):
+        return replace(add_run(project, entry), name=name, detect_seconds=seconds, metrics={"mean": scores})
+
+    runs = [
+        run("slow", 0.3, ap=1.0, outline_f=0.801, count_error=0.2),
+        run("fast", 0.1, ap=1.0, outline_f=0.799, count_error=0.2),
+        run("counts", 0.2, ap=0.9, outline_f=0.9, count_error=0.0),
+        run("old", 0.2, ap=0.5),
+    ]
+    assert [one.name for one in results.ranked(runs)] == ["fast", "slow", "counts", "old"]
+    assert [one.name for one in results.ranked(runs, "count_error")] == ["counts", "fast", "slow", "old"]
+
+
+def test_runs_and_waiting_jobs_that_name_a_removed_setting_still_work(workspace, project, plan):
+    (run,) = sweep.carry_out(workspace, replace(plan, settings=plan.settings | {"gone": 1}, points=plan.points[:1]))
+    old = [replace(run, settings=run.settings | {"gone": value}, varied=("gone",)) for value in (1, 2)]
+    assert results.settings_of(old[0]) == Settings().updated(plan.points[0])
+    assert results.differences(*old) == {"gone": ("1", "2")}
+    assert curves_figure(old, "ap", "gone").data[0].x == (1, 2)
 
 
 @pytest.mark.parametrize("option", ["--out", "--best"])
@@ -107,6 +152,7 @@ def test_the_command(run_cli, sample_folder, tmp_path):
     assert not (tmp_path / "ws").exists()
     rows = json.loads(run_cli(*command, late_setting(2), "--json", "--out", table, "--best", best).stdout)
     assert len(rows) == 2 and rows[0]["ap"] >= rows[1]["ap"] > 0.5
+    assert 0 < rows[0]["mask_ap"] <= 1 and rows[0]["count_error"] >= 0
     assert [row["run"] for row in csv.DictReader(table.open())] == [row["run"] for row in rows]
     (project,) = Workspace(tmp_path / "ws").projects()
     run = project.get(Run, rows[0]["run"])

@@ -1,1 +1,1 @@
-"""The pieces of the Explore page."""
+"""The parts of the Explore page."""

@@ -1,12 +1,14 @@
 """Two runs side by side: what went into them, their scores, their shapes and what they find."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from core.base.digest import digest
 from core.data.dataset import Photo
+from core.evaluation.scores import LOWER_IS_BETTER
 from core.figures.detections import detections_figure, overlaid, photo_sketch
 from core.figures.runs import shapes_figure
 from core.pipeline.detect import detect_photos
@@ -52,14 +54,15 @@ def _differences(first: Run, second: Run) -> None:
 
 
 def _side(project: Project, run: Run, against: Run | None, photo: Photo, key: str) -> None:
-    with st.container(horizontal=True):
-        for metric in ("ap", "outline_f"):
+    with st.container(horizontal=True, gap="medium"):
+        for metric in ("ap", "outline_f", "mask_ap", "count_error"):
             if (score := run.score(metric)) is not None:
                 other = against.score(metric) if against else None
                 gain = f"{score - other:+.3f}" if other is not None and abs(score - other) >= 5e-4 else None
-                st.metric(results.METRICS[metric], f"{score:.3f}", gain, height=100)
+                sense: Any = "inverse" if metric in LOWER_IS_BETTER else "normal"
+                st.metric(results.METRICS[metric], f"{score:.3f}", gain, sense, height=100, width="content")
         if run.detect_seconds:
-            st.metric("A photo takes", f"{1000 * run.detect_seconds:.0f} ms", height=100)
+            st.metric("A photo takes", f"{1000 * run.detect_seconds:.0f} ms", height=100, width="content")
     model = training.of_run(project, run)
 
     def found() -> go.Figure:

@@ -12,7 +12,7 @@ from core.workspace import axes, results, splits
 from .. import charts, controls, link, runs, state, thumbnails
 
 _ALL = "All classes"
-# A quick first sweep that trades accuracy against time.
+# These make a quick first sweep that trades accuracy against time.
 _SUGGESTED = "windows.size", "outline.snap"
 
 
@@ -71,6 +71,7 @@ def preview(design: Design) -> None:
         with st.card(f"{len(design.points)} points to try", caption="Each is a training. Unchanged stages are reused."):
             charts.show(plan_figure(design.points, state.settings().values()), "sweep-plan")
         caption = f"{len(split.train)} others train. Test photos take no part, so they stay a fair test."
+        caption += f" {markdown_text(split.note)}"
         with st.card(f"Scored on {len(split.score)} validation photos", caption=caption):
             thumbnails.strip(splits.take(dataset, split.score[:12]).photos, columns=4)
 

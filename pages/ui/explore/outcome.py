@@ -20,11 +20,11 @@ def progress(project: Project | None) -> None:
         jobs.watch(lambda job: job.project == project.id, news=lambda: len(project.entries(Run)))
         linked = [job for job in server.workspace().jobs.all() if job.id == link.get("explore.sweep")]
         if linked and linked[0].state in ("failed", "killed", "cancelled"):
-            jobs.show(linked[0])
+            jobs.show_ended(linked[0])
 
 
 def draw(project: Project, stored: Sequence[Run]) -> bool:
-    """False if there is nothing to show yet."""
+    """Draw the chosen sweep. Return False if there is nothing to show yet."""
     by_sweep: dict[str, list[Run]] = {}
     for run in stored:
         if run.sweep and not run.problem:
@@ -44,7 +44,8 @@ def draw(project: Project, stored: Sequence[Run]) -> bool:
         metric = controls.choice(
             "Score", "explore.metric", metrics, default=(moved or metrics)[0], format=results.METRICS.__getitem__,
             buttons=False,
-            help="AP is average precision. FPPI is false positives per image. Outline F needs true outlines.",
+            help="AP is average precision. A rate is the share found at that many false positives a photo. Outline F "
+            "and mask AP need true outlines. Count error is a share of the true count, so lower is better.",
         )  # fmt: skip
         key = controls.choice(
             "Across", "explore.across", scored[0].varied, format=results.label_of, buttons=False,
@@ -74,10 +75,12 @@ def _best(scored: Sequence[Run], metric: str) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
         st.metric(f"Best {results.METRICS[metric]} of {len(scored)}", f"{run.score(metric) or 0:.3f}", width="content")
         where = f"On {len(run.scored_photos)} validation photos, at {1000 * run.detect_seconds:.0f} ms a photo."
-        if len(scored) > 1 and (run.score(metric) or 0) - min(other.score(metric) or 0 for other in scored) < 0.01:
+        scores = [other.score(metric) or 0 for other in scored]
+        if len(scores) > 1 and max(scores) - min(scores) < 0.01:
             where += " All runs are within 0.01: these settings hardly matter here."
         st.markdown(f"**{markdown_text(run.name)}**  \n:gray[{where}]", width="stretch")
         runs.adopt_button(run)
+    runs.show_notes(run)
 
 
 def _name(sweep: Sequence[Run]) -> str:

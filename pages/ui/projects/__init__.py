@@ -1,1 +1,1 @@
-"""The pieces of the Projects page."""
+"""The parts of the Projects page."""

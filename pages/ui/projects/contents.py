@@ -12,27 +12,25 @@ from core.workspace import results
 from core.workspace.project import Project
 from core.workspace.records import DataEntry, Run
 
-from .. import jobs, link, page, runs, server, state, thumbnails
+from .. import actions, jobs, link, page, runs, server, state, thumbnails
 from . import manage, recycling
 
 
 def current_work() -> None:
     changed = results.describe(state.settings().changed()) or "default settings"
+    classes = state.classes()
+    data = state.dataset_name() + (f" ({', '.join(classes)} only)" if classes else "")
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        about = f"**On screen now:** {markdown_text(state.dataset_name())}, with {markdown_text(changed)}"
-        st.markdown(about, width="stretch")
-        keep = st.button(
-            "Keep as a run", type="primary", icon=":material/bookmark_add:", disabled=not state.can_edit(),
+        st.markdown(f"**On screen now:** {markdown_text(data)}, with {markdown_text(changed)}", width="stretch")
+        actions.button(
+            "Keep as a run", f"keep:{state.project_id()}:{state.chosen()}", lambda: runs.submit(labels=classes),
+            type="primary", icon=":material/bookmark_add:", disabled=not state.can_edit(),
             help="Train in the background, score on the test photos, and store the settings, scores and model.",
         )  # fmt: skip
-    if keep:
-        with page.advice():
-            runs.submit()
-            st.rerun()
 
 
 def job_list(project: Project | None) -> None:
-    """Everyone's active jobs, since all share the places, and how this project's latest ones ended."""
+    """Show everyone's active jobs, since all share the places, and how this project's latest ones ended."""
     jobs.watch(lambda job: True)
     ended = [job for job in server.workspace().jobs.all() if project and job.project == project.id and not job.active]
     if ended:
@@ -40,7 +38,7 @@ def job_list(project: Project | None) -> None:
             f"Finished jobs ({len(ended)})", expanded=ended[-1].state != "done", icon=":material/history:"
         ):
             for job in reversed(ended):
-                jobs.show(job)
+                jobs.show_ended(job)
 
 
 def data_sets(project: Project | None) -> None:
@@ -51,9 +49,14 @@ def data_sets(project: Project | None) -> None:
         for entry in entries[start : start + 6]:
             assert project is not None
             frame = st.container(border=True, height="stretch")
-            with frame, page.advice(), _card(entry.id, entry.name, project.dataset(entry)):
-                manage.edit_button(entry)
-                recycling.delete_button([entry], entry.id)
+            with frame:
+                # A data set whose listing is damaged cannot be drawn, but it must still be possible to delete it.
+                buttons = frame
+                with page.advice():
+                    buttons = _card(entry.id, entry.name, project.dataset(entry))
+                with buttons:
+                    manage.edit_button(project, entry)
+                    recycling.delete_button(project, [entry])
         for key, sample in SAMPLES.items() if not entries else ():
             with st.container(border=True, height="stretch"):
                 _card(key, f"{sample.title} (sample)", load_sample(key))
@@ -65,22 +68,24 @@ def run_list(project: Project) -> None:
     if not stored:
         return
     st.subheader("Runs", anchor=False)
-    ticked = runs.table(stored, "runs", selectable=True)
+    ticked = runs.table(stored, project.id, selectable=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         runs.download_table(ticked or stored)
         if len(ticked) == 1:
             runs.downloads(project, ticked[0])
-            manage.edit_button(ticked[0])
+            manage.edit_button(project, ticked[0])
         if len(ticked) == 2 and st.button("Compare", icon=":material/compare:"):
             _compare(ticked)
         if ticked:
-            recycling.delete_button(ticked, "runs", "Delete")
+            recycling.delete_button(project, ticked, "Delete")
         else:
             st.caption("Tick runs to download, rename, compare or delete them.")
+    if len(ticked) == 1:
+        runs.show_notes(ticked[0])
 
 
 def _card(key: str, name: str, dataset: Dataset) -> DeltaGenerator:
-    """Gives its row of buttons."""
+    """Draw a data set and return its row of buttons."""
     photos = [photo for photo in dataset.photos if photo.objects] or dataset.photos
     thumbnails.strip(photos[:: max(len(photos) // 3, 1)][:3], columns=3)
     classes = ", ".join(dataset.labels[:4]) + (

@@ -8,23 +8,24 @@ import streamlit as st
 from core.base.errors import ShapewrightError
 from core.base.text import markdown_text
 from core.workspace.archive import SUFFIX, export_project, import_project
-from core.workspace.project import MAX_NAME, Project
+from core.workspace.names import MAX_NAME, distinct_names
+from core.workspace.project import Project
 from core.workspace.records import Conflict, Entry, ProjectEntry
 from core.workspace.store import FIRST_PROJECT
 
-from .. import controls, page, server, state
+from .. import actions, controls, page, server, state
 from . import recycling
 
 # Streamlit holds a download in memory.
 MAX_DOWNLOAD_BYTES = 1 << 30
 
 
-def picker(project: Project | None) -> None:
-    workspace = server.workspace()
-    if project:
-        names = {other.id: other.entry.name for other in workspace.projects()} | {project.id: project.entry.name}
+def picker() -> None:
+    workspace, now = server.workspace(), state.project_id()
+    if names := distinct_names(project.entry for project in workspace.projects()):
         controls.picker(
-            "Project", names, project.id, lambda id: state.open_project(workspace.project(id)),
+            "Project", names if now in names else names | {now: "None open"}, now,
+            lambda id: state.open_project(workspace.project(id)),
             help="A project keeps its own data sets, runs and models.",
         )  # fmt: skip
     if not state.can_edit():
@@ -50,20 +51,29 @@ def heading(project: Project | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header(markdown_text(project.entry.name if project else FIRST_PROJECT), anchor=False)
         if project:
-            edit_button(project.entry, "Name and notes")
+            edit_button(project, project.entry, "Name and notes")
             _export_button(project)
-            recycling.delete_button([project.entry], "project", "Delete")
+            recycling.delete_button(project, [project.entry], "Delete")
     if project is None:
         st.caption("Nothing is stored yet. The project begins with your first data set or run.")
     elif project.entry.notes:
         st.text(project.entry.notes)
+    if project and (damaged := project.damaged()):
+        names = ", ".join(path.relative_to(project.folder).as_posix() for path in damaged)
+        st.warning(
+            f"Damaged records of this project cannot be opened or exported: {markdown_text(names)}. "
+            "Copy them back from a backup, or empty the bin to remove them.", icon=":material/warning:",
+        )  # fmt: skip
 
 
-def edit_button(entry: Entry, label: str = "Rename") -> None:
-    """The editor keeps the entry as it is now, so that a colleague's change in the meantime is noticed."""
-    if state.can_edit() and st.button(label, key=f"edit:{entry.id}", icon=":material/edit:"):
-        st.session_state.editing = entry
-        st.session_state.pop("typed", None)
+def edit_button(project: Project, entry: Entry, label: str = "Rename") -> None:
+    """The dialog keeps the entry as it was drawn, so that a colleague's change in the meantime is noticed."""
+
+    def edit() -> None:
+        st.session_state.editing = project, entry, entry
+
+    if state.can_edit():
+        actions.button(label, f"edit:{project.id}:{entry.id}", edit, icon=":material/edit:")
 
 
 def open_editor() -> None:
@@ -77,8 +87,8 @@ def _close_editor() -> None:
 
 @st.dialog("Edit", on_dismiss=_close_editor)
 def _editor() -> None:
-    seen: Entry = st.session_state.editing
-    first = st.session_state.setdefault("typed", seen)  # what the boxes began with
+    # `first` is what the text boxes began with, and `seen` is the latest version that this editor knows of.
+    project, first, seen = st.session_state.editing
     with st.form("edit", border=False):
         typed = {"name": st.text_input("Name", first.name, max_chars=MAX_NAME)}
         if isinstance(first, ProjectEntry):
@@ -86,12 +96,13 @@ def _editor() -> None:
         saved = st.form_submit_button("Save", type="primary")
     if saved:
         with page.advice():
-            project = state.writable_project()
+            state.require_editor()
             changes = {name: text for name, text in typed.items() if text != getattr(first, name)}
             try:
                 project.change(seen, **changes)
             except Conflict as conflict:
-                st.session_state.editing = theirs = project.get(type(seen), seen.id)
+                theirs = project.get(type(seen), seen.id)
+                st.session_state.editing = project, first, theirs
                 st.text("\n".join(f"Their {name}: {getattr(theirs, name)}" for name in changes))
                 raise ShapewrightError(f"{conflict} Save again to replace theirs.") from conflict
             _close_editor()
@@ -106,6 +117,6 @@ def _export_button(project: Project) -> None:
     large = state.memory().fetch(f"size {project.stamp()}", int, project.size) > MAX_DOWNLOAD_BYTES
     st.download_button(
         "Export", packed, re.sub(r"[^\w-]+", "-", project.entry.name) + SUFFIX, icon=":material/download:",
-        on_click="ignore", disabled=large,
+        key=f"export:{project.id}", on_click="ignore", disabled=large,
         help="Over 1 GB: export it from Python instead." if large else "Photos, runs and models in one file.",
     )  # fmt: skip

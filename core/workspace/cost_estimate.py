@@ -1,8 +1,8 @@
-"""A rough forecast of how much some settings slow down learning a model and trying it."""
+"""A rough estimate of how much some settings slow down training and detection."""
 
 from ..pipeline.settings import Settings
 
-# For each setting that counts something costly: the share of the usual work that grows in step with it.
+# Each of these settings counts something costly. This share of the usual work grows in proportion to it.
 _SHARES = {
     "windows.size": 0.6,
     "refinement.rounds": 0.05,
@@ -12,14 +12,14 @@ _SHARES = {
     "verifier.negatives": 0.15,
     "outline.match.steps": 0.1,
 }
-# What a switch adds to the usual work, when it is moved from its default.
-_SWITCHES = {"proposals.source": 0.5, "verifier.shape_kernel": 10.0, "verifier.mkl.tune": 0.2}
+# Each of these switches adds this multiple of the usual work when it is moved from its default.
+_SWITCHES = {"proposals.source": 0.5, "verifier.mkl.tune": 0.2}
 # The search grows with the area of its largest scale. For objects this small, it costs as much as the usual work.
 _SMALL = 0.045
 
 
 def slowdown(settings: Settings) -> float:
-    """The work at these settings, as a multiple of that at the defaults. No setting is credited with a saving."""
+    """Return the work at these settings as a multiple of that at the defaults. Savings are not counted."""
     changed, specs = settings.changed(), settings.specs()
     ratios = {key: float(changed[key]) / float(specs[key].default) for key in _SHARES if key in changed}
     counts = sum(_SHARES[key] * max(ratio - 1, 0) for key, ratio in ratios.items())
