@@ -8,8 +8,8 @@ import numpy as np
 
 from core.base.arrays import Array
 from core.geometry.polylines import resample
+from core.matching.curves import Curves
 from core.matching.rpm import MatchSettings, Targets, match_shape
-from core.matching.shape import Shape
 
 from .report import Cell, Table
 
@@ -56,7 +56,7 @@ def _problem(rng: np.random.Generator, clutter: int) -> tuple[Array, Array, Arra
 
 def _ours(start: Array, points: Array, _clutter: float) -> Array:
     targets = Targets(points, np.zeros(len(points), complex), np.ones(len(points)))
-    return match_shape(Shape(start, closed=True), start, targets, MatchSettings()).points
+    return match_shape(Curves(start, closed=True), start, targets, MatchSettings()).points
 
 
 def _peer(start: Array, points: Array, clutter: float) -> Array:

@@ -7,62 +7,63 @@ import streamlit as st
 
 from core.figures.learning import round_sketch
 from core.pipeline.settings import Settings
+from core.pipeline.stages import Stages
 from pages.ui import controls, page, state
 from pages.ui.stages import contours, learning
-from pages.ui.stages.bench import Bench, choose_class, choose_group
+from pages.ui.stages.view import StageView, choose_class, choose_group
 
 
-class Stage(NamedTuple):
+class Step(NamedTuple):
     title: str
-    draw: Callable[[Bench], None]
-    settings: tuple[str, ...]  # the prefixes of its controls
+    draw: Callable[[StageView], None]
+    stages: tuple[str, ...]  # whose settings it offers
     about: str
 
 
 STAGES = {
-    "windows": Stage(
-        "Windows", contours.windows, ("examples.", "windows."),
+    "windows": Step(
+        "Windows", contours.windows, ("examples", "windows"),
         "Every box is stretched to one size and mirrored to face one way, so that like parts fall in like places.",
     ),
-    "regions": Stage(
-        "Regions", contours.regions, ("regions.",),
+    "regions": Step(
+        "Regions", contours.regions, ("regions",),
         "Colour, enclosure and the other windows tell object from background, so that clutter counts for little.",
     ),
-    "edges": Stage(
-        "Edges", contours.edges, ("edges.",), "Edges are where the colour changes sharply. Texture is played down."
+    "edges": Step(
+        "Edges", contours.edges, ("edges",), "Edges are where the colour changes sharply. Texture is played down."
     ),
-    "segments": Stage(
-        "Segments", contours.segments, ("segments.",),
+    "segments": Step(
+        "Segments", contours.segments, ("segments",),
         "Edges are followed into chains, across small gaps, and cut into nearly straight pieces.",
     ),
-    "pas": Stage(
-        "PAS", contours.pairs, (),
+    "pas": Step(
+        "PAS", contours.pairs, ("pas",),
         "A pair of adjacent segments (PAS) is a small piece of shape: a corner, a bend or a straight run.",
     ),
-    "codebook": Stage(
-        "Codebook", learning.codebook, ("codebook.",), "Pairs that look alike form a type: an alphabet of contours."
+    "codebook": Step(
+        "Codebook", learning.codebook, ("codebook",), "Pairs that look alike form a type: an alphabet of contours."
     ),
-    "votes": Stage(
-        "Votes", learning.votes, ("parts.spread",),
+    "votes": Step(
+        "Votes", learning.votes, ("parts",),
         "Each pair votes for its place and size. The object's pairs agree from window to window; clutter does not.",
     ),
-    "parts": Stage(
-        "Parts", learning.parts, ("parts.",), "The highest peaks become parts: a type, at a place, of a size."
+    "parts": Step(
+        "Parts", learning.parts, ("parts",), "The highest peaks become parts: a type, at a place, of a size."
     ),
-    "assembly": Stage(
-        "Assembly", learning.assembly, ("assembly.",),
+    "assembly": Step(
+        "Assembly", learning.assembly, ("assembly",),
         "Each part takes real segments from one window, chosen to be confident, connected and from few photos.",
     ),
-    "refinement": Stage(
-        "Refinement", learning.refinement, ("refinement.rounds", "refinement.points"),
+    "refinement": Step(
+        "Refinement", learning.refinement, ("refinement",),
         "The shape is matched back to every window, and the mean of the matches becomes the new shape.",
     ),
-    "matches": Stage(
-        "Matches", learning.matches, ("refinement.match.",),
+    "matches": Step(
+        "Matches", learning.matches, ("refinement",),
         "Points look far and move together at first, then look nearer and move more freely (TPS-RPM).",
     ),
-    "detector": Stage(
-        "Detector", learning.detector, ("proposals.",),
+    "detector": Step(
+        "Detector", learning.detector, ("proposer",),
         "The detector proposes places in the training photos, and keeps its own mistakes to learn from.",
     ),
 }  # fmt: skip
@@ -88,20 +89,20 @@ st.markdown(stage.about)
 with page.advice(stop=True):
     with st.sidebar:
         label, group_place = choose_class(), st.container()
-        defaults = Settings()
-        controls.settings_panel(defaults, "", only=[key for key in defaults.specs() if key.startswith(stage.settings)])
-    bench = Bench.of(label, state.settings())
+        defaults, own = Settings(), {section for key in stage.stages for section in Stages.sections(key)}
+        controls.settings_panel(defaults, "", only=[key for key in defaults.specs() if key.partition(".")[0] in own])
+    view = StageView.of(label, state.settings())
     with st.spinner("Learning from the boxes"):
-        bench.stages.examples()
+        view.stages.examples()
     with group_place:
-        bench = choose_group(bench)
+        view = choose_group(view)
 with page.advice():
-    stage.draw(bench)
+    stage.draw(view)
 
 # Last, so that the stage's own pictures do not wait for the stages after it.
 if name not in ("refinement", "matches", "detector"):
     with page.advice():
-        shape = bench.small("refinement", round_sketch, -1, False)
+        shape = view.small("refinement", round_sketch, -1, False)
         with st.container(key="result", horizontal=True, vertical_alignment="center", horizontal_alignment="right"):
             st.caption("The resulting  \nshape", width="content", text_alignment="right")
             st.image(shape)

@@ -63,7 +63,7 @@ def setting(default: V, label: str, help: str, **limits: Any) -> V:
     return field(default=default, metadata={"spec": Spec(default, label, help, **limits)})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class SettingsBase:
     """Fields are made by `setting`, or hold further settings, whose keys are then dotted: `edges.blur`."""
 
@@ -77,6 +77,9 @@ class SettingsBase:
     def specs(cls) -> dict[str, Spec]:
         # An outer class may give nested settings other defaults than their own.
         return {key: replace(spec, default=value) for key, spec, value in cls()._leaves()}
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self.changed().items())})"
 
     def values(self) -> dict[str, Value]:
         return {key: value for key, _, value in self._leaves()}

@@ -10,6 +10,7 @@ import numpy as np
 from ..base import storage
 from ..base.arrays import Array
 from ..base.errors import ShapewrightError
+from ..base.parallel import one_blas_thread
 from ..base.progress import Progress, quiet, within
 from ..base.settings import SettingsBase
 from ..data.dataset import Problem
@@ -19,7 +20,7 @@ from ..mkl.classifier import Classifier, fit_classifier, number_classes
 from ..mkl.settings import MklSettings
 from .examples import Examples
 
-FILE_KIND, FILE_VERSION = "classifier", 1
+FILE_KIND, FILE_VERSION = "classifier", 2
 _BATCH = 1024  # photos described at once in prediction, which bounds its memory
 
 
@@ -30,7 +31,7 @@ class ClassifySettings(SettingsBase):
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
+class Standardiser:
     """How a user's own features were standardised, so that their units do not matter."""
 
     headings: tuple[str, ...]
@@ -53,7 +54,7 @@ class PhotoClassifier:
     settings: ClassifySettings
     seed: int
     describer: Describer
-    own: dict[str, Columns]
+    own: dict[str, Standardiser]
     classifier: Classifier
 
     @property
@@ -103,18 +104,21 @@ def read_own(files: Mapping[str, Path], examples: Examples) -> dict[str, OwnFeat
     return {name: read_features(path, [item.photo for item in examples.items]) for name, path in files.items()}
 
 
-def fit_columns(given: OwnFeatures, rows: Array) -> Columns:
+def fit_columns(given: OwnFeatures, rows: Array) -> Standardiser:
     means, deviations = given.values[rows].mean(0), given.values[rows].std(0)
     # A column that never varied says nothing, whatever it holds later.
-    return Columns(given.headings, means, np.where(deviations > 1e-12 * np.abs(means), deviations, np.inf))
+    return Standardiser(given.headings, means, np.where(deviations > 1e-12 * np.abs(means), deviations, np.inf))
 
 
-def with_own(described: Described, columns: Mapping[str, Columns], own: Mapping[str, OwnFeatures]) -> dict[str, Array]:
+def with_own(
+    described: Described, columns: Mapping[str, Standardiser], own: Mapping[str, OwnFeatures]
+) -> dict[str, Array]:
     return described.features | {
         name: np.delete(columns[name].standardised(name, own[name]), described.failed, axis=0) for name in columns
     }
 
 
+@one_blas_thread()
 def train_classifier(
     examples: Examples,
     settings: ClassifySettings = ClassifySettings(),  # noqa: B008
@@ -138,6 +142,7 @@ def train_classifier(
     return PhotoClassifier(settings, seed, described.describer, columns, classifier), examples
 
 
+@one_blas_thread()
 def classify(
     model: PhotoClassifier, examples: Examples, *, features: Mapping[str, Path] = {}, progress: Progress = quiet
 ) -> Predictions:
@@ -166,4 +171,10 @@ def save_classifier(model: PhotoClassifier, path: str | Path) -> None:
 
 
 def load_classifier(source: str | Path | BinaryIO) -> PhotoClassifier:
-    return storage.load(PhotoClassifier, source, kind=FILE_KIND, version=FILE_VERSION)
+    return storage.load(PhotoClassifier, source, kind=FILE_KIND, version=FILE_VERSION, migrations={1: _from_format_1})
+
+
+def _from_format_1(model: Any) -> Any:
+    old = model["describer"]
+    pas = {"pas": {key: old[key] for key in ("codebook", "edges", "segments")}} if old["codebook"] else {}
+    return model | {"describer": {"names": old["names"], "size": old["size"], "learnt": old["vocabularies"] | pas}}

@@ -1,9 +1,9 @@
 """Edge pixels linked into chains, across small gaps."""
 
 import numpy as np
-from numba import njit
 
 from ..base.arrays import Array
+from ..base.compiled import compiled
 from .edges import Edges
 
 
@@ -24,7 +24,7 @@ def link_chains(edges: Edges, gap: int) -> tuple[Array, Array]:
     return np.column_stack(np.divmod(order, width)) - reach, ends[:count]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _follow(free: Array, angle: Array, seeds: Array, offsets: Array, steps: Array, order: Array, ends: Array) -> int:
     """From each unused seed, strongest first, walk both ways along the nearest and straightest continuation."""
     used = chains = 0

@@ -26,7 +26,7 @@ class EdgeSettings(SettingsBase):
     )  # fmt: skip
     colour: float = setting(
         2.0, "Colour weight", "How much a change of hue counts against one of lightness.",
-        low=0, high=4, step=0.25, advanced=True,
+        low=0, high=4, step=0.25,
     )  # fmt: skip
 
 

@@ -1,9 +1,9 @@
 """Histograms of oriented gradients on a grid of cells (Dalal and Triggs 2005; Felzenszwalb and others 2010)."""
 
 import numpy as np
-from numba import njit
 
 from ..base.arrays import Array
+from ..base.compiled import compiled
 
 BINS = 16  # directions round the full circle
 HALF = BINS // 2
@@ -39,7 +39,7 @@ def upended(features: Array) -> Array:
     return features[..., ::-1, ::-1, :] * sign
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _vote(planes: Array, height: int, width: int, cell_of: Array, share: Array, votes: Array) -> None:
     """Each pixel's strongest colour gradient, shared between two directions and four cells."""
     f, u = np.float32, np.uint32
@@ -82,7 +82,7 @@ def _vote(planes: Array, height: int, width: int, cell_of: Array, share: Array, 
                 bottom[i] += line[i] * lower
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _normalise(votes: Array, floor: float, features: Array) -> None:
     """Each cell against the energy of its four 2 x 2 blocks, clipped so that no one edge dominates."""
     f = np.float32

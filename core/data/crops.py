@@ -1,12 +1,13 @@
-"""Boxes cut from a photo at a fixed size."""
+"""Crops of a photo at a fixed size."""
 
 import cv2
 import numpy as np
 
 from ..base.arrays import Array
+from ..geometry.poses import Poses
 
 
-class Octaves:
+class ImagePyramid:
     """A photo at full, half, quarter ... size, so that any box can be cut quickly and without aliasing.
 
     `size` is the (width, height) in which boxes are measured, where `pixels` is a reduced copy of the photo.
@@ -26,19 +27,24 @@ class Octaves:
     def long_side(self) -> int:
         return max(self.width, self.height)
 
-    def cut(self, box: Array, size: tuple[int, int], flip: bool = False, tilt: float = 0) -> Array:
-        """The box stretched to `size` (width, height), mirrored if `flip`. Beyond the photo its border repeats."""
-        across, down = self.pixels.shape[1] / self.width, self.pixels.shape[0] / self.height
-        x0, y0, x1, y1 = float(box[0]) * across, float(box[1]) * down, float(box[2]) * across, float(box[3]) * down
-        step_x, step_y = (x1 - x0) / size[0], (y1 - y0) / size[1]
-        octave = min(max(int((step_x * step_y) ** 0.5).bit_length() - 1, 0), len(self._levels) - 1)
-        factor = 2**octave
-        step_x, step_y = (-step_x if flip else step_x) / factor, step_y / factor
-        cos, sin = np.cos(tilt), np.sin(tilt)
-        a, b, c, d = cos * step_x, -sin * step_y, sin * step_x, cos * step_y
+    def cut(self, box: Array, size: tuple[int, int]) -> Array:
+        """An upright box stretched to `size` (width, height)."""
+        return self.warp(Poses.of(np.asarray(box, float)), size)
+
+    def warp(self, poses: Poses, size: tuple[int, int]) -> Array:
+        """Each pose's own frame as a crop of `size`: (n, height, width, 3). Beyond the photo its border repeats."""
+        reduction = np.array([[self.pixels.shape[1] / self.width], [self.pixels.shape[0] / self.height]])
+        maps = (poses.affines * reduction / [*size, 1]).reshape(-1, 2, 3).tolist()
+        crops = np.empty((len(maps), size[1], size[0], *self.pixels.shape[2:]), self.pixels.dtype)
         u, v = (size[0] - 1) / 2, (size[1] - 1) / 2
-        x, y = (x0 + x1) / (2 * factor) - 0.5 - a * u - b * v, (y0 + y1) / (2 * factor) - 0.5 - c * u - d * v
-        return cv2.warpAffine(
-            self._levels[octave], np.array([[a, b, x], [c, d, y]]), size,
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE,
-        )  # fmt: skip
+        for crop, ((a, b, x), (c, d, y)) in zip(crops, maps, strict=True):
+            octave = min(max(int(abs(a * d - b * c) ** 0.5).bit_length() - 1, 0), len(self._levels) - 1)
+            # OpenCV puts pixel centres at whole numbers.
+            matrix = np.array([[a, b, x - a * u - b * v], [c, d, y - c * u - d * v]]) / 2**octave - [0, 0, 0.5]
+            cv2.warpAffine(
+                self._levels[octave], matrix, size, crop, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+            )
+        return crops if poses.boxes.ndim > 1 else crops[0]
+
+
+Octaves = ImagePyramid

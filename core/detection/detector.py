@@ -1,74 +1,88 @@
-"""One class found in one photo: propose, verify, merge, align, and outline what is left."""
+"""One class found in one photo: propose, verify, suppress, regress the boxes, and outline what is left."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Array
-from ..data.detections import Detections, Outline
+from ..base.graph import stage
+from ..data.detections import Detections
 from ..geometry.boxes import bounding
-from .aligning import Aligner
+from ..learning.training_set import TrainingSet, working_side
+from .box_regression import BoxRegressor
+from .context import ImageContext
+from .mining import MinedImage, promising_score
 from .outlining import Outliner
-from .proposals import Proposer
-from .scene import Scene
-from .scoring import SHARPNESS, Scoring, summed
-from .suppression import merge
-from .verifier import Verifier
+from .proposer import Proposer
+from .scoring import Scoring, summed
+from .verifier import Verification, Verifier
 
-# The shape term is a fit's quality less that of the training fits, within these bounds. Detected boxes are rougher
-# than drawn ones, which the allowance makes up for.
-_WORST, _BEST, _ALLOWANCE = -0.4, 0.1, 0.15
-_OUTLINE_SAY = 0.5  # how far a box moves towards that of its outline
-_DOUBT = 0.15  # weak detections are fitted down to this margin below the threshold; the rest keep the mean shape
+# Calls a method of one of the detector's parts on an image and further arguments. A sweep remembers the answers.
+Call = Callable[..., Any]
+
+
+def call_now(method: Callable[..., Any], *arguments: object) -> Any:
+    return method(*arguments)
 
 
 @dataclass(frozen=True, eq=False)
 class Detector:
     label: str
+    side: int  # photos are shrunk to this long side, in pixels
     proposer: Proposer
     verifier: Verifier | None
     scoring: Scoring
-    aligner: Aligner
+    box_regressor: BoxRegressor
     outliners: tuple[Outliner, ...]  # one a group
+    outline_weight: float = 0.5  # how far a box moves towards that of its outline
+    weak_margin: float = 0.15  # weak detections further than this below the threshold keep the mean shape
 
-    def find(self, scene: Scene, *, keep_weak: bool, outlines: bool) -> Detections:
-        proposals = self.proposer.propose(scene)
+    def find(self, image: ImageContext, *, keep_weak: bool, outlines: bool, call: Call = call_now) -> Detections:
+        proposals, scoring, size = call(self.proposer.propose, image), self.scoring, (image.width, image.height)
         if not len(proposals):
-            return Detections()
-        verified = self.verifier.margins(scene, proposals, self.outliners) if self.verifier else None
-        margins = self.scoring.margins(proposals, verified)
-        kept, shares = merge(scene.extents(proposals.boxes, proposals.tilts), summed(margins), SHARPNESS)
-        terms = self.scoring.log_odds({name: values[kept] for name, values in margins.items()})
-        odds, weight = summed(terms), self.scoring.slope * self.scoring.settings.shape
-        hopeful = odds + weight * _BEST + self.scoring.slope * _DOUBT * keep_weak >= 0
+            return Detections(size=size)
+        margins = scoring.margins(proposals, call(self.verifier.margins, image, proposals) if self.verifier else None)
+        kept, weights = scoring.box_voting(image.extents(proposals.poses), summed(margins))
+        terms = scoring.log_odds({name: values[kept] for name, values in margins.items()})
+        poses, groups = proposals.poses[kept].with_boxes(weights @ proposals.poses.boxes), proposals.groups[kept]
+
+        # The slow steps are spent only on rows that a perfect shape fit could lift to the threshold.
+        hopeful = summed(terms) + scoring.shape_term(np.inf) + scoring.slope * self.weak_margin * keep_weak >= 0
         hopeful[0] |= keep_weak
-        best, boxes = proposals.take(kept), shares @ proposals.boxes
-        for row in np.flatnonzero(hopeful):
-            boxes[row] = self.aligner.aligned(scene, boxes[row], best.flips[row], best.tilts[row])
-        nothing: tuple[Outline, ...] = ((),) * len(kept)
-        extents = scene.extents(boxes, best.tilts)
-        found = Detections((self.label,) * len(kept), extents, _chance(odds), nothing, nothing, terms)
+        for row in np.flatnonzero(hopeful).tolist():
+            poses.boxes[row] = self.box_regressor.regress(image, poses[row])
+
+        boxes, fitted, guesses, qualities = image.extents(poses), [], [], np.full(len(kept), -np.inf)
+        for row, pose in enumerate(poses if outlines else ()):
+            outliner = self.outliners[groups[row]]
+            fit = call(outliner.fit, image, pose) if hopeful[row] else None
+            fitted.append(outliner.in_photo(fit.points if fit else outliner.shape.points, image, pose))
+            guesses.append(outliner.in_photo(fit.match.steps[0], image, pose) if fit else fitted[-1])
+            if fit:
+                qualities[row] = fit.quality - outliner.usual_quality
+            if fit and outliner.shape.closed:
+                boxes[row] += self.outline_weight * (bounding(fitted[-1][0]) - boxes[row])
         if outlines:
-            rows = zip(best.groups, boxes, best.flips, best.tilts, hopeful, strict=True)
-            moved, fitted, guesses, quality = zip(*(self._outline(scene, *row) for row in rows), strict=True)
-            terms = terms | {"shape": weight * np.clip(quality, _WORST, _BEST)}
-            found = Detections(found.labels, np.array(moved), _chance(summed(terms)), fitted, guesses, terms)
-        return found if keep_weak else found.take(found.scores >= 0.5)
-
-    def _outline(
-        self, scene: Scene, group: int, box: Array, flip: bool, tilt: float, worth_fitting: bool
-    ) -> tuple[Array, Outline, Outline, float]:
-        """The final box, the outline, the first guess, and the fit's quality against that of the training fits."""
-        outliner, pose, extent = self.outliners[group], (scene, box, flip, tilt), scene.extents(box, tilt)
-        if not worth_fitting:
-            mean = outliner.placed(outliner.shape.points, *pose)
-            return extent, mean, mean, _WORST
-        fit = outliner.fit(*pose)
-        outline, guess = outliner.placed(fit.points, *pose), outliner.placed(fit.match.steps[0], *pose)
-        if outliner.shape.closed:
-            extent = extent + _OUTLINE_SAY * (bounding(outline[0]) - extent)
-        return extent, outline, guess, fit.quality - outliner.usual_quality + _ALLOWANCE
+            terms["shape"] = scoring.shape_term(qualities)
+        found = Detections(
+            (self.label,) * len(kept), boxes, 1 / (1 + np.exp(-summed(terms))), tuple(fitted), tuple(guesses), terms,
+            angles=np.degrees(poses.angles) + 0.0, groups=groups, size=size,
+        )  # fmt: skip
+        return found if keep_weak else found[found.scores >= 0.5]
 
 
-def _chance(log_odds: Array) -> Array:
-    return 1 / (1 + np.exp(-log_odds))
+@stage(cached=False)
+def make_detector(
+    training: TrainingSet,
+    outliners: tuple[Outliner, ...],
+    proposer: Proposer,
+    mining: tuple[MinedImage, ...],
+    verification: Verification,
+    scoring: Scoring,
+    box_regressor: BoxRegressor,
+) -> Detector:
+    # Part votes peak too often to tell a crowd by.
+    proposer = replace(proposer, promising=promising_score(mining)) if proposer.templates else proposer
+    side = working_side(proposer.smallest)
+    return Detector(training.label, side, proposer, verification.verifier, scoring, box_regressor, outliners)

@@ -5,24 +5,25 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.graph import stage
 from ..base.settings import SettingsBase, setting
 from ..contours.edges import EdgeSettings, blurred, find_edges
-from ..contours.regions import Cues, RegionSettings, read_cues
-from ..data.crops import Octaves
+from ..data.crops import ImagePyramid
 from ..data.detections import Outline
-from ..deformation.modes import Modes
-from ..learning.candidates import Region, agreed_region, cut_regions
-from ..learning.foreground import Foreground
+from ..data.frame import Frame, Windows
+from ..deformation.modes import Modes, fit_modes
+from ..deformation.settings import ModeSettings
+from ..geometry.poses import Poses
 from ..learning.refinement import Refinement, edge_targets
-from ..learning.windows import Frame
+from ..matching.curves import Curves
 from ..matching.rpm import Match, MatchSettings, Targets, match_shape, misfits
-from ..matching.shape import Shape
 from ..matching.snapping import snap
+from ..segmentation.cut import Cues, RegionSettings, read_cues
+from ..segmentation.foreground import Foreground
+from ..segmentation.segmenter import Region, Segmenter
 
 _SLACK = 0.25  # a detected box is only roughly right
-_GUIDED_PRIOR, _GUIDED_BIAS = 0.5, -0.3
-_MERIT_WEIGHT = 0.8
-_MODES_DESCRIBED = 3
+_OBJECTNESS_WEIGHT = 0.8
 
 
 @dataclass(frozen=True)
@@ -42,60 +43,61 @@ class Fit:
 
     match: Match
     points: Array
-    merit: float = 0.0  # of the region, where there is one
-
-    @property
-    def quality(self) -> float:
-        """How much of the constrained shape lies on edges, and how object-like the region is."""
-        return float(self.match.support.mean()) + _MERIT_WEIGHT * self.merit
+    quality: float  # how much of the constrained shape lies on edges, plus its region's weighted objectness
 
 
 @dataclass(frozen=True, eq=False)
 class Outliner:
     """The shape model of one group."""
 
-    frame: Frame
-    prior: Array
-    silhouettes: Array
-    shape: Shape
+    segmenter: Segmenter
+    shape: Curves
     matches: Array  # (n, p, 2): the shape as it was found in the training windows
     usual_quality: float  # of those fits
     modes: Modes
     edges: EdgeSettings
-    regions: RegionSettings
     settings: OutlineSettings
+    objectness_weight: float = _OBJECTNESS_WEIGHT
+    guided_prior: float = 0.5  # the prior weight and the bias of the mask that the fit guides
+    guided_bias: float = -0.3
 
-    def fit(self, photo: Octaves, box: Array, flip: bool, tilt: float) -> Fit:
-        pixels, seen = self.frame.cut(photo, box, flip, tilt)
-        if self.regions.enabled and self.shape.closed:
+    @property
+    def frame(self) -> Frame:
+        return self.segmenter.frame
+
+    def fit(self, image: ImagePyramid, pose: Poses) -> Fit:
+        """The shape fitted to the object at a single pose."""
+        pixels, seen = self.frame.cut(image, pose)
+        if self.segmenter.settings.enabled and self.shape.closed:
             cues = read_cues(pixels, seen, self.frame.outward)
-            if cuts := cut_regions(cues, self.frame, self.prior, self.silhouettes, _SLACK, self.regions):
-                return self._fit_region(cues, cuts)
+            if candidates := self.segmenter.candidates(cues):
+                return self._fit_region(cues, candidates)
         match = self._match(edge_targets(find_edges(pixels, self.edges), self.frame))
-        return Fit(match, match.points)
+        return Fit(match, match.points, float(match.support.mean()))
 
-    def placed(self, points: Array, photo: Octaves, box: Array, flip: bool, tilt: float) -> Outline:
+    def in_photo(self, points: Array, image: ImagePyramid, pose: Poses) -> Outline:
         """Canonical points as curves in the photo. Those of a part that is cut off lie along its border."""
-        return self.shape.curves(self.frame.to_photo(points, box, flip, tilt).clip(0, [photo.width, photo.height]))
+        return self.shape.curves(self.frame.to_photo(points, pose).clip(0, [image.width, image.height]))
 
-    def describe(self, fit: Fit) -> Array:
-        """How well the shape fits, how plausible it is, and its first mode scores: a descriptor for the verifier."""
-        model, row = self.modes.kpca, np.zeros(2 + _MODES_DESCRIBED, np.float32)
-        scores = (model.scores(fit.points) / np.sqrt(model.components.total + 1e-12))[:_MODES_DESCRIBED]
+    def fit_features(self, image: ImagePyramid, pose: Poses) -> Array:
+        """The fit's quality, plausibility and first three mode scores, which some verifiers of format 1 read."""
+        fit, model, row = self.fit(image, pose), self.modes.kpca, np.zeros(5, np.float32)
+        scores = (model.scores(fit.points) / np.sqrt(model.components.total + 1e-12))[:3]
         row[:2], row[2 : 2 + len(scores)] = (2 * fit.quality, model.plausibility(fit.points)), scores / 4
         return row
 
-    def _fit_region(self, cues: Cues, cuts: list[Region]) -> Fit:
-        region = agreed_region(cuts, cues, self.frame, self.silhouettes)
+    def _fit_region(self, cues: Cues, candidates: list[Region]) -> Fit:
+        segmenter = self.segmenter
+        region = segmenter.vote(candidates, cues)
         match = self._match(region.boundary)
-        if not self.settings.snap:
-            return Fit(match, match.points, region.merit)
-        # The fit knows where this object's limbs should be, which the class's prior cannot: let it guide one more cut.
-        guided = replace(self.regions, trials=1, prior=_GUIDED_PRIOR, bias=_GUIDED_BIAS)
-        prior = blurred(self.frame.filled(match.points), 2)
-        again = cut_regions(cues, self.frame, prior, self.silhouettes, _SLACK, guided)
-        region = agreed_region(cuts + again, cues, self.frame, self.silhouettes)
-        return Fit(match, snap(self.shape, match.points, region.boundary), region.merit)
+        points = match.points
+        if self.settings.snap:
+            # The fit says where this object's limbs are, which the class's prior cannot, so it guides one more mask.
+            settings = replace(segmenter.settings, trials=1, prior=self.guided_prior, bias=self.guided_bias)
+            guided = replace(segmenter, prior=blurred(self.frame.filled(points), 2), settings=settings)
+            region = segmenter.vote(candidates + guided.candidates(cues), cues)
+            points = snap(self.shape, points, region.boundary)
+        return Fit(match, points, float(match.support.mean()) + self.objectness_weight * region.objectness)
 
     def _match(self, targets: Targets) -> Match:
         constraint = {"pca": self.modes.pca.constrain, "kpca": self.modes.kpca.constrain}.get(self.settings.constraint)
@@ -109,6 +111,22 @@ class Outliner:
         return known[misfits(known, targets).argmin()]
 
 
-def usual_quality(refined: Refinement, regions: Foreground) -> float:
-    fits = zip(refined.annealings, refined.fits[-1], regions.merits, strict=True)
-    return float(np.median([Fit(*fit).quality for fit in fits]))
+@stage("Learning the modes", cost=2, per_group=True)
+def learn_modes(refinement: Refinement, settings: ModeSettings, rng: np.random.Generator) -> Modes:
+    return fit_modes(refinement.matches, settings, rng=rng)
+
+
+@stage(per_group=True, cached=False)
+def make_outliner(
+    windows: Windows,
+    regions: Foreground,
+    refinement: Refinement,
+    modes: Modes,
+    edge_settings: EdgeSettings,
+    region_settings: RegionSettings,
+    settings: OutlineSettings,
+) -> Outliner:
+    segmenter = Segmenter(windows.frame, regions.prior, regions.silhouettes, region_settings, _SLACK)
+    support = np.array([match.support.mean() for match in refinement.annealings])
+    usual = float(np.median(support + _OBJECTNESS_WEIGHT * regions.objectness))
+    return Outliner(segmenter, refinement.shape, refinement.matches, usual, modes, edge_settings, settings)

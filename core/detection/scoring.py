@@ -1,19 +1,19 @@
 """A detection's score as a sum of named terms, calibrated so that 0.5 is the best threshold on held-out photos."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.graph import stage
 from ..base.settings import SettingsBase, setting
+from ..learning.training_set import TrainingSet
 from ..mkl.validation import calibrate
-from .mining import View
+from .mining import MinedImage
+from .nms import BoxVoting
 from .proposals import Proposals
-from .suppression import merge
 from .verifier import Verification
-
-SHARPNESS = 4.0  # how much more a better box counts when boxes are averaged
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,9 @@ class Scoring:
     usual: dict[str, tuple[float, float]]  # the mean and spread of each proposal score
     slope: float = 1.0  # log-odds for each unit of margin
     threshold: float = 0.0
+    box_voting: BoxVoting = field(default_factory=BoxVoting)
+    shape_allowance: float = 0.15  # detected boxes are rougher than drawn ones, so their fits are a little worse
+    shape_limits: tuple[float, float] = (-0.4, 0.1)
 
     def margins(self, proposals: Proposals, verified: Array | None) -> dict[str, Array]:
         """The terms before calibration."""
@@ -48,24 +51,26 @@ class Scoring:
         terms = {name: self.slope * values for name, values in margins.items()}
         return terms | {"baseline": np.full(len(summed(terms)), -self.slope * self.threshold)}
 
+    def shape_term(self, qualities: Array | float) -> Array:
+        """Log-odds, given each fit's quality less that of the training fits."""
+        return self.slope * self.settings.shape * np.clip(qualities + self.shape_allowance, *self.shape_limits)
 
+
+@stage("Calibrating the score", cost=1)
 def learn_scoring(
-    views: Sequence[View],
-    verification: Verification,
-    objects: int,
-    settings: ScoreSettings,
+    training: TrainingSet, mining: Sequence[MinedImage], verification: Verification, settings: ScoreSettings
 ) -> Scoring:
     usual = {}
-    for name in views[0].proposals.terms:
-        values = np.concatenate([view.proposals.terms[name] for view in views])
+    for name in mining[0].proposals.terms:
+        values = np.concatenate([mined.proposals.terms[name] for mined in mining])
         usual[name] = (float(values.mean()), float(values.std()) + 1e-3) if len(values) else (0, 1)
     scoring, scores, hits = Scoring(settings, usual), [], []
-    for view, verified in zip(views, verification.held_out, strict=True):
-        total = summed(scoring.margins(view.proposals, verified if verification.verifier else None))
-        kept = merge(view.extents, total, SHARPNESS)[0]
+    for mined, verified in zip(mining, verification.held_out, strict=True):
+        total = summed(scoring.margins(mined.proposals, verified if verification.verifier else None))
+        kept = scoring.box_voting(mined.extents, total)[0]
         scores.append(total[kept])
-        hits.append(view.overlaps[kept] >= 0.5)
-    slope, threshold = _calibrate(np.concatenate(scores), np.concatenate(hits), objects)
+        hits.append(mined.ious[kept] >= 0.5)
+    slope, threshold = _calibrate(np.concatenate(scores), np.concatenate(hits), len(training.boxes))
     return replace(scoring, slope=slope, threshold=threshold)
 
 

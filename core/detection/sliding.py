@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ..base.arrays import Array
+from ..base.compiled import compiled
 
 _TAPS = 4
 
 
-class Pyramid(NamedTuple):
+class HogPyramid(NamedTuple):
     cells: Array  # every level's, end to end
     shapes: Array  # each level's channels, rows and columns
     cell_sizes: Array  # and the width and height of its cells in the photo
@@ -24,7 +24,7 @@ def pack_taps(pair: Array) -> tuple[Array, Array]:
     return np.ascontiguousarray(places), np.pad(planar.reshape(2, -1), [(0, 0), (0, spare)]).astype(np.float32)
 
 
-def slide(pyramid: Pyramid, places: Array, weights: Array, grid: tuple[int, int]) -> Array:
+def slide(pyramid: HogPyramid, places: Array, weights: Array, grid: tuple[int, int]) -> Array:
     """The local maxima of every level, as rows of x, y, score, which of the pair won, and level."""
     counts = pyramid.shapes[:, 1] * pyramid.shapes[:, 2]
     scores, peaks = np.empty((2, counts.max()), np.float32), np.empty((counts.sum(), 5), np.float32)
@@ -32,7 +32,7 @@ def slide(pyramid: Pyramid, places: Array, weights: Array, grid: tuple[int, int]
     return peaks[: _search(pyramid.cells, pyramid.shapes, places, weights, grid, offsets, scores, peaks)]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _search(
     cells: Array, shapes: Array, places: Array, weights: Array, grid: tuple[int, int],
     offsets: Array, scores: Array, peaks: Array,
@@ -52,7 +52,7 @@ def _search(
     return count
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _correlate(cells: Array, offsets: Array, weights: Array, plain: Array, turned: Array, length: int) -> None:
     for at in range(length):
         plain[at] = turned[at] = 0
@@ -66,7 +66,7 @@ def _correlate(cells: Array, offsets: Array, weights: Array, plain: Array, turne
             turned[i] += e * w + f * x + g * y + h * z
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _peaks(plain: Array, turned: Array, rows: int, columns: int, width: int, level: int, peaks: Array) -> int:
     count = 0
     for y in range(rows):

@@ -1,29 +1,37 @@
-"""The verifier: a multiple-kernel classifier that tells objects from the proposals' own false positives."""
+"""The verifier: a multiple-kernel classifier that tells objects from hard negatives."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.graph import stage
 from ..base.parallel import thread_map
 from ..base.progress import Progress, within
 from ..base.settings import SettingsBase, setting
-from ..features.crops import SPAN, crop_size, fine_cover, learn_crop_words
-from ..geometry.boxes import grown, log_aspects
-from ..learning.examples import Examples
-from ..learning.foreground import Foreground
-from ..learning.windows import Windows
+from ..data.frame import Windows
+from ..learning.examples import Positives
 from ..mkl.classifier import Classifier, fit_classifier
 from ..mkl.settings import MklSettings
-from .describing import LAYOUT, SHAPE_FIT, Describer
-from .lessons import WRONG, Lesson, cut_off_lessons, mined_lesson, moved_lessons, pasted_lessons, pick_mined
-from .mining import View
+from ..segmentation.foreground import Foreground
+from .context import ImageContext, Images
+from .crop_features import LAYOUT, CropFeatures, learn_crop_features
+from .mining import MinedImage
 from .outlining import Outliner
+from .prefilter import Prefilter, learn_prefilter
 from .proposals import Proposals
-from .scene import Scene
-from .screening import Screen, learn_screen
+from .samples import (
+    NEGATIVE_IOU,
+    Samples,
+    jittered_samples,
+    mined_samples,
+    pasted_samples,
+    pick_mined,
+    truncated_samples,
+)
 
+# The features that get a kernel each, beside `LAYOUT`.
+KERNELS = ("fine hog", "coarse hog", "laplacian hog", "foreground hog", "hog covariance", "lbp")
 _FEWEST_NEGATIVES = 6
 
 
@@ -31,13 +39,8 @@ _FEWEST_NEGATIVES = 6
 class VerifierSettings(SettingsBase):
     enabled: bool = setting(True, "Verify proposals", "Score each proposal again with a multiple-kernel classifier.")
     negatives: int = setting(
-        700, "False positives", "How many of the strongest false positives to learn from.", low=20, high=5000, step=20
+        700, "Hard negatives", "How many of the strongest false positives to learn from.", low=20, high=5000, step=20
     )
-    shape_kernel: bool = setting(
-        False, "Shape kernel",
-        "Fit the shape to every proposal, and add the fit and its mode scores as a kernel. Many times slower.",
-        advanced=True,
-    )  # fmt: skip
     mkl: MklSettings = field(
         default_factory=lambda: MklSettings(tune=False, cost=5.0, shrinkage=20.0, kernel_width=1.6)
     )
@@ -45,77 +48,69 @@ class VerifierSettings(SettingsBase):
 
 @dataclass(frozen=True, eq=False)
 class Verifier:
-    screen: Screen
+    prefilter: Prefilter
     classifier: Classifier
-    describer: Describer
+    features: CropFeatures
+    outliners: tuple[Outliner, ...] = ()  # only in models of format 1 that have a kernel on the shape's fit
 
-    def margins(self, scene: Scene, proposals: Proposals, outliners: Sequence[Outliner]) -> Array:
-        """NaN for the proposals that the screen drops."""
-        crops, margins = self.describer.cut(scene, proposals), np.full(len(proposals), np.nan)
-        rows = self.screen.passing(self.describer.glance(scene, crops, proposals), proposals.strengths)
-        fitted = outliners if SHAPE_FIT in self.classifier.kernels else ()
-        features = self.describer.describe(scene, crops[rows], proposals.take(rows), fitted)
+    def margins(self, image: ImageContext, proposals: Proposals) -> Array:
+        """One a proposal; NaN for those that the prefilter drops."""
+        crops, margins = self.features.crops(image, proposals), np.full(len(proposals), np.nan)
+        cheap = self.features.describe(image, crops, proposals, list(self.prefilter.weights))
+        rows = self.prefilter.passing(cheap, proposals.scores)
+        features = self.features.describe(image, crops[rows], proposals[rows])
+        if self.outliners:
+            fits = [self.outliners[proposals.groups[row]].fit_features(image, proposals.poses[row]) for row in rows]
+            features["shape fit"] = np.array(fits)
         margins[rows] = self.classifier.decision(features)
         return margins
 
 
 @dataclass(frozen=True, eq=False)
 class Verification:
-    verifier: Verifier | None  # None if switched off, or if the photos gave too few false positives
-    held_out: tuple[Array, ...]  # for each view, its proposals' margins from classifiers that never saw it; or NaN
+    verifier: Verifier | None  # None if switched off, or if the photos gave too few negatives
+    held_out: tuple[Array, ...]  # for each mined image, margins from classifiers that never saw it; or NaN
 
 
+@stage("Describing proposals", cost=30)
 def learn_verifier(
-    examples: Examples,
-    views: Sequence[View],
-    scene: Callable[[int], Scene],
-    groups: Sequence[tuple[Windows, Foreground]],
-    outliners: Sequence[Outliner],
+    examples: Positives,
+    windows: tuple[Windows, ...],
+    regions: tuple[Foreground, ...],
+    mining: tuple[MinedImage, ...],
+    image: Images,
     settings: VerifierSettings,
-    *,
     rng: np.random.Generator,
     progress: Progress,
 ) -> Verification:
-    """`outliners` are given only for the shape kernel."""
-    picks = pick_mined(views, settings.negatives)
-    held_out = tuple(np.full(len(view.overlaps), np.nan) for view in views)
-    lessons = [mined_lesson(view, rows, scene) for view, rows in zip(views, picks, strict=True) if len(rows)]
-    if not settings.enabled or sum((lesson.overlaps < WRONG).sum() for lesson in lessons) < _FEWEST_NEGATIVES:
+    picks = pick_mined(mining, settings.negatives)
+    held_out = tuple(np.full(len(mined.ious), np.nan) for mined in mining)
+    samples = [mined_samples(mined, rows, image) for mined, rows in zip(mining, picks, strict=True) if len(rows)]
+    if not settings.enabled or sum((item.ious < NEGATIVE_IOU).sum() for item in samples) < _FEWEST_NEGATIVES:
         return Verification(None, held_out)
-    lessons += moved_lessons(examples, scene, rng) + cut_off_lessons(examples, scene, rng)
-    for group in groups:
-        lessons += pasted_lessons(examples, *group, scene, views[-1].photo + 1, rng)
-    describer = _learn_describer(examples, scene, [regions.prior for _, regions in groups], rng)
+    samples += jittered_samples(examples, image, rng) + truncated_samples(examples, image, rng)
+    for group in zip(windows, regions, strict=True):
+        samples += pasted_samples(examples, *group, image, mining[-1].photo + 1, rng)
+    crop_features = learn_crop_features(KERNELS, examples, image, [group.prior for group in regions], rng)
 
-    def describe(lesson: Lesson) -> dict[str, Array]:
-        picture = lesson.picture()
-        features = describer.describe(picture, describer.cut(picture, lesson.proposals), lesson.proposals, outliners)
-        features[LAYOUT][:, 0] += lesson.resizings
+    def describe(item: Samples) -> dict[str, Array]:
+        picture = item.image()
+        features = crop_features.describe(picture, crop_features.crops(picture, item.proposals), item.proposals)
+        features[LAYOUT][:, 0] += item.size_noise
         return features
 
-    batches = thread_map(describe, lessons, within(progress, 0, 0.6), "Describing proposals")
+    batches = thread_map(describe, samples, within(progress, 0, 0.6), "Describing proposals")
     features = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
-    grades = np.concatenate([lesson.grades for lesson in lessons])
-    photos = np.concatenate([np.full(len(lesson.overlaps), lesson.photo) for lesson in lessons])
+    soft_labels = np.concatenate([item.soft_labels for item in samples])
+    photos = np.concatenate([np.full(len(item.ious), item.photo) for item in samples])
     few = len(set(examples.photos)) < 2  # one photo cannot be held out from itself
     classifier = fit_classifier(
-        features, grades > 0, settings.mkl, grades=grades, photos=None if few else photos,
+        features, soft_labels > 0, settings.mkl, grades=soft_labels, photos=None if few else photos,
         rng=rng, progress=within(progress, 0.6, 1),
     )  # fmt: skip
-    mined = np.split(classifier.held_out, np.cumsum([len(rows) for rows in picks]))
-    for margins, rows, values in zip(held_out, picks, mined[:-1], strict=True):
+    by_image = np.split(classifier.held_out, np.cumsum([len(rows) for rows in picks]))
+    for margins, rows, values in zip(held_out, picks, by_image[:-1], strict=True):
         margins[rows] = values
-    screen = learn_screen(features, grades, np.concatenate([view.proposals.strengths for view in views]))
+    prefilter = learn_prefilter(features, soft_labels, np.concatenate([mined.proposals.scores for mined in mining]))
     packed = replace(classifier, kernels={name: kernel.packed() for name, kernel in classifier.kernels.items()})
-    return Verification(Verifier(screen, packed, describer), held_out)
-
-
-def _learn_describer(
-    examples: Examples, scene: Callable[[int], Scene], priors: Sequence[Array], rng: np.random.Generator
-) -> Describer:
-    size = crop_size(log_aspects(examples.boxes).mean())
-    objects = [
-        scene(examples.photos[i]).cut(grown(examples.boxes[i], SPAN), size, examples.flips[i])
-        for i in rng.permutation(len(examples))[:40]
-    ]
-    return Describer(size, learn_crop_words(np.array(objects), rng), np.array([fine_cover(p, size) for p in priors]))
+    return Verification(Verifier(prefilter, packed, crop_features), held_out)

@@ -1,4 +1,4 @@
-"""Quick descriptors of the crops that the detector verifies."""
+"""Quick features of small crops, weighted towards where the object usually lies in them."""
 
 from functools import lru_cache
 
@@ -7,10 +7,10 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..contours.gradients import HALF, gradient_cells
+from .batch import Batch, shared, with_subjects
 from .words import Words, learn_words
 
 SPAN = 1.25  # a crop shows this much of its box's width and height
-GLANCE = "broad edges"  # the descriptor that is quick enough for every proposal
 _SURROUNDINGS = 0.3  # how much edges away from the object still count
 _FINE = 4  # pixels a cell
 _COLOURS = 6 * 8 * 8
@@ -33,70 +33,128 @@ def fine_cover(prior: Array, size: tuple[int, int]) -> Array:
     return cv2.resize(prior, (size[0] // _FINE, size[1] // _FINE), interpolation=cv2.INTER_AREA)
 
 
-def learn_crop_words(crops: Array, rng: np.random.Generator) -> Words:
-    return learn_words(gradient_cells(crops, _FINE), rng)
+def fine_hog(batch: Batch) -> Array:
+    """Max-pooled over 2 by 2 cells."""
+    cells = _fine_cells(batch)
+    rows = np.maximum(cells[:, ::2, :, :HALF], cells[:, 1::2, :, :HALF])
+    return np.maximum(rows[:, :, ::2], rows[:, :, 1::2]) * _nearness(batch)
 
 
-def glance_at(crops: Array, cover: Array) -> Array:
-    """The descriptor named `GLANCE`, alone."""
-    return _edges(_halved(crops.reshape(-1, *crops.shape[2:])), 1.0, _nearness(cover)).reshape(len(crops), -1)
+def coarse_hog(batch: Batch) -> Array:
+    return _half_size_hog(batch, _half_size(batch), 1.0)
 
 
-def describe_crops(crops: Array, words: Words, cover: Array) -> dict[str, Array]:
-    """One (n, d) array a descriptor, for (n, height, width, 3) crops of `crop_size`.
-
-    `cover` is, for each crop, how often the object covers each of its fine cells (see `fine_cover`).
-    """
-    count, height, width, _ = crops.shape
-    # Stacked one above the other, all crops pass through OpenCV in one call.
-    stacked, fine, near = crops.reshape(-1, width, 3), gradient_cells(crops, _FINE), _nearness(cover)
-    grey, lab = cv2.cvtColor(stacked, cv2.COLOR_RGB2GRAY), cv2.cvtColor(_halved(stacked), cv2.COLOR_RGB2Lab)
-    counts, covariances = words.pooled(fine, _halved(lab).reshape(*fine.shape[:3], 3), cover**2 + 0.02)
-    strongest = np.maximum(fine[:, ::2, :, :HALF], fine[:, 1::2, :, :HALF])
-    roughness = cv2.LUT(_halved(cv2.convertScaleAbs(cv2.Laplacian(grey, cv2.CV_16S))), _ROOT)
-    # Two maps of the object's colours: judged by the box against its margin, and by where the class usually lies.
-    bins, usual = _colour_bins(lab, count), cover.repeat(2, axis=1).repeat(2, axis=2).reshape(count, -1)
-    boxed = _figure(bins, *_zones(height // 2, width // 2)).reshape(-1, width // 2)
-    likely = cv2.convertScaleAbs(_figure(bins, usual**2, np.square(1 - usual) ** 2).reshape(boxed.shape), alpha=255)
-    features = {
-        "fine edges": np.maximum(strongest[:, :, ::2], strongest[:, :, 1::2]) * near,
-        GLANCE: glance_at(crops, cover),
-        "colour edges": _edges(cv2.LUT(lab, _VIVID), 0.4, near),
-        "texture edges": _edges(roughness, 0.8, near),
-        "figure edges": _edges(likely, 0.8, near, channels=2 * HALF),
-        "figure and ground": _halved(_halved(boxed)),
-        "visual words": counts,
-        "pattern covariance": covariances,
-        "texture": _texture(grey, count),
-    }
-    return {name: values.reshape(count, -1).astype(np.float32, copy=False) for name, values in features.items()}
+def colour_hog(batch: Batch) -> Array:
+    return _half_size_hog(batch, cv2.LUT(_lab(batch), _VIVID), 0.4)
 
 
-def _nearness(cover: Array) -> Array:
+def laplacian_hog(batch: Batch) -> Array:
+    """It responds where rough texture meets smooth."""
+    roughness = _halved(cv2.convertScaleAbs(cv2.Laplacian(_grey(batch), cv2.CV_16S)))
+    return _half_size_hog(batch, cv2.LUT(roughness, _ROOT), 0.8)
+
+
+def foreground_hog(batch: Batch) -> Array:
+    """The HOG of each colour's probability of being foreground, judged by where the class usually lies."""
+    usual = _cover(batch).repeat(2, axis=1).repeat(2, axis=2).reshape(len(batch), -1)
+    likely = _foreground(_colour_bins(batch), usual**2, np.square(1 - usual) ** 2)
+    return _half_size_hog(batch, cv2.convertScaleAbs(likely, alpha=255), 0.8, channels=2 * HALF)
+
+
+def foreground_map(batch: Batch) -> Array:
+    """That probability itself on a coarse grid, judged by the box against its margin."""
+    _, height, width, _ = _crops(batch).shape
+    return _halved(_halved(_foreground(_colour_bins(batch), *_zones(height // 2, width // 2)).reshape(-1, width // 2)))
+
+
+def fit_words(batch: Batch, words: int, rng: np.random.Generator) -> Words:
+    return learn_words(_fine_cells(batch), words, rng)
+
+
+def visual_words(batch: Batch, words: Words) -> Array:
+    return words.histograms(_fine_cells(batch), _cover(batch))
+
+
+def hog_covariance(batch: Batch, words: Words) -> Array:
+    return words.covariances(_fine_cells(batch), _cover(batch), _halved(_lab(batch)))
+
+
+def lbp(batch: Batch) -> Array:
+    """Local binary patterns on a 3 x 3 grid."""
+    count, height, width, _ = _crops(batch).shape
+    grey = _grey(batch).reshape(count, height, width)
+    level, code = np.minimum(grey[:, 1:-1, 1:-1], 252) + 3, np.zeros((count, height - 2, width - 2), np.uint8)
+    for y, x in _NEIGHBOURS:
+        code += code + (grey[:, y : y + height - 2, x : x + width - 2] > level)
+    cells = np.arange(1, height - 1)[:, None] * 3 // height * 3 + np.arange(1, width - 1) * 3 // width
+    bins = cv2.LUT(code.reshape(count, -1), _PATTERN_OF) + _PATTERNS * cells.ravel()
+    return np.sqrt([np.bincount(row, minlength=9 * _PATTERNS) for row in bins])
+
+
+@shared
+def _crops(batch: Batch) -> Array:
+    """Whole photos are squeezed into square crops."""
+    if batch.cover is None:
+        return np.array([cv2.resize(pixels, crop_size(0), interpolation=cv2.INTER_AREA) for pixels in batch.images])
+    return np.asarray(batch.images)
+
+
+@shared
+def _cover(batch: Batch) -> Array:
+    if batch.cover is None:
+        return np.array([fine_cover(subject.attention, crop_size(0)) for _, subject in with_subjects(batch)])
+    return batch.cover
+
+
+def _stacked(batch: Batch) -> Array:
+    """One above the other, all crops pass through OpenCV in one call."""
+    return _crops(batch).reshape(-1, *_crops(batch).shape[2:])
+
+
+@shared
+def _fine_cells(batch: Batch) -> Array:
+    return gradient_cells(_crops(batch), _FINE)
+
+
+@shared
+def _half_size(batch: Batch) -> Array:
+    return _halved(_stacked(batch))
+
+
+@shared
+def _lab(batch: Batch) -> Array:
+    return cv2.cvtColor(_half_size(batch), cv2.COLOR_RGB2Lab)
+
+
+def _grey(batch: Batch) -> Array:
+    return cv2.cvtColor(_stacked(batch), cv2.COLOR_RGB2GRAY)
+
+
+@shared
+def _nearness(batch: Batch) -> Array:
     """How much an edge counts in each cell of twice the fine size."""
-    count, rows, columns = cover.shape
-    near = cv2.dilate(cover.reshape(-1, columns), np.ones((3, 3), np.uint8))
+    count, rows, columns = _cover(batch).shape
+    near = cv2.dilate(_cover(batch).reshape(-1, columns), np.ones((3, 3), np.uint8))
     return _halved(near).reshape(count, rows // 2, columns // 2, 1) + _SURROUNDINGS
 
 
-def _edges(halves: Array, blur: float, near: Array, channels: int = HALF) -> Array:
-    """The oriented gradients of half-size crops, stacked one above the other."""
-    count, rows, columns, _ = near.shape
+def _half_size_hog(batch: Batch, halves: Array, blur: float, channels: int = HALF) -> Array:
+    count, rows, columns, _ = _nearness(batch).shape
     images = halves.reshape(count, rows * _FINE, columns * _FINE, -1)
     # One at a time, or each crop's border would depend on its neighbours in the stack.
     smooth = np.array([cv2.GaussianBlur(image, (0, 0), blur) for image in images]).reshape(images.shape)
-    return gradient_cells(smooth, _FINE)[..., :channels] * near
+    return gradient_cells(smooth, _FINE)[..., :channels] * _nearness(batch)
 
 
-def _colour_bins(lab: Array, count: int) -> Array:
+def _colour_bins(batch: Batch) -> Array:
     """(n, pixels). Each crop has bins of its own."""
-    light, green_red, blue_yellow = cv2.split(lab)
+    light, green_red, blue_yellow = cv2.split(_lab(batch))
     hue = ((np.arange(256) - 88) // 10).clip(0, 7).astype(np.uint8)
     bins = (light // 43).astype(np.intp) * 64 + (cv2.LUT(green_red, hue * 8) + cv2.LUT(blue_yellow, hue))
-    return bins.reshape(count, -1) + _COLOURS * np.arange(count)[:, None]
+    return bins.reshape(len(batch), -1) + _COLOURS * np.arange(len(batch))[:, None]
 
 
-def _figure(bins: Array, *sides: Array) -> Array:
+def _foreground(bins: Array, *sides: Array) -> Array:
     """How much each pixel's colour belongs to the first of two weightings of the pixels, and not to the second."""
     shares = (np.broadcast_to(side / (side.sum(axis=-1, keepdims=True) + 1e-9), bins.shape) for side in sides)
     inside, outside = (np.bincount(bins.ravel(), share.ravel()) for share in shares)
@@ -112,15 +170,3 @@ def _zones(height: int, width: int) -> tuple[Array, Array]:
     y, x = (abs(np.arange(count) + 0.5 - count / 2) / count * 2 * SPAN for count in (height, width))
     outward = np.maximum(y[:, None], x)
     return (outward < 0.8).ravel(), (outward > 1).ravel()
-
-
-def _texture(grey: Array, count: int) -> Array:
-    """Local binary patterns on a 3 x 3 grid, for crops stacked one above the other."""
-    grey = grey.reshape(count, -1, grey.shape[1])
-    _, height, width = grey.shape
-    level, code = np.minimum(grey[:, 1:-1, 1:-1], 252) + 3, np.zeros((count, height - 2, width - 2), np.uint8)
-    for y, x in _NEIGHBOURS:
-        code += code + (grey[:, y : y + height - 2, x : x + width - 2] > level)
-    cells = np.arange(1, height - 1)[:, None] * 3 // height * 3 + np.arange(1, width - 1) * 3 // width
-    bins = cv2.LUT(code.reshape(count, -1), _PATTERN_OF) + _PATTERNS * cells.ravel()
-    return np.sqrt([np.bincount(row, minlength=9 * _PATTERNS) for row in bins])

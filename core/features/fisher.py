@@ -1,5 +1,6 @@
 """Fisher vectors (Perronnin, Sánchez and Mensink, 2010) of patches that carry their place."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,11 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..grouping.kmeans import kmeans, nearest_centre
-from .patches import Patches, signed_root
+from ..grouping.space import sample_rows
+from .batch import Batch, Feature, with_subjects
+from .patches import Patches, joined, signed_root
+
+_SAMPLE_PATCHES_A_WORD = 400
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,27 @@ class Vocabulary:
         # Evening out the words stops one repeated texture from drowning the rest.
         vector /= np.sqrt(np.linalg.norm(vector, axis=1, keepdims=True) + 1e-6)
         return vector.ravel() / (np.linalg.norm(vector) + 1e-9)
+
+
+def fisher_feature(title: str, extract: Callable[[Array, int], Patches], encoding: Encoding) -> Feature:
+    """Fisher vectors of the patches that `extract` gives, placed and weighted by the image's subject."""
+
+    def fit(batch: Batch, words: int, rng: np.random.Generator) -> Vocabulary:
+        parts = []
+        for pixels, subject in with_subjects(batch):
+            vectors, places = extract(pixels, batch.size)
+            rows = sample_rows(len(vectors), _SAMPLE_PATCHES_A_WORD * words // len(batch), rng)
+            parts.append(Patches(vectors[rows], subject.relative(places[rows])))
+        return fit_vocabulary(joined(parts), words, encoding, rng)
+
+    def describe(batch: Batch, vocabulary: Vocabulary) -> list[Array]:
+        rows = []
+        for pixels, subject in with_subjects(batch):
+            vectors, places = extract(pixels, batch.size)
+            rows.append(vocabulary.encode(Patches(vectors, subject.relative(places)), subject.weights(places)))
+        return rows
+
+    return Feature(title, describe, fit)
 
 
 def fit_vocabulary(sample: Patches, words: int, encoding: Encoding, rng: np.random.Generator) -> Vocabulary:

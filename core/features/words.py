@@ -9,7 +9,6 @@ from ..base.arrays import Array
 from ..grouping.kmeans import kmeans
 
 _DIMENSIONS = 24
-_WORDS = 128
 _SAMPLE = 4000
 _TINT_SCALES = np.array([300, 80, 80], np.float32)
 
@@ -20,30 +19,35 @@ class Words:
     axes: Array  # the leading principal axes, partly whitened
     centres: Array
 
-    def pooled(self, cells: Array, colours: Array, cover: Array) -> tuple[Array, Array]:
-        """Word counts and covariances of (n, rows, columns, channels) cells, given their Lab colours and weights."""
-        patterns = _unit(_patterns(cells) @ self.axes - self.mean @ self.axes)
-        chosen, places = _grid(*cells.shape[1:3])
-        weights = cover.reshape(len(cells), 1, -1)[..., chosen]
-        weights = weights / weights.sum(axis=2, keepdims=True)
+    def histograms(self, cells: Array, cover: Array) -> Array:
+        """Soft word counts of (n, rows, columns, channels) HOG cells, weighted by (n, rows, columns) `cover`."""
+        patterns, weights = self._weighted(cells, cover)
         likeness = np.maximum(patterns @ self.centres.T - np.float32(0.25), 0)
-        counts = np.sqrt(weights @ np.square(likeness, out=likeness))
+        return np.sqrt(weights @ np.square(likeness, out=likeness))
+
+    def covariances(self, cells: Array, cover: Array, colours: Array) -> Array:
+        """The weighted second moments of the cells' patterns, Lab colours and places."""
+        (patterns, weights), (chosen, places) = self._weighted(cells, cover), _grid(*cells.shape[1:3])
         tints = (colours.reshape(len(cells), -1, 3)[:, chosen] - np.float32(128)) / _TINT_SCALES
         joint = np.concatenate([patterns, tints, np.broadcast_to(places, (len(cells), *places.shape))], axis=2)
         # The matrix square root keeps a few strong patterns from drowning the rest (Li and others 2017).
         values, vectors = np.linalg.eigh(joint.swapaxes(1, 2) * weights @ joint)
         roots = (vectors * np.sqrt(values.clip(0))[:, None]) @ vectors.swapaxes(1, 2)
-        return counts, roots[:, *np.triu_indices(joint.shape[2])]
+        return roots[:, *np.triu_indices(joint.shape[2])]
+
+    def _weighted(self, cells: Array, cover: Array) -> tuple[Array, Array]:
+        weights = cover.reshape(len(cells), 1, -1)[..., _grid(*cells.shape[1:3])[0]] ** 2 + 0.02
+        return _unit(_patterns(cells) @ self.axes - self.mean @ self.axes), weights / weights.sum(2, keepdims=True)
 
 
-def learn_words(cells: Array, rng: np.random.Generator) -> Words:
+def learn_words(cells: Array, words: int, rng: np.random.Generator) -> Words:
     sample = np.concatenate(_patterns(cells))
     sample = sample[rng.permutation(len(sample))[:_SAMPLE]]
     mean = sample.mean(axis=0)
     variances, axes = np.linalg.eigh((sample - mean).T @ (sample - mean) / len(sample))
     variances = variances[-_DIMENSIONS:].clip(0)
     axes = axes[:, -_DIMENSIONS:] / np.sqrt(variances + 0.3 * variances.mean() + 1e-9)
-    return Words(mean, axes, _unit(kmeans(_unit((sample - mean) @ axes), _WORDS, rng, rounds=5)))
+    return Words(mean, axes, _unit(kmeans(_unit((sample - mean) @ axes), words, rng, rounds=5)))
 
 
 def _patterns(cells: Array) -> Array:

@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from ..base.arrays import Array
+from ..data.frame import Frame
 from ..data.images import load_photo
+from ..detection.context import open_image
 from ..geometry.polylines import closed_up
-from ..learning.windows import Frame
-from ..pipeline.material import open_scene
+from ..geometry.poses import Poses
 from ..pipeline.stages import Stages
 from . import theme
 from .drawing import box_curve, jpeg_uri
@@ -33,17 +34,16 @@ class Evidence:
     def frame(self) -> Frame:
         return self.stages.windows(self.group).frame
 
-    def placing(self, window: int) -> tuple[Array, bool]:
-        """The window's box in its photo, and whether it was mirrored."""
-        examples, row = self.stages.examples(), self.stages.windows(self.group).examples[window]
-        return examples.boxes[row], bool(examples.flips[row])
+    def pose(self, window: int) -> Poses:
+        """Where the window lies in its photo."""
+        return self.stages.examples().poses[self.stages.windows(self.group).examples[window]]
 
     def pixels(self, window: int) -> Array:
         if not self.sharp:
             return self.stages.windows(self.group).pixels[window]
         width, height = self.frame.size
         finer = Frame(self.frame.aspect, (_SHARP_ZOOM * width, _SHARP_ZOOM * height))
-        return finer.cut(open_scene(self.stages.window_photos(self.group)[window], 1600), *self.placing(window))[0]
+        return finer.cut(open_image(self.stages.window_photos(self.group)[window], 1600), self.pose(window))[0]
 
     def blank(self, pixels: Array | None = None, light: float = 1.0) -> Sketch:
         """A sketch in canonical units."""
@@ -59,7 +59,7 @@ class Evidence:
 def source_sketch(evidence: Evidence, window: int) -> Sketch:
     """The photo that a window was cut from, with its box."""
     photo = evidence.stages.window_photos(evidence.group)[window]
-    box = Stroke((box_curve(evidence.placing(window)[0]),), theme.TRUTH, 3.5, halo=True)
+    box = Stroke((box_curve(evidence.pose(window).boxes),), theme.TRUTH, 3.5, halo=True)
     return Sketch((0, 0, photo.width, photo.height), jpeg_uri(load_photo(photo, 720)), strokes=(box,))
 
 

@@ -1,14 +1,13 @@
-"""What a detector learnt: its templates, the false positives that it mined, and its shapes."""
+"""What a detector learnt: its templates, the hard negatives that it mined, and its shapes."""
 
 import numpy as np
 
 from ..contours.gradients import HALF
-from ..detection.lessons import WRONG
-from ..detection.mining import turned
+from ..detection.context import open_image
 from ..detection.outlining import Outliner
+from ..detection.samples import NEGATIVE_IOU
 from ..detection.templates import Template
 from ..geometry.boxes import grown, sizes
-from ..pipeline.material import open_scene
 from ..pipeline.stages import Stages
 from . import theme
 from .drawing import box_curve, jpeg_uri
@@ -31,23 +30,23 @@ def template_sketch(template: Template) -> Sketch:
 
 def template_title(template: Template) -> str:
     rows, columns = template.grid
-    return f"Tilted {np.degrees(template.tilt):+.0f}°" if template.tilt else f"{columns} × {rows} cells"
+    return f"Rotated {np.degrees(template.angle):+.0f}°" if template.angle else f"{columns} × {rows} cells"
 
 
-def false_positive_sketches(stages: Stages, count: int) -> list[tuple[Sketch, str]]:
+def hard_negative_sketches(stages: Stages, count: int) -> list[tuple[Sketch, str]]:
     """The highest-scored wrong proposal of each of the most misleading photos, with a word on where it is from."""
     worst = []
-    for view in stages.mining():
-        scores = np.where(view.overlaps < WRONG, view.proposals.strengths, -np.inf)
+    for mined in stages.mining():
+        scores = np.where(mined.ious < NEGATIVE_IOU, mined.proposals.scores, -np.inf)
         if np.isfinite(scores).any():
-            worst.append((scores.max(), view, view.proposals.boxes[scores.argmax()]))
+            worst.append((scores.max(), mined, mined.proposals.poses.boxes[scores.argmax()]))
     sketches = []
-    for _, view, box in sorted(worst, key=lambda entry: -entry[0])[:count]:
-        photo, around = stages.material.photos[view.photo], grown(box, 1.3)
+    for _, mined, box in sorted(worst, key=lambda entry: -entry[0])[:count]:
+        photo, around = stages.training.photos[mined.photo], grown(box, 1.3)
         width, height = np.maximum(_CROP_SIDE * sizes(box) / sizes(box).max(), 8).astype(int).tolist()
-        pixels = turned(open_scene(photo, 640), view.turns).cut(around, (width, height))
+        pixels = open_image(photo, 640).turned(mined.turns).cut(around, (width, height))
         frame = Stroke((box_curve(box),), theme.DETECTION, halo=True)
-        about = photo.file_name + (f", turned by {90 * view.turns}°" if view.turns else "")
+        about = photo.file_name + (f", turned by {90 * mined.turns}°" if mined.turns else "")
         sketches.append((Sketch(as_box(around), jpeg_uri(pixels), strokes=(frame,)), about))
     return sketches
 

@@ -30,10 +30,10 @@ def type_sketch(evidence: Evidence, kind: int) -> Sketch:
     return Sketch(as_box(view), strokes=(Stroke((first,), bright(0), 9), Stroke((second,), bright(1), 9)))
 
 
-def sightings_sketch(evidence: Evidence, kind: int) -> Sketch:
+def pas_of_type_sketch(evidence: Evidence, kind: int) -> Sketch:
     """The pairs of all windows that resemble one type, bolder the more they count for it."""
     stages, group = evidence.stages, evidence.group
-    seen = stages.sightings(group)
+    seen = stages.pas_features(group)
     weights = stages.codebook(group).likeness(seen.descriptors)[:, kind] * seen.weights
     rows = np.argsort(-weights)[:_MOST_SIGHTINGS]
     ends = [evidence.segment_ends(window) for window in range(len(stages.windows(group)))]

@@ -25,12 +25,6 @@ def grown(boxes: Array, factor: float | Array) -> Array:
     return around(centres(boxes), sizes(boxes) * factor)
 
 
-def leaning(boxes: Array, tilts: float | Array) -> Array:
-    """The upright boxes round the ellipses that fill these, once each is tilted. Objects seldom reach their corners."""
-    size, tilts = sizes(boxes), np.asarray(tilts)[..., None]
-    return around(centres(boxes), np.hypot(size * np.cos(tilts), size[..., ::-1] * np.sin(tilts)))
-
-
 def log_aspects(boxes: Array) -> Array:
     """The logarithm of width over height."""
     return np.log(sizes(boxes)[..., 0] / sizes(boxes)[..., 1])

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.graph import stage
 from ..base.settings import SettingsBase, setting
 from ..contours.codebook import Codebook
 from ..contours.segments import Segments
-from .parts import SCALE_STEP, Parts, Sightings
-from .windows import Frame
+from ..data.frame import Windows
+from .parts import SCALE_STEP, Parts, PartVotes, PasFeatures
 
 _WEAKEST = 0.05  # an occurrence less confident than this share of the best is none
 
@@ -33,15 +34,16 @@ class Assembly:
     sources: Array  # the window of each curve
 
 
+@stage("Assembling the shape", cost=1, per_group=True)
 def assemble(
-    parts: Parts,
-    sightings: Sightings,
+    parts: PartVotes,
+    pas_features: PasFeatures,
     codebook: Codebook,
     segments: Sequence[Segments],
-    frame: Frame,
+    windows: Windows,
     settings: AssemblySettings,
 ) -> Assembly:
-    confidences, pairs = _occurrences(parts, sightings, codebook, len(segments))
+    confidences, pairs = _occurrences(parts.parts, pas_features, codebook, len(segments))
     present = (confidences > 0).astype(float)
     # Two occurrences share none, one or both of their segments.
     shared = (pairs[:, None, :, :, None] == pairs[None, :, :, None, :]).sum(axis=(3, 4)) * present * present[:, None]
@@ -49,22 +51,22 @@ def assemble(
     np.fill_diagonal(connectedness, 0)
     chosen, terms = choose_occurrences(confidences, connectedness, settings)
     used = sorted({(int(w), int(segment)) for part, w in enumerate(chosen) if w >= 0 for segment in pairs[part, w]})
-    curves = tuple(frame.from_pixels(segments[window].curve(segment)) for window, segment in used)
+    curves = tuple(windows.frame.from_pixels(segments[window].curve(segment)) for window, segment in used)
     return Assembly(confidences, connectedness, chosen, terms, curves, np.array([window for window, _ in used], int))
 
 
-def _occurrences(parts: Parts, sightings: Sightings, codebook: Codebook, windows: int) -> tuple[Array, Array]:
+def _occurrences(parts: Parts, pas_features: PasFeatures, codebook: Codebook, windows: int) -> tuple[Array, Array]:
     """The best PAS of each window for each part: alike in shape, place and scale."""
-    offsets = sum((sightings.locations[:, axis, None] - parts.locations[:, axis]) ** 2 for axis in (0, 1))
-    stretch = np.log(sightings.scales)[:, None] - np.log(parts.scales)
+    offsets = sum((pas_features.locations[:, axis, None] - parts.locations[:, axis]) ** 2 for axis in (0, 1))
+    stretch = np.log(pas_features.scales)[:, None] - np.log(parts.scales)
     fit = np.exp(-0.5 * (offsets / (1.5 * parts.spread) ** 2 + (stretch / SCALE_STEP) ** 2))
-    fit *= codebook.likeness(sightings.descriptors)[:, parts.types] * sightings.weights[:, None]
+    fit *= codebook.likeness(pas_features.descriptors)[:, parts.types] * pas_features.weights[:, None]
     confidences, pairs = np.zeros((len(parts.types), windows)), np.zeros((len(parts.types), windows, 2), int)
-    for window in np.unique(sightings.windows):
-        rows = np.flatnonzero(sightings.windows == window)
+    for window in np.unique(pas_features.windows):
+        rows = np.flatnonzero(pas_features.windows == window)
         confidences[:, window], pairs[:, window] = (
             fit[rows].max(axis=0),
-            sightings.pairs[rows[fit[rows].argmax(axis=0)]],
+            pas_features.pairs[rows[fit[rows].argmax(axis=0)]],
         )
     confidences /= confidences.max(initial=1e-12)
     return confidences * (confidences >= _WEAKEST), pairs

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.graph import stage
 from ..base.parallel import thread_map
 from ..base.settings import SettingsBase, setting
 from ..contours.gradients import mirrored, upended
-from ..data.crops import Octaves
+from ..data.crops import ImagePyramid
 from ..geometry.boxes import log_aspects
+from ..geometry.poses import Poses
 from ..grouping.groups import GroupSettings, fit_groups
-from .background import RING, Background, box_cells, grid_for, whitened
+from .training_set import TrainingSet
+from .whitening import RING, HogStatistics, box_cells, grid_for, whitened
 
 _ASPECT_WEIGHT = 3.0
 _STRONG = 0.12  # a lead in correlation that chance seldom gives
@@ -22,53 +25,58 @@ _STRONG = 0.12  # a lead in correlation that chance seldom gives
 class ExampleSettings(SettingsBase):
     mirror: bool = setting(True, "Mirror to agree", "Flip boxes so that all face one way, and search both ways.")
     groups: int = setting(4, "Most groups", "Kinds or viewpoints of the class. Each gets its own shape.", low=1, high=8)
-    group_size: int = setting(
-        25, "Boxes a group", "A class gets one group for every this many boxes.", low=3, high=200, advanced=True
-    )
+    group_size: int = setting(25, "Boxes a group", "A class gets one group for every this many boxes.", low=3, high=200)
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class Positives:
     photos: Array  # the photo that each box is in
-    boxes: Array
-    flips: Array
+    poses: Poses
     groups: Array
 
     def __len__(self) -> int:
-        return len(self.boxes)
+        return len(self.poses)
+
+    @property
+    def boxes(self) -> Array:
+        return self.poses.boxes
+
+    @property
+    def flips(self) -> Array:
+        return self.poses.flips
 
     @property
     def group_count(self) -> int:
         return int(self.groups.max()) + 1
 
 
+@stage("Mirroring and grouping", cost=5)
 def arrange_examples(
-    photos: Array,
-    boxes: Array,
-    photo: Callable[[int], Octaves],
-    background: Background,
+    training: TrainingSet,
+    hog_statistics: HogStatistics,
+    image: Callable[[int], ImagePyramid],
     settings: ExampleSettings,
-    *,
     rng: np.random.Generator,
-) -> Examples:
+) -> Positives:
+    photos, boxes = training.sources, training.boxes
     aspects = log_aspects(boxes)
     grid = grid_for(aspects.mean())
-    cells = np.array(thread_map(lambda i: box_cells(photo(photos[i]), boxes[i], False, grid), range(len(boxes))))
-    factor = background.factor(grid[0] + 2 * RING, grid[1] + 2 * RING)
-    plain, turned = (whitened(factor, view - background.mean) for view in (cells, mirrored(cells)))
+    cells = np.array(thread_map(lambda i: box_cells(image(photos[i]), Poses.of(boxes[i]), grid), range(len(boxes))))
+    factor = hog_statistics.factor(grid[0] + 2 * RING, grid[1] + 2 * RING)
+    plain, turned = (whitened(factor, view - hog_statistics.mean) for view in (cells, mirrored(cells)))
     overturned = whitened(factor, upended(mirrored(cells) - cells))
     flips = facing(plain - turned, overturned) if settings.mirror else np.zeros(len(boxes), bool)
-    looks = _unit(np.where(flips[:, None], turned, plain))
-    return Examples(photos, boxes, flips, _groups(looks, aspects, settings, rng))
+    appearance = _unit(np.where(flips[:, None], turned, plain))
+    return Positives(photos, Poses.of(boxes, flips), _groups(appearance, aspects, settings, rng))
 
 
-def facing(lopsidedness: Array, overturned: Array) -> Array:
+def facing(asymmetry: Array, overturned: Array) -> Array:
     """Which rows to flip, given each one's difference from its mirror image. The majority stays as it is.
 
     `overturned` is the same with top and bottom exchanged. Seen from above, a thing that curls up then matches one
     that curls down; for upright things such matches are chance, so only strong ones count.
     """
-    agreement, crossed = _unit(lopsidedness) @ _unit(lopsidedness).T, _unit(lopsidedness) @ _unit(overturned).T
+    agreement, crossed = _unit(asymmetry) @ _unit(asymmetry).T, _unit(asymmetry) @ _unit(overturned).T
     crossed = (crossed + crossed.T) / 2
     agreement = np.where(abs(crossed) > abs(agreement) + _STRONG, crossed, agreement)
     np.fill_diagonal(agreement, 0)
@@ -78,13 +86,13 @@ def facing(lopsidedness: Array, overturned: Array) -> Array:
     return signs * (np.sign(signs.sum()) or signs[0]) < 0
 
 
-def _groups(looks: Array, aspects: Array, settings: ExampleSettings, rng: np.random.Generator) -> Array:
-    count = min(len(looks) // settings.group_size, settings.groups)
+def _groups(appearance: Array, aspects: Array, settings: ExampleSettings, rng: np.random.Generator) -> Array:
+    count = min(len(appearance) // settings.group_size, settings.groups)
     if count < 2:
-        return np.zeros(len(looks), int)
-    centred = looks - looks.mean(axis=0)
+        return np.zeros(len(appearance), int)
+    centred = appearance - appearance.mean(axis=0)
     variances, axes = np.linalg.eigh(centred @ centred.T)
-    places = axes[:, -6:] * np.sqrt(variances[-6:].clip(0) / (variances[-1] + 1e-9) * len(looks))
+    places = axes[:, -6:] * np.sqrt(variances[-6:].clip(0) / (variances[-1] + 1e-9) * len(appearance))
     wanted = GroupSettings(max_groups=count, min_size=max(settings.group_size // 2, 2), pick_count=False)
     return fit_groups(np.column_stack([places, _ASPECT_WEIGHT * aspects]), wanted, rng=rng).labels
 

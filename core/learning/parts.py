@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.graph import stage
 from ..base.settings import SettingsBase, setting
-from ..contours.codebook import Codebook
+from ..contours.codebook import Codebook, CodebookSettings, learn_codebook
 from ..contours.edges import blurred
 from ..contours.pas import Pas
 from ..contours.segments import Segments
-from .foreground import Foreground
-from .windows import Frame
+from ..data.frame import Windows
+from ..segmentation.foreground import Foreground
 
 _CELLS = 14  # along the side of a square window
 SCALE_STEP = 0.5  # between the layers of a vote space, in natural logarithms
@@ -30,7 +31,7 @@ class PartSettings(SettingsBase):
 
 
 @dataclass(frozen=True, eq=False)
-class Sightings:
+class PasFeatures:
     """The PAS of all windows, in canonical units."""
 
     windows: Array
@@ -56,11 +57,10 @@ class PartVotes:
     maps: Array  # (types, rows, columns) over the frame's box: the votes at the best scale
 
 
-def gather_sightings(
-    pas: Sequence[Pas], segments: Sequence[Segments], foreground: Foreground, frame: Frame
-) -> Sightings:
-    weights = []
-    for pairs, network, boundary in zip(pas, segments, foreground.boundaries, strict=True):
+@stage(cost=1, per_group=True)
+def gather_pas(pas: Sequence[Pas], segments: Sequence[Segments], regions: Foreground, windows: Windows) -> PasFeatures:
+    frame, weights = windows.frame, []
+    for pairs, network, boundary in zip(pas, segments, regions.boundaries, strict=True):
         relevance = (frame.outward < 1.04).astype(np.float32)
         if boundary is not None:
             inside = frame.filled(boundary.points)
@@ -71,7 +71,7 @@ def gather_sightings(
             pairs.strengths * ((running[last + 1] - running[first]) / (last - first + 1))[pairs.pairs].prod(1)
         )
     kept = np.concatenate(weights) > 0.01
-    return Sightings(
+    return PasFeatures(
         np.repeat(np.arange(len(pas)), [len(item.pairs) for item in pas])[kept],
         np.concatenate([item.pairs for item in pas])[kept],
         frame.from_pixels(np.concatenate([item.locations for item in pas]))[kept],
@@ -81,10 +81,15 @@ def gather_sightings(
     )
 
 
-def find_parts(
-    sightings: Sightings, codebook: Codebook, frame: Frame, windows: int, settings: PartSettings
-) -> PartVotes:
+@stage("Clustering PAS", cost=2, per_group=True)
+def cluster_pas(pas_features: PasFeatures, settings: CodebookSettings, rng: np.random.Generator) -> Codebook:
+    return learn_codebook(pas_features.descriptors, pas_features.weights, settings, rng=rng)
+
+
+@stage("Voting for parts", cost=1, per_group=True)
+def find_parts(pas_features: PasFeatures, codebook: Codebook, windows: Windows, settings: PartSettings) -> PartVotes:
     """Each PAS votes for its place and scale in every type that it resembles. Peaks are parts."""
+    frame = windows.frame
     side = frame.aspect**0.5
     spread = settings.spread * side
     xs, ys = (np.linspace(-half, half, max(round(2 * half / side * _CELLS), 3)) for half in frame.box[2:])
@@ -92,16 +97,16 @@ def find_parts(
     across, down, deep = (
         np.exp(-0.5 * ((values[:, None] - grid) / width) ** 2).astype(np.float32)
         for values, grid, width in (
-            (sightings.locations[:, 0], xs, spread),
-            (sightings.locations[:, 1], ys, spread),
-            (np.log(sightings.scales), layers, 0.7 * SCALE_STEP),
+            (pas_features.locations[:, 0], xs, spread),
+            (pas_features.locations[:, 1], ys, spread),
+            (np.log(pas_features.scales), layers, 0.7 * SCALE_STEP),
         )
     )
-    # Longer pairs are rarer and say more, so they vote more.
-    ballots = codebook.likeness(sightings.descriptors) * (sightings.weights * sightings.scales / side)[:, None]
+    # Longer pairs are rarer and more distinctive, so their votes weigh more.
+    ballots = codebook.likeness(pas_features.descriptors) * (pas_features.weights * pas_features.scales / side)[:, None]
     reach = (down[:, :, None] * across[:, None]).reshape(len(down), len(ys) * len(xs))
     by_type = (ballots.astype(np.float32)[:, :, None] * deep[:, None]).reshape(len(down), ballots.shape[1] * _LAYERS)
-    votes = (by_type.T @ reach).reshape(-1, _LAYERS, len(ys), len(xs)) / windows
+    votes = (by_type.T @ reach).reshape(-1, _LAYERS, len(ys), len(xs)) / len(windows)
     maps = votes.max(axis=1)
     peaks = [(plane >= cv2.dilate(plane, np.ones((3, 3), np.uint8))) & (plane > 1e-6) for plane in maps]
     kind, row, column = np.nonzero(np.reshape(peaks, maps.shape))

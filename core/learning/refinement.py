@@ -6,17 +6,18 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.graph import stage
 from ..base.progress import Progress, quiet
 from ..base.settings import SettingsBase, setting
 from ..contours.edges import Edges
+from ..data.frame import Frame, Windows
 from ..geometry.polylines import arc_lengths, closed_up, points_at, resample
 from ..geometry.procrustes import distance, fit_similarity
+from ..matching.curves import Curves
 from ..matching.rpm import Match, MatchSettings, Targets, match_shape, misfits
-from ..matching.shape import Shape
 from ..matching.snapping import snap
+from ..segmentation.foreground import Foreground
 from .assembly import Assembly
-from .foreground import Foreground
-from .windows import Frame
 
 _MOST_EDGELS = 700
 _MUCH_NEARER = 2.5  # a ratio of squared gaps
@@ -31,7 +32,7 @@ class RefinementSettings(SettingsBase):
 
 @dataclass(frozen=True, eq=False)
 class Refinement:
-    shape: Shape
+    shape: Curves
     rounds: Array  # (rounds + 1, p, 2): the first shape, then the mean after each round
     fits: Array  # (rounds, windows, p, 2): the match to every window in each round
     annealings: tuple[Match, ...]  # the last round's, for each window
@@ -52,17 +53,18 @@ def edge_targets(edges: Edges, frame: Frame) -> Targets:
     return Targets(points, np.exp(1j * edges.angle[rows, columns]), edges.strength[rows, columns])
 
 
+@stage("Refining the shape", cost=8, per_group=True)
 def refine(
-    assembly: Assembly,
-    foreground: Foreground,
+    windows: Windows,
+    regions: Foreground,
     edges: Sequence[Edges],
-    frame: Frame,
+    assembly: Assembly,
     settings: RefinementSettings,
-    *,
     progress: Progress = quiet,
 ) -> Refinement:
-    shape = _first_shape(assembly, foreground, frame, settings)
-    targets = [ring or edge_targets(thin, frame) for ring, thin in zip(foreground.boundaries, edges, strict=True)]
+    frame = windows.frame
+    shape = _first_shape(assembly, regions, frame, settings)
+    targets = [ring or edge_targets(thin, frame) for ring, thin in zip(regions.boundaries, edges, strict=True)]
     rounds, fits = [shape.points], []
     for number in range(settings.rounds):
         progress("Refining the shape", number / settings.rounds)
@@ -72,19 +74,19 @@ def refine(
         np.fill_diagonal(gaps, np.inf)
         quality = np.array([match.support.mean() for match in annealings]) * np.exp(-((gaps.min(axis=1) / 0.3) ** 2))
         kept = np.flatnonzero(quality >= 0.6 * np.median(quality))
-        # Unlike poses count for less, since their average would be no pose at all.
+        # Unlike poses count for less, since their average would resemble none of them.
         weights = (quality * np.exp(-((gaps[:, -1] / 0.25) ** 2)))[kept] ** 2 + 1e-30
         mean = np.average(fit_similarity(matches[kept], shape.points), axis=0, weights=weights)
         mean = fit_similarity(mean, matches[kept].mean(axis=0))
         if shape.closed:
             mean, matches = _evened(mean, matches)
-        shape = Shape(mean, shape.closed, shape.breaks)
+        shape = Curves(mean, shape.closed, shape.breaks)
         rounds.append(mean)
         fits.append(matches)
     return Refinement(shape, np.array(rounds), np.array(fits), tuple(annealings), quality, kept)
 
 
-def _match_back(shape: Shape, targets: Sequence[Targets], settings: MatchSettings) -> tuple[list[Match], Array]:
+def _match_back(shape: Curves, targets: Sequence[Targets], settings: MatchSettings) -> tuple[list[Match], Array]:
     """Every window's annealing and final points.
 
     Annealing cannot follow a large bend. So boundaries are matched nearest first, and one that is much nearer to an
@@ -115,42 +117,42 @@ def _evened(mean: Array, matches: Array) -> tuple[Array, Array]:
     return slid(mean), np.array([slid(ring) for ring in matches])
 
 
-def _first_shape(assembly: Assembly, foreground: Foreground, frame: Frame, settings: RefinementSettings) -> Shape:
-    rings = {window: ring for window, ring in enumerate(foreground.boundaries) if ring is not None}
+def _first_shape(assembly: Assembly, regions: Foreground, frame: Frame, settings: RefinementSettings) -> Curves:
+    rings = {window: ring for window, ring in enumerate(regions.boundaries) if ring is not None}
     if rings:
-        return _closed_shape(assembly, foreground.merits, rings, frame, settings)
+        return _closed_shape(assembly, regions.objectness, rings, frame, settings)
     if assembly.curves:
         return _open_shape(assembly.curves, settings.points)
     turn = np.linspace(0, 2 * np.pi, settings.points, endpoint=False)
-    return Shape(np.column_stack([np.cos(turn), np.sin(turn)]) * frame.box[2:], closed=True)
+    return Curves(np.column_stack([np.cos(turn), np.sin(turn)]) * frame.box[2:], closed=True)
 
 
-def _open_shape(curves: Sequence[Array], count: int) -> Shape:
+def _open_shape(curves: Sequence[Array], count: int) -> Curves:
     """Evenly spaced points along the assembled segments, at least two on each."""
     curves = sorted(curves, key=lambda curve: -arc_lengths(curve)[-1])[: count // 2]
     lengths = np.cumsum([arc_lengths(curve)[-1] for curve in curves])
     counts = 2 + np.diff(np.round(lengths / lengths[-1] * (count - 2 * len(curves))), prepend=0).astype(int)
     points = [resample(curve, share, closed=False) for curve, share in zip(curves, counts, strict=True)]
-    return Shape(np.concatenate(points), closed=False, breaks=tuple(np.cumsum(counts)[:-1].tolist()))
+    return Curves(np.concatenate(points), closed=False, breaks=tuple(np.cumsum(counts)[:-1].tolist()))
 
 
 def _closed_shape(
-    assembly: Assembly, merits: Array, rings: dict[int, Targets], frame: Frame, settings: RefinementSettings
-) -> Shape:
+    assembly: Assembly, objectness: Array, rings: dict[int, Targets], frame: Frame, settings: RefinementSettings
+) -> Curves:
     """The assembled segments have gaps. Close them with the most object-like boundary that runs along them."""
     fragments = _open_shape(assembly.curves, 2 * settings.points) if assembly.curves else None
 
-    def merit(window: int) -> float:
+    def suitability(window: int) -> float:
         ring, along = rings[window], 1.0
         if fragments:
             gaps = np.linalg.norm(fragments.points[:, None] - ring.points[::2], axis=2)
             near = np.exp(-((gaps / (0.06 * frame.aspect**0.5)) ** 2))
             along = near.max(axis=0).mean() + near.max(axis=1).mean()
-        return np.exp(3 * merits[window]) * along
+        return np.exp(3 * objectness[window]) * along
 
-    shape = Shape(resample(rings[max(rings, key=merit)].points, settings.points, closed=True), closed=True)
+    shape = Curves(resample(rings[max(rings, key=suitability)].points, settings.points, closed=True), closed=True)
     if not fragments:
         return shape
     targets = Targets(fragments.points, fragments.directions(fragments.points), np.ones(len(fragments.points)))
     gentle = settings.match.updated({"reach": 0.1, "stiffness": 10})
-    return Shape(match_shape(shape, shape.points, targets, gentle).points, closed=True)
+    return Curves(match_shape(shape, shape.points, targets, gentle).points, closed=True)

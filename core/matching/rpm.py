@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.settings import SettingsBase, setting
-from .shape import Shape
+from .curves import Curves
 
 # Takes points and a weight for each, and gives the nearest plausible shape.
 Constraint = Callable[[Array, Array], Array]
@@ -24,14 +24,12 @@ class MatchSettings(SettingsBase):
     steps: int = setting(10, "Annealing steps", "How gradually the matches harden.", low=2, high=60)
     reach: float = setting(
         0.25, "First reach", "How far a point looks for its match at first, in radii of the shape.",
-        low=0.05, high=1, step=0.05, advanced=True,
+        low=0.05, high=1, step=0.05,
     )  # fmt: skip
-    last_reach: float = setting(
-        0.04, "Last reach", "How far it looks at the end.", low=0.005, high=0.2, step=0.005, advanced=True
-    )
+    last_reach: float = setting(0.04, "Last reach", "How far it looks at the end.", low=0.005, high=0.2, step=0.005)
     orientation: float = setting(
         2.0, "Orientation weight", "How much a point prefers edges that run its own way.",
-        low=0, high=8, step=0.5, advanced=True,
+        low=0, high=8, step=0.5,
     )  # fmt: skip
 
 
@@ -56,7 +54,7 @@ class Match:
 
 
 def match_shape(
-    shape: Shape, start: Array, targets: Targets, settings: MatchSettings, constraint: Constraint | None = None
+    shape: Curves, start: Array, targets: Targets, settings: MatchSettings, constraint: Constraint | None = None
 ) -> Match:
     """Deform `start`, whose points correspond to the shape's, onto the targets."""
     centre = start.mean(axis=0)
@@ -91,7 +89,7 @@ def match_shape(
         trust = np.minimum(mass / (mass.sum() / len(mass) + 1e-9), 2) + 1e-3
         if constraint:
             base = constraint(wanted, trust)
-        # The spline stiffens with the temperature, so the shape keeps to its modes at first and leaves them last.
+        # A thin-plate spline fits the residual. Its regularisation falls during annealing.
         points = base + shape.spline.fit(wanted - base, trust, settings.stiffness * reach**2)
         steps.append(points)
         costs.append(np.hypot(*(wanted - points).T) @ trust / trust.sum())

@@ -2,12 +2,12 @@
 
 import cv2
 import numpy as np
-from numba import njit
 
 from ..base.arrays import Array
+from ..base.compiled import compiled
 from ..geometry.polylines import arc_lengths, closed_up, points_at
+from .curves import Curves
 from .rpm import Targets
-from .shape import Shape
 
 # What it costs a point to lie a radius away, to face the other way, to turn a radian more, and to stretch e-fold.
 _PLACE, _FACING, _TURNING, _STRETCH = 1.0, 0.1, 0.25, 0.5
@@ -15,7 +15,7 @@ _FURTHEST = 0.4  # in radii; beyond it place says nothing more, so a tail that h
 _EVENNESS = 1.0  # points over which the result is smoothed
 
 
-def snap(shape: Shape, points: Array, boundary: Targets) -> Array:
+def snap(shape: Curves, points: Array, boundary: Targets) -> Array:
     """`boundary` is an evenly sampled ring that runs the same way round as the shape."""
     here, there = points[:, 0] + 1j * points[:, 1], boundary.points[:, 0] + 1j * boundary.points[:, 1]
     directions, stride = shape.directions(points), len(there) / len(here)
@@ -42,7 +42,7 @@ def _turning(directions: Array) -> Array:
     return _smoothed(turns, 0.012 * len(turns)) * 0.04 * len(turns)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _order(costs: Array, penalties: Array, totals: Array, places: Array) -> None:
     """A column for each row, once round and never going back, at the least cost plus the penalty of each step."""
     rows, columns = costs.shape

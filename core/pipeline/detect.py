@@ -4,39 +4,53 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..base.arrays import Array
-from ..base.errors import ShapewrightError
 from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet
 from ..data.dataset import Photo
 from ..data.detections import Detections, combine
-from ..data.images import shrink
-from ..detection.scene import Scene
-from .material import open_scene, working_side
+from ..data.images import ImageLike, as_rgb, shrink
+from ..detection.context import ImageContext, open_image
+from ..detection.detector import Call, call_now
 from .model import Model
 
 
-def detect(model: Model, pixels: Array, *, keep_weak: bool = False, outlines: bool = True) -> Detections:
-    """The objects in upright (height, width, 3) 8-bit RGB pixels. `keep_weak` also gives those scored under 0.5."""
-    if pixels.ndim != 3 or pixels.shape[2] != 3 or pixels.dtype != np.uint8 or not pixels.size:
-        raise ShapewrightError(f"Pixels must be (height, width, 3) uint8, not {pixels.shape} {pixels.dtype}.")
-    scene = Scene(np.ascontiguousarray(shrink(pixels, _side(model))), (pixels.shape[1], pixels.shape[0]))
-    return _search(model, scene, keep_weak, outlines)
+def detect(model: Model, pixels: ImageLike, *, keep_weak: bool = False, outlines: bool = True) -> Detections:
+    """The objects in one photo.
+
+    Args:
+        model: From `train` or `load_model`.
+        pixels: A path, a `Photo`, a PIL image, or a grey, RGB or RGBA array of any depth.
+        keep_weak: Also give the detections scored under 0.5.
+        outlines: False gives boxes alone, which is faster.
+    """
+    return search(model, _opened(pixels, model.side), keep_weak=keep_weak, outlines=outlines)
 
 
 def detect_photos(
-    model: Model, photos: Sequence[Photo], *, keep_weak: bool = False, outlines: bool = True, progress: Progress = quiet
+    model: Model,
+    photos: Sequence[ImageLike],
+    *,
+    keep_weak: bool = False,
+    outlines: bool = True,
+    progress: Progress = quiet,
 ) -> list[Detections]:
-    """`detect` on each photo, using every core."""
-    side = _side(model)
+    """`detect` on each of `photos`, using every core. `progress` is called with the step's name and the share done."""
     return thread_map(
-        lambda photo: _search(model, open_scene(photo, side), keep_weak, outlines), photos, progress, "Detecting"
+        lambda one: detect(model, one, keep_weak=keep_weak, outlines=outlines), photos, progress, "Detecting"
     )
 
 
-def _side(model: Model) -> int:
-    return working_side(min(detector.proposer.smallest for detector in model.classes))
+def search(
+    model: Model, image: ImageContext, *, keep_weak: bool = False, outlines: bool = True, call: Call = call_now
+) -> Detections:
+    """Every class in an image that is already decoded."""
+    return combine(
+        thread_map(lambda one: one.find(image, keep_weak=keep_weak, outlines=outlines, call=call), model.classes)
+    )
 
 
-def _search(model: Model, scene: Scene, keep_weak: bool, outlines: bool) -> Detections:
-    return combine(thread_map(lambda item: item.find(scene, keep_weak=keep_weak, outlines=outlines), model.classes))
+def _opened(image: ImageLike, side: int) -> ImageContext:
+    if isinstance(image, Photo):
+        return open_image(image, side)
+    pixels = as_rgb(image)
+    return ImageContext(np.ascontiguousarray(shrink(pixels, side)), (pixels.shape[1], pixels.shape[0]))

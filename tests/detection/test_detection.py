@@ -7,12 +7,13 @@ from core.contours.edges import EdgeSettings
 from core.contours.pas import dissimilarity
 from core.contours.segments import SegmentSettings
 from core.data.images import load_photo
-from core.detection.lessons import pasted_lessons
-from core.detection.scene import Scene
-from core.detection.sliding import Pyramid, pack_taps, slide
-from core.detection.suppression import merge, strongest
+from core.detection.context import ImageContext
+from core.detection.nms import BoxVoting, nms
+from core.detection.samples import pasted_samples
+from core.detection.sliding import HogPyramid, pack_taps, slide
 from core.detection.voting import VoteSpace
 from core.geometry.boxes import bounding, centres, iou, sizes
+from core.geometry.poses import Poses
 from core.pipeline.stages import Stages
 
 
@@ -25,7 +26,7 @@ def test_sliding_agrees_with_scipys_correlation():
     rng = np.random.default_rng(0)
     levels = [rng.normal(size=shape).astype(np.float32) for shape in ((3, 2, 9), (3, 12, 15), (3, 9, 7))]
     pair, cells = rng.normal(size=(2, 3, 5, 3)), np.concatenate([level.ravel() for level in levels])
-    peaks = slide(Pyramid(cells, np.array([level.shape for level in levels]), None), *pack_taps(pair), (3, 5))
+    peaks = slide(HogPyramid(cells, np.array([level.shape for level in levels]), None), *pack_taps(pair), (3, 5))
     assert set(peaks[:, 4]) == {1, 2}  # the first level is smaller than the template
     for level in (1, 2):
         expected = np.array([correlate(levels[level], one.transpose(2, 0, 1), "valid")[0] for one in pair])
@@ -37,42 +38,42 @@ def test_sliding_agrees_with_scipys_correlation():
 def test_suppression_keeps_one_box_an_object():
     boxes = np.array([[0, 0, 10, 10], [1, 0, 11, 10], [12, 0, 22, 10], [2, 2, 5, 5.0]])
     scores = np.array([1, 1, 3, 0.5])
-    assert strongest(boxes, scores, 0.5, 9).tolist() == [2, 0, 3]
-    kept, shares = merge(boxes, scores, 4)
+    assert nms(boxes, scores, 0.5, 9).tolist() == [2, 0, 3]
+    kept, shares = BoxVoting()(boxes, scores)
     assert kept.tolist() == [2, 0] and shares[1] @ boxes == pytest.approx([0.5, 0, 10.5, 10])
 
 
-def test_boxes_that_the_screen_dropped_have_no_say():
+def test_boxes_that_the_prefilter_dropped_have_no_weight():
     boxes = np.array([[0, 0, 10, 10], [1, 0, 11, 10], [12, 0, 22, 10.0]])
-    kept, shares = merge(boxes, np.array([np.nan, 1, np.nan]), 4)
+    kept, shares = BoxVoting()(boxes, np.array([np.nan, 1, np.nan]))
     assert kept.tolist() == [1] and shares.tolist() == [[0, 1, 0]]
 
 
-def test_the_screen_keeps_the_objects_and_drops_most_of_the_rest(teapots, sample_test):
+def test_the_prefilter_keeps_the_objects_and_drops_most_of_the_rest(teapots, sample_test):
     detector, kept, found = teapots.detector(), [], []
     for photo in sample_test.photos:
-        scene = Scene(load_photo(photo))
-        proposals = detector.proposer.propose(scene)
-        passed = ~np.isnan(detector.verifier.margins(scene, proposals, ()))
+        image = ImageContext(load_photo(photo))
+        proposals = detector.proposer.propose(image)
+        passed = ~np.isnan(detector.verifier.margins(image, proposals))
         kept.append(passed.mean())
-        found += [overlaps.max() > 0.5 for overlaps in iou(photo.boxes("teapot"), proposals.boxes[passed])]
+        found += [overlaps.max() > 0.5 for overlaps in iou(photo.boxes("teapot"), proposals.poses.boxes[passed])]
     assert np.mean(kept) < 0.6 and found and all(found)
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
-def test_aligning_brings_a_loose_box_nearer_the_truth(teapots, sample_test, mirrored):
+def test_box_regression_brings_a_loose_box_nearer_the_truth(teapots, sample_test, mirrored):
     detector, rng, before, after = teapots.detector(), np.random.default_rng(0), [], []
     for photo in sample_test.photos:
         pixels, boxes = load_photo(photo), photo.boxes("teapot")
         if mirrored:
             pixels, boxes = pixels[:, ::-1].copy(), boxes[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [photo.width, 0] * 2
-        scene = Scene(pixels)
-        proposals = detector.proposer.propose(scene)
+        image = ImageContext(pixels)
+        proposals = detector.proposer.propose(image)
         for box in boxes:
-            flip = proposals.flips[(iou(box[None], proposals.boxes)[0] > 0.5).argmax()]
+            flip = proposals.poses.flips[(iou(box[None], proposals.poses.boxes)[0] > 0.5).argmax()]
             loose = box + rng.choice([-0.06, 0.06], 4) * np.tile(sizes(box), 2)
             before.append(iou(box[None], loose[None]))
-            after.append(iou(box[None], detector.aligner.aligned(scene, loose, flip, 0)[None]))
+            after.append(iou(box[None], detector.box_regressor.regress(image, Poses.of(loose, flip))[None]))
     assert np.mean(after) > np.mean(before) + 0.05
 
 
@@ -82,9 +83,9 @@ def changed_teapots(teapots, sample_test, change):
     for photo in sample_test.photos:
         for item in (item for item in photo.objects if item.label == "teapot"):
             warp, size = change(np.array(item.box), photo)
-            scene = Scene(cv2.warpAffine(load_photo(photo), warp, size, borderMode=cv2.BORDER_REPLICATE))
+            image = ImageContext(cv2.warpAffine(load_photo(photo), warp, size, borderMode=cv2.BORDER_REPLICATE))
             ring = (item.polygons[0] @ warp[:, :2].T + warp[:, 2]).clip(0, size)
-            found = detector.find(scene, keep_weak=True, outlines=True)
+            found = detector.find(image, keep_weak=True, outlines=True)
             overlaps = iou(bounding(ring)[None], found.boxes)[0]
             points = np.concatenate([found.boxes.reshape(-1, 2), *(outline[0] for outline in found.outlines)])
             assert (points >= 0).all() and (points <= size).all()
@@ -112,20 +113,20 @@ def test_cut_off_and_tilted_objects_are_found_and_outlined_inside_the_photo(teap
 
 
 def test_pasted_objects_keep_their_pixels_and_lose_their_surroundings(teapots):
-    windows, regions, photos = teapots.windows(), teapots.regions(), teapots.material.photos
-    lessons = pasted_lessons(
-        teapots.examples(), windows, regions, lambda i: Scene(load_photo(photos[i])), len(photos),
+    windows, regions, photos = teapots.windows(), teapots.regions(), teapots.training.photos
+    samples = pasted_samples(
+        teapots.examples(), windows, regions, lambda i: ImageContext(load_photo(photos[i])), len(photos),
         np.random.default_rng(0),
     )  # fmt: skip
-    same = (lessons[0].picture().pixels == windows.pixels[0]).all(axis=2)
+    same = (samples[0].image().pixels == windows.pixels[0]).all(axis=2)
     assert same[regions.masks[0]].all() and same[~regions.masks[0]].mean() < 0.05
-    assert all(lesson.grades > 0 for lesson in lessons)
+    assert all(item.soft_labels > 0 for item in samples)
 
 
 def test_pas_are_found_at_their_place_in_a_photo_of_any_size(sample_test):
     pixels = load_photo(sample_test.photos[0])
     (small, pixel), (large, larger) = (
-        Scene(pixels, size).pas(EdgeSettings(), SegmentSettings()) for size in ((480, 360), (4800, 3600))
+        ImageContext(pixels, size).pas(EdgeSettings(), SegmentSettings()) for size in ((480, 360), (4800, 3600))
     )
     assert larger == pytest.approx(10 * pixel)
     assert dissimilarity(small.descriptors, large.descriptors).min(axis=1).mean() < 0.05
@@ -135,6 +136,6 @@ def test_part_votes_alone_point_at_the_objects_both_ways_round(teapots, sample_t
     voter, hits = teapots.voter(), []
     for photo in sample_test.photos:
         for box in photo.boxes("teapot"):
-            peaks = VoteSpace(voter, Scene(load_photo(photo)), 0.15).peaks()
-            hits.append(iou(box[None], peaks[np.argsort(-peaks[:, 4])[:25], :4]).max() > 0.5)
+            poses, scores = VoteSpace(voter, ImageContext(load_photo(photo)), 0.15).peaks()
+            hits.append(iou(box[None], poses.boxes[np.argsort(-scores)[:25]]).max() > 0.5)
     assert np.mean(hits) > 0.7

@@ -11,7 +11,6 @@ import core
 from core.classification import classifier as classify
 from core.cli.main import COMMANDS, shapewright
 from core.pipeline import model
-from core.pipeline.order import STAGES
 from core.workspace import records
 from tests.docs import manual, settings_page
 
@@ -67,11 +66,9 @@ def test_a_public_name_is_documented_with_its_real_parameters(name):
             assert not default or repr(parameters[key].default) == default
 
 
-def test_the_architecture_lists_the_stages_and_layers():
+def test_the_architecture_lists_the_layers():
     text = manual.text(DOCS / "architecture.md")
     rows = [[re.findall(r"`(\w+)`", cell) for cell in line.split("|")[1:4]] for line in text.splitlines()]
-    for stage, (prefixes, inputs) in STAGES.items():
-        assert [[stage], list(inputs), [prefix.rstrip(".") for prefix in prefixes]] in rows
     contracts = tomllib.loads(manual.text(manual.ROOT / "pyproject.toml"))["tool"]["importlinter"]["contracts"]
     named = {name for row in rows if row for name in row[0]}
     assert {name for layer in contracts[0]["layers"] for name in layer.split(" | ") if name.isidentifier()} <= named

@@ -3,11 +3,12 @@ import numpy as np
 import pytest
 
 from core.contours.gradients import CHANNELS
-from core.data.crops import Octaves
+from core.data.crops import ImagePyramid
+from core.data.frame import Frame
 from core.geometry.boxes import log_aspects
+from core.geometry.poses import Poses
 from core.learning.assembly import AssemblySettings, choose_occurrences
 from core.learning.examples import facing
-from core.learning.windows import Frame
 from core.pipeline.settings import Settings
 from core.pipeline.stages import Stages
 
@@ -23,7 +24,7 @@ def true_rings(stages):
     for index, photo in zip(stages.windows().examples, stages.window_photos(), strict=True):
         box = examples.boxes[index]
         ring = next(item.polygons[0] for item in photo.objects if np.allclose(item.box, box))
-        scale = [-frame.aspect if examples.flips[index] else frame.aspect, 1] / (box[2:] - box[:2])
+        scale = [-frame.aspect if examples.poses.flips[index] else frame.aspect, 1] / (box[2:] - box[:2])
         rings.append((ring - (box[2:] + box[:2]) / 2) * scale)
     return rings
 
@@ -34,7 +35,7 @@ def gaps(points, ring):
 
 def test_all_swans_end_up_facing_one_way(swans):
     heads = np.sign([ring[ring[:, 1].argmin(), 0] for ring in true_rings(swans)])
-    assert swans.examples().flips.any() and abs(heads.sum()) == len(heads)
+    assert swans.examples().poses.flips.any() and abs(heads.sum()) == len(heads)
 
 
 def test_facing_leaves_the_majority_alone():
@@ -44,20 +45,22 @@ def test_facing_leaves_the_majority_alone():
 
 
 def test_the_frame_has_the_geometric_mean_aspect(swans):
-    assert swans.windows().frame.aspect == pytest.approx(np.exp(log_aspects(swans.material.boxes).mean()), rel=0.03)
+    assert swans.windows().frame.aspect == pytest.approx(np.exp(log_aspects(swans.training.boxes).mean()), rel=0.03)
 
 
-@pytest.mark.parametrize("tilt", [0, 0.3])
+@pytest.mark.parametrize("angle", [0, 0.3])
 @pytest.mark.parametrize("flip", [False, True])
-def test_a_window_shows_a_point_where_the_frame_says(flip, tilt):
+def test_a_window_shows_a_point_where_the_frame_says(flip, angle):
     pixels, frame, box = np.zeros((600, 800, 3), np.uint8), Frame(1.5, (96, 64)), np.array([100, 50, 700, 450.0])
     pixels[140:160, 240:260] = 255
     pixels[..., 1], pixels[1:-1, 1:-1, 1] = 255, 0  # beyond the photo, this rim repeats
-    window, seen = frame.cut(Octaves(pixels), box, flip, tilt)
+    window, seen = frame.cut(ImagePyramid(pixels), Poses.of(box, flip, angle))
     assert ((window[..., 1] < 50) == seen).mean() > 0.98
     weights = window[..., 0].astype(float)
     centre = (np.indices(weights.shape)[::-1] * weights).sum(axis=(1, 2)) / weights.sum() + 0.5
-    assert frame.to_photo(frame.from_pixels(centre), box, flip, tilt) == pytest.approx([250, 150], abs=0.5)
+    assert frame.to_photo(frame.from_pixels(centre[None]), Poses.of(box, flip, angle))[0] == pytest.approx(
+        [250, 150], abs=0.5
+    )
 
 
 def test_assembly_and_matches_lie_on_the_true_outlines(swans):

@@ -4,8 +4,8 @@ from scipy.interpolate import RBFInterpolator
 
 from core.geometry.polylines import resample
 from core.geometry.tps import Spline
+from core.matching.curves import Curves
 from core.matching.rpm import MatchSettings, Targets, match_shape
-from core.matching.shape import Shape
 from core.matching.snapping import snap
 
 
@@ -20,10 +20,10 @@ def bend(points):
 
 
 def ring_targets(points, directed=False):
-    return Targets(points, Shape(points, True).directions(points), np.ones(len(points)), directed)
+    return Targets(points, Curves(points, True).directions(points), np.ones(len(points)), directed)
 
 
-SHAPE = Shape(star(100), closed=True)
+SHAPE = Curves(star(100), closed=True)
 
 
 def test_the_spline_agrees_with_scipys_smoothing_spline():
@@ -72,6 +72,6 @@ def test_snapping_keeps_order_wherever_the_ring_starts(start):
 
 
 def test_open_curves_keep_their_own_tangents():
-    shape = Shape(np.array([[0, 0], [1, 0], [5, 5], [5, 6], [5, 7.0]]), closed=False, breaks=(2,))
+    shape = Curves(np.array([[0, 0], [1, 0], [5, 5], [5, 6], [5, 7.0]]), closed=False, breaks=(2,))
     assert shape.directions(shape.points) == pytest.approx([1, 1, 1j, 1j, 1j])
     assert [len(curve) for curve in shape.curves()] == [2, 3]

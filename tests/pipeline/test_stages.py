@@ -6,8 +6,7 @@ from PIL import Image
 
 import core
 from core.base.digest import digest
-from core.pipeline.material import gather
-from core.pipeline.order import STAGES
+from core.learning.training_set import gather
 
 
 class Watched:
@@ -36,11 +35,6 @@ def test_a_change_recomputes_only_what_follows_and_gives_the_same_model(
     reused = core.train(sample_train, settings, labels=["swan"], cache=watched)
     assert set(watched.computed) == recomputed
     assert digest(reused) == digest(core.train(sample_train, settings, labels=["swan"]))
-
-
-def test_every_setting_belongs_to_a_stage():
-    prefixes = tuple(prefix for own, _ in STAGES.values() for prefix in own)
-    assert all(key.startswith(prefixes) for key in core.Settings().values())
 
 
 def test_moving_a_box_changes_the_keys(sample_train):

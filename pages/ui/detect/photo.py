@@ -10,9 +10,9 @@ from core.data.counts import counted
 from core.data.dataset import Photo
 from core.data.detections import Detections
 from core.data.images import BadPhoto
+from core.detection.context import open_image
 from core.figures import detections as figures
 from core.figures.sketch import Sketch, svg_uri
-from core.pipeline.material import open_scene
 from core.pipeline.stages import Stages
 
 from .. import charts, controls, gallery, link, page, state
@@ -77,18 +77,18 @@ def _votes(search: Search, photo: Photo, found: Detections) -> tuple[Sketch, str
     if not len(found):
         return backdrop(photo, 1280), "Votes are shown for a detection's class and size, and there is none."
     label = found.labels[0]
-    used = next(item for item in search.model.classes if item.label == label).proposer.voters
+    used = next(item for item in search.model.classes if item.label == label).proposer.votes
     if search.file_name and not used:
         return backdrop(photo, 1280), "This model file holds no parts: its proposals come from templates alone."
     boxes = passing(found, 0, label).boxes[:_MOST_VOTED]
 
     def cast() -> Sketch:
-        voters = used
+        voters = used.voters if used else ()
         if not voters:
             stages = Stages(state.training(), label, state.settings(), state.seed(), state.cache())
             voters = tuple(map(stages.voter, stages.groups))
-        scene = open_scene(photo, 1000)
-        return figures.with_votes(photo, [voter.cast(scene) for voter in voters], boxes)
+        image = open_image(photo, 1000)
+        return figures.with_votes(photo, [voter.cast(image) for voter in voters], boxes)
 
     sketch = state.memory().fetch(digest("votes", search.key, photo.content_digest, label, boxes), Sketch, cast)
     role = (

@@ -9,31 +9,32 @@ from core.data.counts import counted
 from core.figures import contours as figures
 
 from .. import gallery, link
-from .bench import Bench, choose_number
 from .layout import choose_window, pair, window_strip
+from .view import StageView, choose_number
 
 NO_PAIRS = "No two segments meet here. Lower the weakest edge under Edges, or the shortest segment under Segments."
 
 
-def windows(bench: Bench) -> None:
-    window, examples = choose_window(bench), bench.stages.examples()
-    name = bench.stages.window_photos(bench.group)[window].file_name
+def windows(view: StageView) -> None:
+    window, examples = choose_window(view), view.stages.examples()
+    name = view.stages.window_photos(view.group)[window].file_name
 
     def mirrored(number: int) -> str:
-        return "mirrored" * bench.evidence.placing(number)[1]
+        return "mirrored" * bool(view.evidence.pose(number).flips)
 
     pair(
-        (f"**A box** in {markdown_text(name[-40:])}", bench.sketch("windows", figures.source_sketch, window)),
-        (f"**Its window** {mirrored(window)}", bench.sketch("windows", figures.window_sketch, window)),
+        (f"**A box** in {markdown_text(name[-40:])}", view.sketch("windows", figures.source_sketch, window)),
+        (f"**Its window** {mirrored(window)}", view.sketch("windows", figures.window_sketch, window)),
     )
-    window_strip(bench, window, "windows", figures.window_sketch, note=mirrored)
+    window_strip(view, window, "windows", figures.window_sketch, note=mirrored)
     st.caption(
-        f"{counted(len(examples), 'box')} in {counted(examples.group_count, 'group')}, {examples.flips.sum()} of them "
-        f"mirrored. This group's windows are {bench.evidence.frame.aspect:.2f} times as wide as tall."
+        f"{counted(len(examples), 'box')} in {counted(examples.group_count, 'group')}, "
+        f"{examples.poses.flips.sum()} of them mirrored. "
+        f"This group's windows are {view.evidence.frame.aspect:.2f} times as wide as tall."
     )
     if examples.group_count > 1:
         st.markdown("**The groups.** Click one to follow it through the stages.")
-        others = [Bench(bench.stages, group) for group in bench.stages.groups]
+        others = [StageView(view.stages, group) for group in view.stages.groups]
         tiles = [
             gallery.Tile(other.small("windows", figures.mean_window_sketch), f"Group {other.group + 1}, averaged")
             for other in others
@@ -41,50 +42,50 @@ def windows(bench: Bench) -> None:
         gallery.tiles(
             tiles,
             "groups",
-            selected=bench.group,
+            selected=view.group,
             width=9,
             on_click=lambda group: link.put("stages.group", group + 1, 1),
         )
 
 
-def regions(bench: Bench) -> None:
-    window = choose_window(bench)
-    if not bench.stages.settings.regions.enabled:
+def regions(view: StageView) -> None:
+    window = choose_window(view)
+    if not view.stages.settings.regions.enabled:
         st.info("Regions are off, so everything in a box counts and the shape is made of edge fragments alone.")
     pair(
-        ("**The region** taken for the object", bench.sketch("regions", figures.region_sketch, window)),
-        ("**The prior:** yellow is nearly always object", bench.sketch("regions", figures.prior_sketch)),
+        ("**The region** taken for the object", view.sketch("regions", figures.region_sketch, window)),
+        ("**The prior:** yellow is nearly always object", view.sketch("regions", figures.prior_sketch)),
     )
-    window_strip(bench, window, "regions", figures.region_sketch)
+    window_strip(view, window, "regions", figures.region_sketch)
 
 
-def edges(bench: Bench) -> None:
-    window = choose_window(bench)
-    count = int(np.count_nonzero(bench.stages.edges(bench.group)[window].strength))
+def edges(view: StageView) -> None:
+    window = choose_window(view)
+    count = int(np.count_nonzero(view.stages.edges(view.group)[window].strength))
     pair(
-        ("**The window**", bench.sketch("windows", figures.window_sketch, window)),
+        ("**The window**", view.sketch("windows", figures.window_sketch, window)),
         (
             f"**{counted(count, 'edge pixel')}**, brighter if stronger",
-            bench.sketch("edges", figures.edge_sketch, window),
+            view.sketch("edges", figures.edge_sketch, window),
         ),
     )
-    window_strip(bench, window, "edges", figures.edge_sketch)
+    window_strip(view, window, "edges", figures.edge_sketch)
 
 
-def segments(bench: Bench) -> None:
-    window = choose_window(bench)
-    found = bench.stages.segments(bench.group)[window]
+def segments(view: StageView) -> None:
+    window = choose_window(view)
+    found = view.stages.segments(view.group)[window]
     title = f"**{counted(len(found.spans), 'segment')}** with {counted(len(found.links), 'link')}"
     pair(
-        ("**The edges**", bench.sketch("edges", figures.edge_sketch, window)),
-        (title, bench.sketch("segments", figures.segment_sketch, window)),
+        ("**The edges**", view.sketch("edges", figures.edge_sketch, window)),
+        (title, view.sketch("segments", figures.segment_sketch, window)),
     )
-    window_strip(bench, window, "segments", figures.segment_sketch)
+    window_strip(view, window, "segments", figures.segment_sketch)
 
 
-def pairs(bench: Bench) -> None:
-    window = choose_window(bench)
-    pas, ranked = bench.stages.pas(bench.group)[window], figures.ranked_pairs(bench.evidence, window)
+def pairs(view: StageView) -> None:
+    window = choose_window(view)
+    pas, ranked = view.stages.pas(view.group)[window], figures.ranked_pairs(view.evidence, window)
     if not len(ranked):
         raise ShapewrightError(NO_PAIRS)
     rank = choose_number("Pair", "stages.pair", len(ranked), "Which pair to describe. Long, strong ones come first.")
@@ -92,11 +93,11 @@ def pairs(bench: Bench) -> None:
     pair(
         (
             f"**Some of {counted(len(ranked), 'pair')}**, a colour each",
-            bench.sketch("pas", figures.pairs_sketch, window),
+            view.sketch("pas", figures.pairs_sketch, window),
         ),
         (
             f"**Pair {rank + 1}** and the step between its midpoints",
-            bench.sketch("pas", figures.pair_sketch, window, row),
+            view.sketch("pas", figures.pair_sketch, window, row),
         ),
     )
     x, y, first, second, one, other = pas.descriptors[row]
@@ -105,4 +106,4 @@ def pairs(bench: Bench) -> None:
         f"**{np.degrees(second):.0f}°**, and the lengths **{one:.2f}** and **{other:.2f}** in steps. None of these "
         "changes if the pair is moved or enlarged."
     )
-    window_strip(bench, window, "pas", figures.pairs_sketch)
+    window_strip(view, window, "pas", figures.pairs_sketch)

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from core.figures.sketch import Sketch
 
 from .. import gallery
-from .bench import Bench, Draw, choose_number
+from .view import Draw, StageView, choose_number
 
 WINDOW = "stages.window"
 
@@ -28,17 +28,17 @@ def pair(before: tuple[str, Sketch], after: tuple[str, Sketch]) -> None:
         titled(place, title, sketch, key)
 
 
-def choose_window(bench: Bench) -> int:
-    return choose_number("Window", WINDOW, bench.count, "Which box to show large. Or click its small picture.")
+def choose_window(view: StageView) -> int:
+    return choose_number("Window", WINDOW, view.count, "Which box to show large. Or click its small picture.")
 
 
 def window_strip(
-    bench: Bench, window: int, stage: str, draw: Draw, *more: object, note: Callable[[int], str] = lambda _: ""
+    view: StageView, window: int, stage: str, draw: Draw, *more: object, note: Callable[[int], str] = lambda _: ""
 ) -> None:
-    photos = bench.stages.window_photos(bench.group)
+    photos = view.stages.window_photos(view.group)
 
     def tile(number: int) -> gallery.Tile:
         caption = f"{number + 1} · {note(number)}" if note(number) else str(number + 1)
-        return gallery.Tile(bench.small(stage, draw, number, *more), caption, hint=photos[number].file_name)
+        return gallery.Tile(view.small(stage, draw, number, *more), caption, hint=photos[number].file_name)
 
-    bench.strip(WINDOW, window, bench.count, tile)
+    view.strip(WINDOW, window, view.count, tile)

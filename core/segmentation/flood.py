@@ -1,9 +1,9 @@
-"""The two compiled loops behind region evidence."""
+"""Two compiled loops: the minimum barrier distance, and a convex relaxation of the minimum cut."""
 
 import numpy as np
-from numba import njit
 
 from ..base.arrays import Array
+from ..base.compiled import compiled
 
 
 def barrier_distance(colours: Array, seeds: Array) -> Array:
@@ -13,7 +13,7 @@ def barrier_distance(colours: Array, seeds: Array) -> Array:
     return distance
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _scan(colours: Array, highest: Array, lowest: Array, distance: Array) -> None:
     height, width = distance.shape
     for way in (1, -1, 1):
@@ -33,7 +33,7 @@ def _scan(colours: Array, highest: Array, lowest: Array, distance: Array) -> Non
                                 lowest[y, x, c] = min(lowest[j, i, c], colours[y, x, c])
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def relax_cut(gain: Array, across: Array, down: Array, share: Array, flows: Array, width: int, steps: int) -> None:
     """Move `share` towards the region of most gain less boundary cost (Chambolle and Pock 2011).
 

@@ -1,4 +1,4 @@
-"""Region evidence: which pixels of a window are the object, judged by colour, enclosure and a prior."""
+"""One segmentation of a window, by a minimum cut over colour, enclosure and a prior."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,8 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.settings import SettingsBase, setting
+from ..contours.edges import blurred, lab_colours
 from ..geometry.polylines import resample, signed_area
-from .edges import blurred, lab_colours
 from .flood import barrier_distance, relax_cut
 
 _PALETTE = 48
@@ -37,18 +37,18 @@ class RegionSettings(SettingsBase):
     )
     enclosure: float = setting(
         1.5, "Enclosure weight", "How much it counts that edges wall a place off from the background.",
-        low=0, high=5, step=0.1, advanced=True,
+        low=0, high=5, step=0.1,
     )  # fmt: skip
-    bias: float = setting(-0.7, "Bias", "Higher values take in more pixels.", low=-2, high=2, step=0.05, advanced=True)
+    bias: float = setting(-0.7, "Bias", "Higher values take in more pixels.", low=-2, high=2, step=0.05)
 
 
 @dataclass(frozen=True, eq=False)
 class Cues:
-    """What a window's pixels say, before any prior."""
+    """Per-pixel colour, enclosure and boundary terms."""
 
     colours: Array  # each pixel's entry in the window's own palette
     counts: Array  # of each entry, within the photo
-    kinship: Array  # (palette, palette): how alike two entries are
+    similarity: Array  # (palette, palette): how alike two entries are
     seen: Array  # false beyond the photo
     enclosure: Array  # above zero where edges wall a pixel off from the margin
     costs: Array  # (2, height, width): of a boundary to the right of each pixel, and below it
@@ -68,10 +68,10 @@ def read_cues(pixels: Array, seen: Array, outward: Array) -> Cues:
     costs[1, :-1][seen[1:] != seen[:-1]] *= 0.5
     costs[0, :, -1] = 0
     texture = np.sqrt(blurred(np.minimum(energy, 400), 2)) * _TEXTURE_WEIGHT
-    colours, kinship = _palette(cv2.merge([*cv2.split(lab), texture]), seen)
+    colours, similarity = _palette(cv2.merge([*cv2.split(lab), texture]), seen)
     edges = (1 - 2 * cv2.erode(np.minimum(*costs), np.ones((3, 3), np.uint8))).clip(0.1, 1)
     counts = np.bincount(colours[seen], minlength=_PALETTE)
-    return Cues(colours, counts, kinship, seen, _enclosure(lab, seen, outward), costs, edges)
+    return Cues(colours, counts, similarity, seen, _enclosure(lab, seen, outward), costs, edges)
 
 
 def _palette(features: Array, seen: Array) -> tuple[Array, Array]:
@@ -102,7 +102,7 @@ def _enclosure(lab: Array, seen: Array, outward: Array) -> Array:
     return cv2.resize(np.minimum(distance / (inner[len(inner) * 7 // 10] + 5), 1.3) - 0.6, seen.shape[::-1])
 
 
-def cut_region(cues: Cues, odds: Array, smoothness: float) -> Array:
+def segment(cues: Cues, odds: Array, smoothness: float) -> Array:
     """The object's share of each pixel, given log-odds for it from all but colour.
 
     Alternates colour models of object and background with the best boundary between them, as GrabCut does.
@@ -111,7 +111,7 @@ def cut_region(cues: Cues, odds: Array, smoothness: float) -> Array:
     odds = (odds - np.float32(20) * ~cues.seen).ravel().astype(np.float32, copy=False)
     share, flows = 1 / (1 + np.exp(-1.5 * odds.clip(-20))), np.zeros((2, (height + 1) * width), np.float32)
     for _ in range(_CUT_ROUNDS):
-        chances = _shares(_colour_counts(cues, share) @ cues.kinship) + 0.02 / _PALETTE
+        chances = _shares(_colour_counts(cues, share) @ cues.similarity) + 0.02 / _PALETTE
         ratio = np.log(chances[0] / chances[1]).clip(-3.5, 3.5).astype(np.float32)
         gain = (odds + ratio[cues.colours.ravel()]) / np.float32(smoothness)
         relax_cut(gain, cues.costs[0].ravel(), cues.costs[1].ravel(), share, flows, width, _CUT_STEPS)

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from core.contours.flood import barrier_distance, relax_cut
+from core.segmentation.flood import barrier_distance, relax_cut
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -11,7 +11,7 @@ from ..geometry.tps import Spline
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class Curves:
     """One closed ring, clockwise on screen, or any number of open curves."""
 
     points: Array  # (p, 2)

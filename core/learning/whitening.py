@@ -1,28 +1,32 @@
-"""What gradients look like in general, so that templates can stress what is unusual (Hariharan and others 2012)."""
+"""The mean and covariance of HOG in general, which whiten templates as in LDA (Hariharan and others 2012)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from ..base.arrays import Array
+from ..base.graph import stage
 from ..base.parallel import thread_map
 from ..contours.gradients import CHANNELS, gradient_cells, mirrored
-from ..data.crops import Octaves
+from ..data.crops import ImagePyramid
 from ..geometry.boxes import grown
+from ..geometry.poses import Poses
+from .training_set import TrainingSet
 
 CELL = 6  # pixels
 SIDE = 8  # cells along the side of a square box
 RING = 1  # cells of surroundings that a template sees
 _REACH = 9  # cells further apart are taken as unrelated
 _RIDGE = 0.3
-_SPAN = 1.15  # templates also see the streaks beyond a photo, so those must be part of the background
+_SPAN = 1.15  # templates also see the repeated border beyond a photo, so the statistics must include it
 _CELLS_WANTED = 20_000
+_PHOTOS_WANTED = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Background:
+class HogStatistics:
     mean: Array  # of a cell
     covariance: Array  # (dy, dx, channel, channel) between cells that far apart
 
@@ -50,14 +54,17 @@ def grid_for(log_aspect: float) -> tuple[int, int]:
     return round(SIDE / stretch), round(SIDE * stretch)
 
 
-def box_cells(photo: Octaves, box: Array, flip: bool, grid: tuple[int, int], tilt: float = 0) -> Array:
-    """The cells of a box and its ring. One more ring is cut and dropped, since border cells lack neighbours."""
+def box_cells(photo: ImagePyramid, pose: Poses, grid: tuple[int, int]) -> Array:
+    """The HOG of a pose and its ring. One more ring is cut and dropped, since border cells lack neighbours."""
     rows, columns = (count + 2 * RING + 2 for count in grid)
-    wider = grown(box, np.array([columns / grid[1], rows / grid[0]]))
-    return gradient_cells(photo.cut(wider, (columns * CELL, rows * CELL), flip, tilt), CELL)[1:-1, 1:-1]
+    wider = pose.grown(np.array([columns / grid[1], rows / grid[0]]))
+    return gradient_cells(photo.warp(wider, (columns * CELL, rows * CELL)), CELL)[1:-1, 1:-1]
 
 
-def learn_background(photos: Sequence[Octaves]) -> Background:
+@stage("Measuring the photos' gradients", cost=5)
+def learn_hog_statistics(training: TrainingSet, image: Callable[[int], ImagePyramid]) -> HogStatistics:
+    count = len(training.photos)
+    photos = thread_map(image, range(0, count, max(count // _PHOTOS_WANTED, 1)))
     columns = max(round((_CELLS_WANTED / len(photos) / 1.25) ** 0.5), 16)
     maps = [cells for photo in photos for cells in _cell_maps(photo, min(columns, 60))]
     count = sum(cells.shape[0] * cells.shape[1] for cells in maps)
@@ -76,10 +83,10 @@ def learn_background(photos: Sequence[Octaves]) -> Background:
         tapered = product * (1 - dy / (_REACH + 1)) * (1 - abs(dx) / (_REACH + 1))
         covariance[_REACH + dy, _REACH + dx], covariance[_REACH - dy, _REACH - dx] = tapered, tapered.T
     turn = mirrored(np.eye(CHANNELS, dtype=np.float32)[:, None])[:, 0]
-    return Background(mean, (covariance + turn.T @ covariance[:, ::-1] @ turn) / 2)
+    return HogStatistics(mean, (covariance + turn.T @ covariance[:, ::-1] @ turn) / 2)
 
 
-def _cell_maps(photo: Octaves, side: int) -> list[Array]:
+def _cell_maps(photo: ImagePyramid, side: int) -> list[Array]:
     stretch = np.clip((photo.width / photo.height) ** 0.5, 0.6, 1.6)
     whole = grown(np.array([0, 0, photo.width, photo.height]), _SPAN)
     sizes = [(round(count * stretch) * CELL, round(count / stretch) * CELL) for count in (side, side / 2)]

@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.graph import stage
 from ..base.parallel import thread_map
 from ..contours.edges import blurred
-from ..contours.regions import RegionSettings, read_cues
+from ..data.frame import Windows
 from ..matching.rpm import Targets
-from .candidates import NO_SILHOUETTES, Region, agreed_region, cut_regions
-from .windows import Windows
+from .cut import RegionSettings, read_cues
+from .segmenter import NO_SILHOUETTES, Region, Segmenter
 
 _ROUGH_ROUNDS = 2  # with one trial each, to rough out the prior
 
@@ -22,9 +23,10 @@ class Foreground:
     silhouettes: Array  # flat thumbnails of the regions
     masks: Array  # (n, height, width)
     boundaries: tuple[Targets | None, ...]  # None where a window has no region
-    merits: Array  # how object-like each region is
+    objectness: Array  # of each window's region
 
 
+@stage("Segmenting the windows", cost=12, per_group=True)
 def learn_foreground(windows: Windows, settings: RegionSettings) -> Foreground:
     frame, numbers = windows.frame, range(len(windows))
     x, y = frame.axes
@@ -42,14 +44,16 @@ def learn_foreground(windows: Windows, settings: RegionSettings) -> Foreground:
         cues = thread_map(lambda i: read_cues(windows.pixels[i], windows.seen[i], frame.outward), numbers)
 
         def cut(number: int, now: RegionSettings) -> Region | None:
-            # Each window is cut with what the others suggest, so that it cannot talk itself into a mistake.
-            prior, silhouettes = consensus(number)
-            regions = cut_regions(cues[number], frame, prior, silhouettes, 0, now)
-            return agreed_region(regions, cues[number], frame, silhouettes) if regions else None
+            # The prior leaves this window out, so that its own mistakes are not reinforced.
+            segmenter = Segmenter(frame, *consensus(number), now)
+            regions = segmenter.candidates(cues[number])
+            return segmenter.vote(regions, cues[number]) if regions else None
 
         for now in [replace(settings, trials=1)] * _ROUGH_ROUNDS + [settings]:
             regions = thread_map(partial(cut, now=now), numbers)
             found = {number: region for number, region in enumerate(regions) if region}
     masks = np.array([found[i].mask > 0 if i in found else inside for i in numbers])
     boundaries = tuple(found[i].boundary if i in found else None for i in numbers)
-    return Foreground(*consensus(), masks, boundaries, np.array([found[i].merit if i in found else 0 for i in numbers]))
+    return Foreground(
+        *consensus(), masks, boundaries, np.array([found[i].objectness if i in found else 0 for i in numbers])
+    )

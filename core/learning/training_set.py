@@ -7,18 +7,16 @@ import numpy as np
 from ..base.arrays import Array, spread
 from ..base.errors import ShapewrightError
 from ..data.dataset import Dataset, Photo
-from ..data.images import load_photo
-from ..detection.scene import Scene
 from ..geometry.boxes import areas, sizes
 
 MOST_BOXES = 400
 MOST_BACKGROUNDS = 120
 _SMALLEST_SIDE = 4  # pixels
-_KEPT_PIXELS = 40_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
+class TrainingSet:
+    label: str
     photos: tuple[Photo, ...]  # those that show the class, then those known not to
     sources: Array  # the photo of each box
     boxes: Array
@@ -31,8 +29,8 @@ class Material:
         return float(np.clip(0.65 * np.quantile(shares, 0.02, method="lower"), 0.02, 0.16))
 
 
-def gather(dataset: Dataset, label: str) -> Material:
-    """Beyond the limits, an even sample: more adds time and hardly any accuracy."""
+def gather(dataset: Dataset, label: str) -> TrainingSet:
+    """Beyond the limits it takes an even sample, since more boxes add time and hardly any accuracy."""
     usable = [(photo, _usable(photo.boxes(label))) for photo in dataset.photos]
     showing = [(photo, boxes) for photo, boxes in usable if len(boxes)]
     if not showing:
@@ -47,7 +45,7 @@ def gather(dataset: Dataset, label: str) -> Material:
     # An unlabelled photo may show the class, so it is no safe background.
     without = [photo for photo in dataset.photos if photo.labelled and not len(photo.boxes(label))]
     photos = [photo for photo, _ in showing] + [without[i] for i in spread(len(without), MOST_BACKGROUNDS)]
-    return Material(tuple(photos), sources[kept], np.concatenate([boxes for _, boxes in showing])[kept])
+    return TrainingSet(label, tuple(photos), sources[kept], np.concatenate([boxes for _, boxes in showing])[kept])
 
 
 def _usable(boxes: Array) -> Array:
@@ -57,24 +55,3 @@ def _usable(boxes: Array) -> Array:
 def working_side(smallest: float) -> int:
     """Photos are decoded no larger than this, which still leaves the smallest object enough pixels."""
     return 1000 if smallest >= 0.05 else 2000
-
-
-def open_scene(photo: Photo, side: int) -> Scene:
-    return Scene(load_photo(photo, side), (photo.width, photo.height))
-
-
-class Scenes:
-    """Decoded photos, shared by the stages and classes of one training, as far as memory allows."""
-
-    def __init__(self) -> None:
-        self._kept: dict[tuple[Photo, int], Scene] = {}
-        self._pixels = 0
-
-    def open(self, photo: Photo, side: int) -> Scene:
-        if scene := self._kept.get((photo, side)):
-            return scene
-        scene = open_scene(photo, side)
-        if self._pixels < _KEPT_PIXELS:
-            self._kept[photo, side] = scene
-            self._pixels += max(scene.pixels.size // 3, 200_000)  # a small photo's pyramid is as big as any
-        return scene

@@ -1,0 +1,1 @@
+"""Which pixels of a window are the object."""
