@@ -14,6 +14,11 @@ def plot_text(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
 
 
+def xml_text(text: str) -> str:
+    """For XML and SVG, which cannot hold most control characters."""
+    return html.escape(re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", text))
+
+
 def cell_text(text: object) -> str:
     """For CSV cells, which a spreadsheet would run if they began like a formula."""
     text = str(text)

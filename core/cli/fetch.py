@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from ..formats.export import check_unused, export
+from ..formats.export import check_target, export
 from ..formats.fetch import fetch_ethz
 from .common import progress_bar
+from .guards import check_outputs
 from .inspect import summary
 
 
@@ -17,8 +18,9 @@ from .inspect import summary
 def command(name: str, out: Path | None) -> None:
     """Download a public data set, verify it, and save it as photos with COCO labels."""
     out = out or Path(name)
-    check_unused(out)
+    check_outputs(out)
+    check_target("coco", out)
     with tempfile.TemporaryDirectory(prefix="shapewright-") as scratch, progress_bar() as progress:
         dataset = fetch_ethz(Path(scratch), progress)
-        export(dataset.photos, "coco", out)
+        export(dataset, "coco", out)
     click.echo(f"{summary(dataset)}\n\nSaved in {out}.")

@@ -1,6 +1,7 @@
 """The `shapewright` command. A sub-command is the `command` of the module that bears its name."""
 
 import importlib
+import io
 import os
 import sys
 
@@ -37,6 +38,11 @@ def shapewright() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # read as NumPy loads; `one_blas_thread` says why
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(
+            stream, io.TextIOWrapper
+        ):  # Windows writes files and pipes in a code page that lacks most letters.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         shapewright.main(prog_name="shapewright", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

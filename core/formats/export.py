@@ -1,163 +1,189 @@
 """Labels or detections written out again, to a folder, a zip or one file."""
 
-import re
 import shutil
 import zipfile
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from ..base.errors import ShapewrightError
-from ..base.progress import Progress, quiet
+from ..base.outputs import mark_output
+from ..base.parallel import CORES, thread_map
+from ..base.progress import Progress, quiet, within
 from ..base.storage import replacing
 from ..data.colours import class_colours
-from ..data.dataset import Photo
-from ..data.found import Found, class_names
+from ..data.dataset import Dataset, Photo
+from ..data.found import Found
+from ..data.split import has_own_split
 from . import overlays
-from .files import PHOTO_SUFFIXES, split_suffix
-from .labels import box_table, coco, voc, yolo
-from .locate import bare, folded, name_parts
-from .splits import split_of
-from .tables import csv_text
+from .files import split_suffix
+from .writers import coco, masks, table, tps, voc, yolo
+from .writers.kinds import FORMATS, losses
+from .writers.names import safe_stems
+from .writers.photos import photo_copy
 
-# Each format's name, and what it holds.
-FORMATS = {
-    "coco": ("COCO", "One JSON file with boxes, outlines and scores."),
-    "voc": ("Pascal VOC", "One XML file a photo, with boxes, outlines and scores."),
-    "yolo": ("YOLO boxes", "One text file a photo, and data.yaml."),
-    "yolo-polygons": ("YOLO polygons", "The same, with outlines for segmentation."),
-    "csv": ("CSV", "One row an object, for a spreadsheet."),
-    "masks": ("Masks", "One PNG a photo, in which object n has the value n, and a table of the objects."),
-    "svg": ("SVG", "Outlines and boxes as curves that a drawing program can edit."),
-    "png": ("PNG overlays", "Each photo at full size with its outlines and boxes drawn on."),
-}
-SINGLE_FILES = {"coco": "annotations.json", "csv": "annotations.csv"}
-_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)  # Windows opens these as devices
+T = TypeVar("T")
+# A name within the export, and its content.
+Member = tuple[str, str | bytes]
 
-# A name within the export, and its content or the file to copy.
-Member = tuple[str, str | bytes | Path]
+_FILE_SUFFIXES = (".json", ".csv", ".tps")
+_UNFINISHED = ".shapewright-unfinished"
 
 
 def export(
-    photos: Sequence[Photo], kind: str, out: str | Path, *, with_photos: bool = True, progress: Progress = quiet
-) -> None:
-    """Write to a zip if `out` ends in `.zip`, to one file if it ends in `.json` or `.csv`, else to a new folder."""
-    out = Path(out)
-    if kind not in FORMATS:
-        raise ShapewrightError(f"There is no format {kind!r}. Choose from: {', '.join(FORMATS)}.")
-    if out.suffix.lower() in (".json", ".csv"):
-        if not SINGLE_FILES.get(kind, "").endswith(out.suffix.lower()):
-            raise ShapewrightError(f"{FORMATS[kind][0]} does not go in a {out.suffix} file. Give a folder or a .zip.")
+    photos: Dataset | Sequence[Photo], kind: str, out: str | Path, *, with_photos: bool = True,
+    progress: Progress = quiet,
+) -> list[str]:  # fmt: skip
+    """Write labels or detections in another format, and return a sentence for each thing that it loses.
+
+    Args:
+        photos: A `Dataset`, whose class numbers are kept, or photos alone, whose classes are numbered alphabetically.
+        kind: One of `FORMATS`, such as "coco" or "yolo".
+        out: A `.zip`, one `.json`, `.csv` or `.tps` file, or else a new or empty folder.
+        with_photos: Whether a folder or a zip includes the photos.
+    """
+    dataset, out = _as_dataset(photos), Path(out)
+    check_target(kind, out)
+    if is_single_file(out):
+        text, with_photos = single_file(dataset, kind), False
         with replacing(out) as file:
-            file.write(single_file(photos, kind).encode())
+            file.write(text.encode())
     elif out.suffix.lower() == ".zip":
         with replacing(out) as file:
-            write_zip(photos, kind, file, with_photos=with_photos, progress=progress)
+            write_zip(dataset, kind, file, with_photos=with_photos, progress=progress)
     else:
-        _write_folder(members(photos, kind, with_photos, progress), out)
+        _write_folder(members(dataset, kind, with_photos, progress), out)
+    if FORMATS[kind].picture or any(isinstance(item, Found) for photo in dataset.photos for item in photo.objects):
+        mark_output(out)
+    return losses(dataset, kind, with_photos=with_photos)
 
 
-def single_file(photos: Sequence[Photo], kind: str) -> str:
-    """Unlabelled photos are left out of every format, or they would come back as background."""
-    labelled = [photo for photo in photos if photo.labelled]
-    return coco.write(labelled) if kind == "coco" else box_table.write(labelled)
+def is_single_file(out: Path) -> bool:
+    return out.suffix.lower() in _FILE_SUFFIXES
+
+
+def check_target(kind: str, out: Path) -> None:
+    """Refuse a format that does not fit the name, and a folder that holds anything but hidden files."""
+    if kind not in FORMATS:
+        raise ShapewrightError(f"There is no format {kind!r}. Choose from: {', '.join(FORMATS)}.")
+    if is_single_file(out) and not FORMATS[kind].file.endswith(out.suffix.lower()):
+        raise ShapewrightError(f"{FORMATS[kind].title} does not go in a {out.suffix} file. Give a folder or a .zip.")
+    if is_single_file(out) or out.suffix.lower() == ".zip":
+        if out.is_dir():
+            raise ShapewrightError(f"{out} is a folder. Give another name.")
+    elif out.is_file() or any(out.glob("[!.]*")):
+        raise ShapewrightError(f"{out} is in use already. Give a new or an empty folder.")
+
+
+def single_file(dataset: Dataset, kind: str) -> str:
+    """The text of a format that needs one file only."""
+    if kind != "tps":
+        return coco.write(dataset) if kind == "coco" else table.write(dataset)
+    text, *more = tps.files(dataset).values()
+    if more:
+        raise ShapewrightError("The counts of landmarks differ, and each needs a TPS file. Give a folder or a .zip.")
+    return text
 
 
 def write_zip(
-    photos: Sequence[Photo], kind: str, file: BinaryIO, *, with_photos: bool = True, progress: Progress = quiet
-) -> None:
-    with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
-        for name, content in members(photos, kind, with_photos, progress):
-            if isinstance(content, Path):
-                archive.write(content, name)
-            else:
-                archive.writestr(name, content, zipfile.ZIP_DEFLATED if isinstance(content, str) else None)
+    photos: Dataset | Sequence[Photo], kind: str, file: BinaryIO, *, with_photos: bool = True,
+    progress: Progress = quiet,
+) -> None:  # fmt: skip
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in members(_as_dataset(photos), kind, with_photos, progress):
+            packed = isinstance(content, str) or name.endswith(".tif")
+            archive.writestr(name, content, zipfile.ZIP_DEFLATED if packed else None, compresslevel=3)
 
 
-def check_unused(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise ShapewrightError(f"{folder} is in use already. Give a new or an empty folder.")
-
-
-def _write_folder(files: Iterator[Member], folder: Path) -> None:
-    try:
-        check_unused(folder)
-        for name, content in files:
-            path = folder / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(content, Path):
-                shutil.copyfile(content, path)
-            else:
-                path.write_bytes(content.encode() if isinstance(content, str) else content)
-    except OSError as error:
-        raise ShapewrightError(f"Cannot write in {folder}: {error.strerror or error}.") from error
-
-
-def members(
-    photos: Sequence[Photo], kind: str, with_photos: bool, progress: Progress, among: Sequence[Photo] = ()
-) -> Iterator[Member]:
-    """Each file of an export. Classes are numbered and coloured as `among` those photos, if given."""
-    names = safe_names(photos)
-    copying = with_photos and kind not in ("svg", "png")
-    if copying:
-        photos = [replace(photo, file_name=f"images/{name}") for photo, name in zip(photos, names, strict=True)]
-    classes, colours = class_names(among or photos), class_colours(among or photos)
-    legend: list[list[object]] = [["mask", "file_name", "value", "label", "score", "filled"]]
-    for count, (photo, name) in enumerate(zip(photos, names, strict=True)):
-        progress("Exporting", count / len(photos))
-        stem = bare(name)
-        if copying:
-            yield photo.file_name, photo.source
-        if kind == "png":
-            yield f"{stem}.png", overlays.overlay_png(photo, colours)
-        elif kind == "svg":
-            yield f"{stem}.svg", overlays.overlay_svg(photo, colours, with_photo=with_photos)
-        elif photo.labelled and kind == "voc":
-            yield f"Annotations/{stem}.xml", voc.write(replace(photo, file_name=name.rpartition("/")[2]))
-        elif photo.labelled and kind.startswith("yolo"):
-            yield f"labels/{stem}.txt", yolo.write(photo, classes, polygons=kind != "yolo")
-        elif photo.labelled and kind == "masks":
-            yield f"masks/{stem}.png", overlays.mask_png(photo)
-            for value, item in enumerate(photo.objects, 1):
-                score, filled = item.score if isinstance(item, Found) else "", "outline" if item.polygons else "box"
-                legend.append([f"masks/{stem}.png", photo.file_name, value, item.label, score, filled])
-    if kind in SINGLE_FILES:
-        yield SINGLE_FILES[kind], single_file(photos, kind)
-    elif kind.startswith("yolo"):
-        yield "data.yaml", yolo.data_yaml(classes, {photo.split for photo in photos})
-    elif kind == "masks":
-        yield "masks.csv", csv_text(legend)
+def members(dataset: Dataset, kind: str, with_photos: bool, progress: Progress = quiet) -> Iterator[Member]:
+    """Each file of an export."""
+    photos = list(dataset.photos)
+    if FORMATS[kind].picture:
+        yield from _pictures(photos, kind, with_photos, progress)
+        return
+    if kind == "tps":
+        tps.files(dataset)  # This refuses before any photo is copied.
+    if kind.startswith("yolo") and has_own_split(dataset):  # Every labelled photo lies in the folder of one split.
+        photos = [replace(photo, split=photo.split or "train") for photo in photos]
+    stems, share = safe_stems(photos, flat=with_photos), 0.8 * with_photos
+    if with_photos:
+        options = {"plain": FORMATS[kind].plain_photos, "hide_ignored": kind.startswith("yolo")}
+        copies = _each(lambda photo: photo_copy(photo, **options), dataset.photos, within(progress, 0, share))
+        for index, (suffix, content) in enumerate(copies):
+            # Readers take a photo among the others that has no labels for background.
+            name = f"{'images' if photos[index].labelled else 'unlabelled'}/{stems[index]}{suffix}"
+            photos[index] = replace(photos[index], file_name=name)
+            yield name, content
+    stems = [stem for photo, stem in zip(photos, stems, strict=True) if photo.labelled]
+    yield from _labels(replace(dataset, photos=tuple(photos)), stems, kind, within(progress, share, 1))
     progress("Exporting", 1)
 
 
-def safe_names(photos: Sequence[Photo]) -> list[str]:
-    """A path for each photo that any system can store and no other shares, even without its suffix.
+def _labels(dataset: Dataset, stems: list[str], kind: str, progress: Progress) -> Iterator[Member]:
+    """`stems` names the files of the labelled photos."""
 
-    It is the base name, under the photo's split if it has one. Namesakes keep their own folder too.
-    """
-    paths = [[_safe_part(part) for part in name_parts(photo.file_name) or [""]] for photo in photos]
-    counts = Counter((photo.split, folded(bare(path[-1]))) for photo, path in zip(photos, paths, strict=True))
-    names, taken = [], Counter[str]()
-    for photo, (*folders, base) in zip(photos, paths, strict=True):
-        stem, suffix = bare(base), split_suffix(base)[1]
-        if suffix.lower() not in PHOTO_SUFFIXES:
-            suffix = photo.source.suffix if photo.source.suffix.lower() in PHOTO_SUFFIXES else ".jpg"
-        own = (
-            [folder for folder in folders if not split_of([folder])][-1:]
-            if counts[photo.split, folded(stem)] > 1
-            else []
-        )
-        wanted = name = "/".join([*([_safe_part(photo.split)] if photo.split else []), *own, stem])
-        while taken[folded(name)]:
-            taken[folded(wanted)] += 1
-            name = f"{wanted}-{taken[folded(wanted)]}"
-        taken[folded(name)] += 1
-        names.append(name + suffix)
-    return names
+    def counting() -> Iterator[str]:
+        for count, stem in enumerate(stems):
+            progress("Exporting", count / len(stems))
+            yield stem
+
+    photos = [photo for photo in dataset.photos if photo.labelled]
+    named = zip(photos, counting(), strict=True)
+    if kind == "tps":
+        yield from tps.files(dataset).items()
+    elif FORMATS[kind].file:
+        yield FORMATS[kind].file, single_file(dataset, kind)
+    elif kind == "masks":
+        yield from masks.files(named)
+    elif kind == "voc":
+        yield from ((f"Annotations/{stem}.xml", voc.write(photo)) for photo, stem in named)
+    elif kind == "rois":
+        from .writers import rois
+
+        yield from ((f"rois/{stem}.zip", rois.write(photo)) for photo, stem in named)
+    else:
+        indices, paths = yolo.class_indices(dataset), []
+        for photo, stem in named:
+            yield f"labels/{stem}.txt", yolo.write(photo, indices, polygons=kind != "yolo")
+            paths.append(f"images/{stem}{split_suffix(photo.file_name)[1]}")
+        yield from yolo.listings(photos, paths, indices)
 
 
-def _safe_part(part: str) -> str:
-    part = re.sub(r'[\x00-\x1f<>:"|?*]', "_", part.encode()[-200:].decode(errors="ignore")).strip(". ") or "_"
-    return f"_{part}" if _RESERVED.fullmatch(part) else part
+def _pictures(photos: Sequence[Photo], kind: str, with_photos: bool, progress: Progress) -> Iterator[Member]:
+    def draw(photo: Photo) -> str | bytes:
+        if kind == "png":
+            return overlays.overlay_png(photo, colours)
+        return overlays.overlay_svg(photo, colours, with_photo=with_photos)
+
+    colours = class_colours(photos)
+    names = [f"{stem}.{kind}" for stem in safe_stems(photos, flat=False)]
+    return zip(names, _each(draw, photos, progress), strict=True)
+
+
+def _each(work: Callable[[Photo], T], photos: Sequence[Photo], progress: Progress) -> Iterator[T]:
+    """Over the cores, a few at a time, so that all are never in memory at once."""
+    for start in range(0, len(photos), step := 2 * min(CORES, 8)):
+        progress("Exporting", start / len(photos))
+        yield from thread_map(work, photos[start : start + step])
+
+
+def _as_dataset(photos: Dataset | Sequence[Photo]) -> Dataset:
+    return photos if isinstance(photos, Dataset) else Dataset(tuple(photos))
+
+
+def _write_folder(files: Iterator[Member], folder: Path) -> None:
+    """The files gather in a hidden folder, so that a killed export neither looks whole nor blocks the next."""
+    unfinished = folder / _UNFINISHED
+    try:
+        shutil.rmtree(unfinished, ignore_errors=True)
+        unfinished.mkdir(parents=True)
+        for name, content in files:
+            (unfinished / name).parent.mkdir(parents=True, exist_ok=True)
+            (unfinished / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        for path in list(unfinished.iterdir()):
+            path.rename(folder / path.name)
+    except OSError as error:
+        raise ShapewrightError(f"Cannot write in {folder}: {error.strerror or error}.") from error
+    finally:
+        shutil.rmtree(unfinished, ignore_errors=True)

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 import zipfile
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -10,12 +11,15 @@ import pytest
 from PIL import Image
 
 from core.base.errors import ShapewrightError
-from core.data.dataset import Annotation, Photo
+from core.data.dataset import Annotation, Dataset, Photo
 from core.data.detections import Detections
-from core.data.found import rings_of, with_detections
-from core.formats.export import FORMATS, export, safe_names
+from core.data.found import with_detections
+from core.formats.export import export
 from core.formats.load import load_dataset
 from core.formats.results import read_results, results_json
+from core.formats.writers.kinds import FORMATS, losses
+from core.formats.writers.names import safe_stems
+from core.geometry.polylines import fill_rings, rings_of
 from tests.inputs.making import BOX, PHOTO, TRIANGLE, write
 
 AWKWARD = '=a<b>&"c", é'
@@ -45,25 +49,27 @@ def photos(tmp_path):
 
 @pytest.mark.parametrize("out", ["folder", "set.zip"])
 @pytest.mark.parametrize("kind", ["coco", "voc", "csv", "yolo", "yolo-polygons"])
-def test_round_trips_keep_boxes_polygons_and_splits(photos, tmp_path, kind, out):
+def test_round_trips_keep_boxes_regions_and_splits(photos, tmp_path, kind, out):
     export(photos, kind, tmp_path / out)
     dataset = load_dataset(tmp_path / out)
     assert not dataset.problems
-    for old, new in zip(photos, [*dataset.photos[2:], *dataset.photos[:2]], strict=True):
+    for old, new in zip(photos, [dataset.photos[n] for n in (1, 2, 0, 3)], strict=True):
         assert (new.labelled, new.split) == (old.labelled, old.split)
-        for before, after in zip(old.objects, new.objects, strict=True):
-            assert (after.label, after.box) == (before.label, pytest.approx(before.box, abs=0.01))
-            assert after.ignore == (before.ignore and "yolo" not in kind)
-            for a, b in zip(() if kind == "yolo" else before.polygons, after.polygons, strict=True):
-                assert a == pytest.approx(b, abs=0.01)
+        kept = [item for item in old.objects if not (item.ignore and "yolo" in kind)]
+        for before, after in zip(kept, new.objects, strict=True):
+            assert (after.label, after.ignore) == (before.label, before.ignore)
+            if kind != "yolo":
+                assert (fill_rings(before.polygons, 120, 80) != fill_rings(after.polygons, 120, 80)).sum() < 5
+            assert after.box == pytest.approx(before.box, abs=0.01)
 
 
 def test_names_stay_inside_the_export_and_apart(photos):
     names = "../../x.jpg", "/etc/X.png", "x", "..", "con.jpg", "a:b?.jpg", "é" * 300 + ".jpg"
-    safe = safe_names([replace(photos[0], file_name=name, split="") for name in names])
-    assert safe[:6] == ["_/x.jpg", "etc/X.png", "x.jpg", "_.jpg", "_con.jpg", "a_b_.jpg"]
-    assert len(safe[6].encode()) < 255
-    assert safe_names([photos[2]] * 3) == ["test/background.jpg", "test/background-2.jpg", "test/background-3.jpg"]
+    named = [replace(photos[0], file_name=name, split="") for name in names]
+    safe = safe_stems(named, flat=False)
+    assert safe[:6] == ["_/x", "etc/X", "x", "_", "_con", "a_b_"] and len(safe[6].encode()) < 250
+    assert safe_stems(named, flat=True)[:3] == ["__x", "etc_X", "x"]
+    assert safe_stems([photos[2]] * 3, flat=True) == ["test/background", "test/background-2", "test/background-3"]
 
 
 def test_a_spreadsheet_does_not_run_a_class_name(photos, tmp_path):
@@ -73,11 +79,15 @@ def test_a_spreadsheet_does_not_run_a_class_name(photos, tmp_path):
 
 
 def test_results_round_trip(photos, tmp_path):
-    text = results_json(photos[:2], [Detections(), FOUND])
+    marks = np.array([[1.5, 2], [np.nan, np.nan]])
+    found = replace(FOUND, angles=np.array([-30.5, 0]), groups=np.array([1, 0]), landmarks=(marks, None))
+    labels = AWKWARD, "gecko", "swan"
+    text = results_json(photos[:2], [Detections(), found], labels)
     row = {"file_name": "../night/a.jpg", "label": "swan", "bbox": [10, 20, 30, 30], "score": 0.9}
-    assert json.loads(text)[0] == row | {"outline": [CLOSED.tolist()]}
+    row |= {"angle": -30.5, "group": 1, "class_id": 2, "landmarks": [[1.5, 2], [None, None]]}
+    assert json.loads(text)[0] == row | {"outline": [CLOSED.tolist()]} and "landmarks" not in json.loads(text)[1]
     path = write(tmp_path, {"found.json": text}) / "found.json"
-    assert results_json(photos[:2], read_results(path, photos[:2])) == text
+    assert results_json(photos[:2], read_results(path, photos[:2]), labels) == text
     with pytest.raises(ShapewrightError, match="not among the photos"):
         read_results(path, photos[:1])
 
@@ -115,7 +125,7 @@ def test_png_overlay_is_the_photo_with_the_outline_on_it(photos, tmp_path):
     assert abs(picture[70, 100] - 220).max() < 5
 
 
-@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("kind", [kind for kind in FORMATS if kind != "tps"])
 def test_nothing_found_still_exports(photos, tmp_path, kind):
     assert exported(with_detections(photos[:1], [Detections()]), kind, tmp_path)
 
@@ -130,3 +140,36 @@ def test_a_folder_in_use_is_left_alone(photos, tmp_path):
         export(photos, "voc", tmp_path)
     with pytest.raises(ShapewrightError, match="does not go in"):
         export(photos, "voc", tmp_path / "labels.json")
+
+
+def test_an_interrupted_export_leaves_nothing_that_blocks_or_joins_the_next(photos, tmp_path):
+    def interrupt(_step, done):
+        if done > 0.85:
+            # A killed process would leave just this behind.
+            shutil.copytree(tmp_path / "first", tmp_path / "killed")
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        export(photos, "voc", tmp_path / "first", progress=interrupt)
+    assert not list((tmp_path / "first").iterdir()) and list((tmp_path / "killed").rglob("*.xml"))
+    export(photos, "csv", tmp_path / "killed", with_photos=False)
+    assert [path.name for path in (tmp_path / "killed").iterdir()] == ["annotations.csv"]
+
+
+def test_each_format_says_what_it_loses(photos):
+    def said(kind, with_photos=True):
+        return " ".join(losses(Dataset(photos), kind, with_photos=with_photos))
+
+    assert "The outlines of 3 objects are lost" in said("yolo") and "1 ignored object will be painted" in said("yolo")
+    assert "learnt as background" in said("yolo", False) and "test photos serve" in said("yolo")
+    assert "box stands in for the outline of 1 object" in said("masks") and "overlap" in said("masks")
+    assert "GPS" in said("coco") and "2 photos are renamed" in said("coco")
+    assert said("coco", False) == "1 unlabelled photo will be left out, so as not to be read as background."
+
+
+def test_a_crowd_is_drawn_without_hiding_the_photo(photos, tmp_path):
+    corners = [(x, y) for x in range(0, 120, 12) for y in range(0, 80, 12)]
+    rings = [np.array([[2, 2], [9, 2], [9, 9], [2, 9]], float) + corner for corner in corners]
+    crowd = replace(photos[1], objects=tuple(Annotation("cell", (*ring[0], *ring[2]), (ring,)) for ring in rings))
+    picture = np.asarray(Image.open(io.BytesIO(exported([crowd], "png", tmp_path)[0])), int)
+    assert (abs(picture[5::12, 53::12] - 220) < 10).all() and (picture[2::12, 53::12, 0] < 190).all()

@@ -27,7 +27,8 @@ def test_detect_writes_the_public_fields(run_cli, model_file, sample_folder, tmp
     strong, everything = rows(), rows("--all", "--no-outlines")
     truth = json.loads((sample_folder / "test.json").read_text())
     assert {row["file_name"] for row in strong} <= {image["file_name"] for image in truth["images"]}
-    assert all(row.keys() == {"file_name", "label", "bbox", "score", "outline"} for row in strong)
+    fields = {"file_name", "label", "bbox", "score", "angle", "group", "class_id", "outline"}
+    assert all(row.keys() == fields for row in strong)
     assert all(row["score"] >= 0.5 and row["outline"][0][0] == row["outline"][0][-1] for row in strong)
     assert len(everything) > len(strong) > 0 and not any(row["outline"] for row in everything)
 

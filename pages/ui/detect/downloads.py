@@ -1,8 +1,11 @@
 """The detections, the model and the report, as files."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from core.data.counts import counted
+from core.data.found import class_numbers
 from core.figures.report import report_html
 from core.workspace.trial import model_bytes
 
@@ -25,12 +28,15 @@ def draw(search: Search, chosen: Photos, threshold: float, label: str) -> None:
     with left.container(border=True):
         total = counted(sum(map(len, found)), "detection")
         st.markdown(f"**The detections.** {total} in {counted(len(photos), 'photo')}, scored {threshold:g} or more.")
-        detection_downloads(photos, found, "detections")
+        data = state.dataset()
+        data = replace(data, photos=photos, classes=class_numbers(data))
+        detection_downloads(data, found, search.model.labels, "detections")
     with right.container(border=True):
         st.markdown("**The report:** shapes, modes, scores, photos and settings in one page that opens offline.")
         st.download_button(
             "Download the report",
-            lambda: report_html(search.model, photos, everything, title=title, facts=facts, threshold=threshold),
+            lambda: report_html(search.model, photos, everything, title=title, facts=facts, threshold=threshold,
+                                label=label),
             "report.html", "text/html", icon=":material/description:", on_click="ignore",
         )  # fmt: skip
     with right.container(border=True):
