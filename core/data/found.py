@@ -6,7 +6,7 @@ from typing import overload
 
 from ..geometry.boxes import clipped
 from ..geometry.polylines import rings_of
-from .dataset import Annotation, Dataset, Photo
+from .dataset import ANY_CLASS, Annotation, Dataset, Photo
 from .detections import Detections, Outline
 
 # A model's classes: in its order, or each with its place in that order.
@@ -60,7 +60,7 @@ def class_names(photos: Sequence[Photo]) -> list[str]:
 
 def class_numbers(dataset: Dataset) -> dict[str, int]:
     """The classes that the source declares, with its numbers, and after them any others in alphabetical order."""
-    others = (name for name in class_names(dataset.photos) if name not in dataset.classes)
+    others = (name for name in class_names(dataset.photos) if name not in dataset.classes and name != ANY_CLASS)
     start = max(dataset.classes.values(), default=-1) + 1
     return {**dataset.classes, **{name: number for number, name in enumerate(others, start)}}
 

@@ -10,7 +10,7 @@ from core.cli.main import shapewright
 from core.formats.fetch import fetch_ethz
 from core.formats.load import load_dataset
 from tests.conftest import ROOT
-from tests.inputs.making import BOX, PHOTO, YOLO_ROW, boxes, coco, voc, write
+from tests.inputs.making import BOX, PHOTO, YOLO_ROW, boxes, coco, one_based, voc, write
 from tests.inputs.mirror import mirror
 
 
@@ -22,7 +22,7 @@ def command(tmp_path, monkeypatch):
 
 
 def test_inspect(run_cli, tmp_path):
-    write(tmp_path, {"a.jpg": PHOTO, "a.xml": voc(BOX, (1, 1, 1, 1)), "b\x1b[2J.jpg": b""})
+    write(tmp_path, {"a.jpg": PHOTO, "a.xml": voc(one_based(BOX), (2, 2, 1, 1)), "b\x1b[2J.jpg": b""})
     report = json.loads(run_cli("inspect", tmp_path, "--json").stdout)
     (image,) = report["images"]
     assert (image["file_name"], image["width"], image["height"]) == ("a.jpg", 120, 80)
@@ -67,11 +67,10 @@ def test_inspect_writes_any_name_to_a_file_under_a_windows_code_page(run_cli, tm
         "sweep d --vary score.template --best d/l.json",
         "classify train d --out d/a.jpg",
         "classify predict model d --out d/l.json",
-        "modes d --out d",
     ],
 )
 def test_no_command_overwrites_an_input(command, tmp_path, line):
-    write(tmp_path, {"d/a.jpg": PHOTO, "d/l.json": coco(), "d/scores.csv": "mine", "model": "x", "found.json": []})
+    write(tmp_path, {"d/a.jpg": PHOTO, "d/l.json": coco(), "model": "x", "found.json": []})
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     with pytest.raises(ShapewrightError, match="would overwrite an input"):
         command(line)

@@ -21,7 +21,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from core.base.errors import ShapewrightError
-from core.data.dataset import Annotation, Calibration, Dataset, Photo
+from core.data.dataset import ANY_CLASS, Annotation, Calibration, Dataset, Photo
 from core.data.detections import Detections
 from core.data.found import with_detections
 from core.data.images import load_original, load_photo, photo_from
@@ -30,7 +30,7 @@ from core.formats.load import load_dataset
 from core.geometry.polylines import closed_up
 from tests.inputs.making import BOX, PHOTO, YOLO_ROW, boxes, coco, encoded, pixels, write
 
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:Loading COCO polygon segmentation without")
 
 
 def ring(x0, y0, x1, y1):
@@ -85,6 +85,12 @@ def test_pycocotools_scores_perfect_detections_against_their_source(tmp_path):
 def test_photos_from_two_coco_files_get_ids_of_their_own(photo):
     photos = tuple(replace(photo, image_id=number) for number in (7, 0, 7, None))
     assert [image["id"] for image in json.loads(single_file(Dataset(photos), "coco"))["images"]] == [7, 0, 8, 9]
+
+
+def test_a_region_ignored_for_every_class_is_no_class(photo):
+    objects = Annotation(ANY_CLASS, BOX, ignore=True), Annotation("cup", BOX), Annotation("swan", BOX)
+    rows = json.loads(single_file(Dataset((replace(photo, objects=objects),)), "coco"))
+    assert [(row["category_id"], row["iscrowd"]) for row in rows["annotations"]] == [(1, 1), (2, 1), (1, 0), (2, 0)]
 
 
 def test_pycocotools_reads_holes_and_pieces_to_the_pixel(photo, tmp_path):
@@ -269,7 +275,9 @@ def located(kind, orientation):
     exif[0x8825] = {1: "N", 2: (51.0, 30.0, 0.0), 0x12: "SECRET"}
     (text := PngImagePlugin.PngInfo()).add_text("Location", "SECRET")
     options = {"JPEG": {"comment": "SECRET", "progressive": True}, "PNG": {"pnginfo": text}}.get(kind, {})
-    return encoded(kind=kind, exif=exif.tobytes(), xmp=xmp, **options) + b"\xff\xd8video SECRET\xff\xd9" * (kind == "JPEG")
+    return encoded(kind=kind, exif=exif.tobytes(), xmp=xmp, **options) + b"\xff\xd8video SECRET\xff\xd9" * (
+        kind == "JPEG"
+    )
 
 
 @pytest.mark.parametrize("orientation", [1, 6])

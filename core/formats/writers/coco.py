@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from ...data.dataset import Annotation, Dataset, Photo
+from ...data.dataset import ANY_CLASS, Annotation, Dataset, Photo
 from ...data.found import Found, class_numbers, has_coco_ids
 from ...geometry.polylines import signed_area
 from ..results import xywh
@@ -25,7 +26,7 @@ def write(dataset: Dataset) -> str:
     for photo, image_id in zip(photos, _image_ids(photos), strict=True):
         image = {"id": image_id, "file_name": photo.file_name, "width": photo.width, "height": photo.height}
         images.append(image | ({"split": photo.split} if photo.split else {}))
-        for item in photo.objects:
+        for item in _by_class(photo, ids):
             row = {"id": len(annotations) + 1, "image_id": image_id, "category_id": ids[item.label]}
             annotations.append(
                 row
@@ -39,6 +40,12 @@ def write(dataset: Dataset) -> str:
         for name, number in ids.items()
     ]
     return json.dumps({"info": {}, "images": images, "annotations": annotations, "categories": categories})
+
+
+def _by_class(photo: Photo, classes: Collection[str]) -> Iterator[Annotation]:
+    """COCO ignores class by class, so a region that is ignored for all is written once for each."""
+    for item in photo.objects:
+        yield from (replace(item, label=name) for name in classes) if item.label == ANY_CLASS else [item]
 
 
 def _image_ids(photos: Sequence[Photo]) -> list[int]:

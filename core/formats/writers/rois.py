@@ -45,5 +45,5 @@ def _roi(item: Annotation) -> ImagejRoi:
         roi.shape_roi_size = len(roi.multi_coordinates)
     else:
         roi.options = ROI_OPTIONS.SUB_PIXEL_RESOLUTION
-        roi.xd, roi.yd, roi.widthd, roi.heightd = *points[0], *(points[2] - points[0])
+        roi.xd, roi.yd, roi.widthd, roi.heightd = np.append(points[0], points[2] - points[0]).tolist()
     return roi
