@@ -22,7 +22,7 @@ def command(tmp_path, monkeypatch):
 
 
 def test_inspect(run_cli, tmp_path):
-    write(tmp_path, {"a.jpg": PHOTO, "a.xml": voc(one_based(BOX), (2, 2, 1, 1)), "b\x1b[2J.jpg": b""})
+    write(tmp_path, {"a.jpg": PHOTO, "a.xml": voc(one_based(BOX), (500, 500, 600, 600)), "b\x1b[2J.jpg": b""})
     report = json.loads(run_cli("inspect", tmp_path, "--json").stdout)
     (image,) = report["images"]
     assert (image["file_name"], image["width"], image["height"]) == ("a.jpg", 120, 80)
