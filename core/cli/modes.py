@@ -12,12 +12,12 @@ from ..base.errors import ShapewrightError
 from ..base.progress import Progress
 from ..base.storage import replacing
 from ..data.shapes import ShapeSet
-from ..deformation.export import FILES, export_file
 from ..deformation.modes import Modes
 from ..deformation.sample import Sample, SampleSettings, make_sample
 from ..deformation.scoreboard import Scoreboard, compare
 from ..deformation.settings import ModeSettings
 from ..formats.shapes.load import load_shapes
+from ..pipeline.mode_files import FILES, export_file
 from .common import EXISTING, json_option, progress_bar, report_problems, seed_option, set_option
 
 

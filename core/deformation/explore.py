@@ -8,10 +8,10 @@ from ..base.arrays import Array, spaced
 from ..geometry.procrustes import align, as_complex, distance, fit_similarity, normalise
 from .models import ShapeModel, as_rows
 from .modes import Modes
+from .quality import far_out
 
 _MAP_SIDE = 56
 _MAP_MARGIN = 0.12
-_OUTLIER = 3  # interquartile ranges beyond the upper quartile: Tukey's "far out"
 
 
 def along_mode(model: ShapeModel, mode: int, amounts: Array) -> Array:
@@ -50,8 +50,8 @@ def map_space(model: ShapeModel, modes: tuple[int, int]) -> SpaceMap:
 def outliers(model: ShapeModel, shapes: Array) -> list[int]:
     """The numbers of the training shapes that lie unusually far from the mean, furthest first."""
     apart = distance(shapes, model.mean)
-    low, high = np.percentile(apart, [25, 75])
-    return [int(n) for n in np.argsort(-apart) if apart[n] > high + _OUTLIER * max(high - low, 0.1 * high)]
+    far = np.flatnonzero(far_out(apart))
+    return far[np.argsort(-apart[far])].tolist()
 
 
 def kernel_matrix(modes: Modes, most: int = 120) -> Array:

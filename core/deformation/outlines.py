@@ -6,11 +6,12 @@ import numpy as np
 
 from ..base.arrays import Array, spaced
 from ..geometry.polylines import arc_lengths, closed_up, points_at, resample, signed_area
-from ..geometry.procrustes import align_all, as_complex, as_points, distance, normalise
+from ..geometry.procrustes import align_all, as_complex, as_points, distance, distance_of_fit, normalise
 
 _DENSE = 256  # samples on which start points are compared
+_COARSE = 128  # samples on which whole rings are compared
 _WINDOW = 0.06  # how far, as a share of the perimeter, a start point that was given may slide
-_MIRROR_GAIN = 0.9  # a mirror image must be this much nearer to the mean
+MIRROR_GAIN = 0.9  # a mirror image must be this much nearer to the mean
 _PLAINLY = 0.15  # landmarks nearer than this to the typical shape are never renumbered on their own
 _SCRAMBLED = 0.15  # with this share of the shapes out of order, no given order is trusted
 
@@ -23,8 +24,8 @@ def match_outlines(
     `ordered` rings may already start at matching places. That is kept where it holds, as it tells a worm's
     head from its tail. `reference` is a shape from an earlier call for these to correspond with.
     """
-    rings = [ring if signed_area(ring - ring[0]) >= 0 else _reversed(ring) for ring in rings]
-    dense = as_complex(normalise(np.array([resample(ring, _DENSE, closed=True) for ring in rings])))
+    rings = list(map(_clockwise, rings))
+    dense = _evenly(rings, _DENSE)
     spectra = np.fft.fft(dense)
     if reference is None:
         target = _typical(dense) if ordered else _most_central(spectra)
@@ -42,8 +43,45 @@ def match_outlines(
     if reference is None:  # begin at the mean's far end, whichever shape the search began with
         starts = starts + _peaks(np.abs(target)[None])[0]
     steps = (starts[:, None] / _DENSE + np.arange(count) / count) * np.where(mirrored, -1, 1)[:, None] % 1
-    curves = map(closed_up, rings)
-    return np.array([points_at(c, s * arc_lengths(c)[-1]) for c, s in zip(curves, steps, strict=True)]), mirrored
+    return np.array(list(map(_at_shares, rings, steps))), mirrored
+
+
+def match_to_landmarks(fixed: Array, rings: Sequence[Sequence[Array]], counts: Sequence[int]) -> list[Array]:
+    """Each specimen's closed outlines as corresponding points, for specimens that also have (n, p, 2) `fixed` points.
+
+    An outline begins where the whole specimen then best matches the first one, so the landmarks tell a symmetric
+    outline's ends apart. Gives an (n, count, 2) array for each of `counts`.
+    """
+    wound = [[_clockwise(ring[np.isfinite(ring[:, 0])]) for ring in own] for own in rings]
+    dense = np.array([[as_complex(resample(ring, _DENSE, closed=True)) for ring in own] for own in wound])
+    anchors = np.hstack([as_complex(fixed), dense.mean(axis=2)])
+    dense -= dense.mean(axis=2, keepdims=True)
+    anchors = np.nan_to_num(anchors - np.nanmean(anchors, axis=1, keepdims=True))
+    anchors /= np.maximum(np.linalg.norm(anchors, axis=1, keepdims=True), 1e-300)
+    pose, reflected_pose = anchors @ anchors[0].conj(), anchors.conj() @ anchors[0].conj()
+    # The outlines of a mirror image must run the other way, or reflecting it would not mend it.
+    mirrored = distance_of_fit(np.abs(reflected_pose)) < distance_of_fit(np.abs(pose)) / 2 - 0.05
+    matched = []
+    for which, count in enumerate(counts):
+        spectra = np.fft.fft(as_complex(normalise(as_points(dense[:, which]))))
+        spectra = np.where(mirrored[:, None], spectra.conj(), spectra)
+        fits = np.fft.ifft(spectra * spectra[0].conj()) + np.where(mirrored, reflected_pose, pose)[:, None]
+        starts = _peaks(np.abs(fits))[:, None] / _DENSE
+        steps = (starts + np.arange(count) / count) * np.where(mirrored, -1, 1)[:, None] % 1
+        matched.append(np.array([_at_shares(own[which], step) for own, step in zip(wound, steps, strict=True)]))
+    return matched
+
+
+def both_ways(rings: Sequence[Array]) -> tuple[Array, Array]:
+    """The rings, and their mirror images, in the form that `ring_distances` takes."""
+    z = _evenly(list(map(_clockwise, rings)), _COARSE)
+    return z, z[:, ::-1].conj()
+
+
+def ring_distances(a: Array, b: Array) -> Array:
+    """The (m, n) Procrustes distances between m and n rings, wherever they start."""
+    spectra = np.fft.fft(a)
+    return distance_of_fit(np.array([_fits(spectra, ring).max(axis=1) for ring in b]).T)
 
 
 def renumber(shapes: Array, reference: Array | None = None) -> tuple[Array, Array]:
@@ -56,8 +94,8 @@ def renumber(shapes: Array, reference: Array | None = None) -> tuple[Array, Arra
     count = z.shape[1]
     spectra = [np.fft.fft(way) for way in (z, _reversed(z.T).T)]
     fits = np.concatenate([_fits(way, target) for way in spectra], axis=1)
-    given, moves = _distance(fits[:, 0]), fits.argmax(axis=1)
-    astray = (given > _PLAINLY) & (_distance(fits.max(axis=1)) < given / 2)
+    given, moves = distance_of_fit(fits[:, 0]), fits.argmax(axis=1)
+    astray = (given > _PLAINLY) & (distance_of_fit(fits.max(axis=1)) < given / 2)
     astray = _without_lookalikes(z, astray, (moves >= count) | _half_turn(moves / count), given)
     if astray.mean() > _SCRAMBLED:  # then small slips are no accident either
         target = as_complex(align_all(_in_order(shapes, moves))[1])
@@ -85,8 +123,23 @@ def _without_lookalikes(z: Array, astray: Array, end_for_end: Array, given: Arra
     """
     if not (astray & end_for_end).any() or end_for_end.all():
         return astray
-    gap = _distance(np.abs(spaced(z[end_for_end], 1000) @ spaced(z[~end_for_end], 1000).conj().T).max())
+    gap = distance_of_fit(np.abs(spaced(z[end_for_end], 1000) @ spaced(z[~end_for_end], 1000).conj().T).max())
     return astray & ~end_for_end if gap < np.median(given[end_for_end]) / 4 else astray
+
+
+def _clockwise(ring: Array) -> Array:
+    return ring if signed_area(ring - ring[0]) >= 0 else _reversed(ring)
+
+
+def _evenly(rings: Sequence[Array], count: int) -> Array:
+    """The rings as normalised rows of `count` evenly spaced complex points."""
+    return as_complex(normalise(np.array([resample(ring, count, closed=True) for ring in rings])))
+
+
+def _at_shares(ring: Array, shares: Array) -> Array:
+    """The points at these shares of the way round."""
+    curve = closed_up(ring)
+    return points_at(curve, shares * arc_lengths(curve)[-1])
 
 
 def _reversed(ring: Array) -> Array:
@@ -97,10 +150,6 @@ def _reversed(ring: Array) -> Array:
 def _fits(spectra: Array, target: Array) -> Array:
     """How well each ring, at its best rotation, matches `target` when begun at each of its points. 1 is exact."""
     return np.abs(np.fft.ifft(spectra * np.fft.fft(target).conj()))
-
-
-def _distance(fit: Array) -> Array:
-    return np.sqrt(np.maximum(2 - 2 * fit, 0))
 
 
 def _typical(z: Array) -> Array:
@@ -123,8 +172,8 @@ def _given_starts(spectra: Array, target: Array, *, anywhere: bool) -> Array | N
     fits = _fits(spectra, target)
     shared = int(fits.sum(axis=0).argmax()) if anywhere else 0
     near = _only_near(fits, np.full(len(fits), shared))
-    given, moves = _distance(near.max(axis=1)), fits.argmax(axis=1)
-    astray = _distance(fits.max(axis=1)) < given / 2
+    given, moves = distance_of_fit(near.max(axis=1)), fits.argmax(axis=1)
+    astray = distance_of_fit(fits.max(axis=1)) < given / 2
     astray = _without_lookalikes(np.fft.ifft(spectra), astray, _half_turn((moves - shared) / _DENSE), given)
     return None if astray.mean() > _SCRAMBLED else np.where(astray, moves, shared)
 
@@ -140,7 +189,7 @@ def _best_starts(spectra: Array, target: Array, given: Array | None, mirror: boo
     starts, mirrored = _peaks(fits, allowed.argmax(axis=1)), np.zeros(len(fits), bool)
     if mirror:  # a ring mirrored and run backwards has the conjugate spectrum
         other = _fits(spectra.conj(), target)
-        mirrored = _distance(other.max(axis=1)) < _MIRROR_GAIN * _distance(allowed.max(axis=1))
+        mirrored = distance_of_fit(other.max(axis=1)) < MIRROR_GAIN * distance_of_fit(allowed.max(axis=1))
         starts = np.where(mirrored, _peaks(other), starts)
     return starts, mirrored
 

@@ -56,6 +56,16 @@ def distance(a: Array, b: Array) -> Array:
     return np.sqrt(np.square(align(a, b) - b).sum(axis=(-2, -1)))
 
 
+def distances(a: Array, b: Array) -> Array:
+    """The (m, n) Procrustes distances between (m, p) and (n, p) normalised shapes, given as complex points."""
+    return distance_of_fit(np.abs(a @ b.conj().T))
+
+
+def distance_of_fit(fit: Array) -> Array:
+    """The Procrustes distance between normalised shapes whose inner product has this modulus."""
+    return np.sqrt(np.maximum(2 - 2 * fit, 0))
+
+
 def align_all(shapes: Array) -> tuple[Array, Array]:
     """Generalised Procrustes alignment (Gower): the (n, p, 2) aligned shapes and their mean, all of size 1.
 

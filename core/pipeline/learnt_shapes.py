@@ -13,8 +13,7 @@ def learnt_sample(stages: Stages, group: int = 0, progress: Progress = quiet) ->
     examples, windows, photos = stages.examples(), stages.windows(group), stages.window_photos(group)
     sources = []
     for window, points in zip(refined.kept, refined.matches, strict=True):
-        box, flip = examples.boxes[windows.examples[window]], examples.flips[windows.examples[window]]
-        placed = windows.frame.to_photo(points, box, flip)
+        placed = windows.frame.to_photo(points, examples.poses[windows.examples[window]])
         sources.append(Shape(photos[window].file_name, placed, stages.label, photo=photos[window]))
     paths = refined.shape.curves(np.arange(len(refined.shape.points)))
     return Sample(refined.matches, tuple(sources), paths, refined.shape.closed)

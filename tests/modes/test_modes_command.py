@@ -6,10 +6,10 @@ import pytest
 from scipy.linalg import orthogonal_procrustes
 from sklearn.decomposition import PCA
 
-from core.deformation.export import FILES
 from core.formats.samples import SAMPLE_DATA
 from core.formats.shapes.load import load_shapes
 from core.formats.shapes.table import table_text
+from core.pipeline.mode_files import FILES
 
 LEAVES = SAMPLE_DATA / "shapes" / "leaves.csv"
 

@@ -1,13 +1,15 @@
 """Any mix of shape files, folders and zips, read as one set of shapes."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from ...base.errors import ShapewrightError
 from ...base.parallel import thread_map
 from ...base.progress import Progress, quiet
+from ...data.counts import counted
 from ...data.dataset import Dataset, Photo, Problem
 from ...data.images import BadPhoto, read_header
 from ...data.shapes import Shape, ShapeSet
@@ -15,29 +17,47 @@ from ...geometry.polylines import signed_area
 from ..documents import Unreadable
 from ..files import File, list_files, split_suffix
 from ..load import NoPhotos, describe, load_dataset, load_labels
+from .columns import NotShapes
+from .detections import is_detections, read_detections
 from .pts import read_pts
-from .silhouettes import read_silhouette
-from .table import NotShapes, read_table
+from .silhouettes import Segmenter, read_picture
+from .table import read_table
 from .tps import read_tps
 
-_READERS = {".tps": read_tps, ".pts": read_pts, ".csv": read_table, ".tsv": read_table}
+Reader = Callable[[File, list[Problem], Callable[[str], Photo | None]], list[Shape]]
+_READERS: dict[str, Reader] = {".tps": read_tps, ".pts": read_pts, ".csv": read_table, ".tsv": read_table}
 _ANNOTATIONS = (".json", ".xml", ".txt", ".mat", ".csv")
 
 
-def load_shapes(*sources: str | Path, scratch: Path | None = None, progress: Progress = quiet) -> ShapeSet:
-    """Shapes from lists of points if there are any, else from annotated polygons, else from silhouettes."""
+def load_shapes(
+    *sources: str | Path, scratch: Path | None = None, segment: Segmenter | None = None, progress: Progress = quiet
+) -> ShapeSet:
+    """Reads shapes from lists of points if there are any, else from annotated polygons, else from pictures.
+
+    Args:
+        sources: TPS, PTS, CSV or text files of points, the JSON of `detect`, label files with polygons, silhouettes,
+            or folders and archives of these.
+        scratch: Where archives are unpacked. By default, a folder that is removed when Python exits.
+        segment: Gives the (k, 2) outline of each specimen in an RGB photo, for pictures that are not silhouettes.
+        progress: Called with the name of a step and the share of it that is done.
+
+    Returns:
+        The shapes as the files give them, and `problems`, which says what was guessed or left out.
+    """
     listing = list_files(sources, scratch)
     problems, photos = listing.problems, [file for file in listing.files if file.is_photo()]
-    shapes = _listed([file for file in listing.files if not file.is_photo()], _photo_finder(photos), problems, progress)
-    if not shapes and any(file.suffix in _ANNOTATIONS for file in listing.files):
+    others = [file for file in listing.files if not file.is_photo()]
+    if shapes := _listed(others, _photo_finder(photos), problems, progress):
+        problems += _passed_over(listing.files, shapes)
+    elif any(file.suffix in _ANNOTATIONS and not is_detections(file) for file in others):
         found = _annotated(sources, scratch, progress)
         if found.shapes:
             return found
         if not photos:
             problems += found.problems
-    shapes = shapes or _silhouettes(photos, problems, progress)
+    shapes = shapes or _pictured(photos, problems, segment, progress)
     if not shapes:
-        advice = "Give TPS, PTS or CSV points, silhouettes, or labels with polygons."
+        advice = "Give TPS, PTS or CSV points, silhouettes, photos on a plain background, or labels with polygons."
         raise ShapewrightError(f"No shapes found. {describe(problems[0]) if problems else advice}")
     return ShapeSet(tuple(shapes), tuple(problems))
 
@@ -50,14 +70,15 @@ def polygon_shapes(dataset: Dataset) -> ShapeSet:
         for number, item in enumerate(outlined, 1):
             name = photo.file_name + (f" ({number})" if len(outlined) > 1 else "")
             ring = max(item.polygons, key=lambda ring: abs(signed_area(ring)))
-            shapes.append(Shape(name, ring, item.label, outline=True, photo=photo))
+            size = photo.width, photo.height
+            shapes.append(Shape(name, ring, item.label, outline=True, photo=photo, picture_size=size))
     return ShapeSet(tuple(shapes), dataset.problems)
 
 
 def _annotated(sources: tuple[str | Path, ...], scratch: Path | None, progress: Progress) -> ShapeSet:
     try:
         return polygon_shapes(load_dataset(*sources, scratch=scratch, progress=progress))
-    except NoPhotos:  # outlines need none
+    except NoPhotos:  # Outlines need no photos.
         found = polygon_shapes(load_labels(*sources, scratch=scratch))
         return replace(found, shapes=tuple(replace(shape, photo=None) for shape in found.shapes))
 
@@ -67,32 +88,53 @@ def _listed(
 ) -> list[Shape]:
     found: dict[File, list[Shape]] = {}
     for number, file in enumerate(files):
-        reader = _READERS.get(file.suffix)
-        if file.suffix == ".txt" and (file.named or len(files) == 1):  # among others it is a label file or a note
-            reader = read_tps if re.search(rb"(?i)\bLM\s*=", file.start) else read_table
         try:
-            if reader and (shapes := reader(file, problems, photo_named)):
-                found[file] = shapes
+            if (reader := _reader_of(file)) and (shapes := reader(file, problems, photo_named)):
+                found[file] = [replace(shape, file=file.name) for shape in shapes]
         except Unreadable as error:
+            # In a folder, a table with no points in it is most likely a list of specimens or a note.
             if file.named or not isinstance(error, NotShapes) or len(files) == 1:
                 problems.append(Problem(file.name, error.cause, error.line))
         if number % 500 == 499:
             progress("Reading shapes", number / len(files))
-    # A file of many shapes is a class; files of one shape each are classed by their folder.
+    # Files of one shape each often give them all the same ID.
+    names = Counter(shapes[0].name for shapes in found.values() if len(shapes) == 1)
+    for file, shapes in found.items():
+        if len(shapes) == 1 and names[shapes[0].name] > 1:
+            shapes[0] = replace(shapes[0], name=file.name, photo=shapes[0].photo or photo_named(file.name))
+    # A file of many shapes is a class. Files of one shape each are classed by their folder.
     classes = {file: file.stem if len(shapes) > 1 else _folder(file) for file, shapes in found.items()}
     return _labelled(found, classes)
 
 
-def _silhouettes(files: list[File], problems: list[Problem], progress: Progress) -> list[Shape]:
-    def read(file: File) -> Shape | Problem:
-        try:
-            return read_silhouette(file)
-        except (Unreadable, BadPhoto) as error:
-            return Problem(file.name, error.cause)
+def _reader_of(file: File) -> Reader | None:
+    if file.suffix in (".txt", ".dat"):
+        return read_tps if re.search(rb"(?i)\bLM3?\s*=", file.start) else read_table
+    return read_detections if is_detections(file) else _READERS.get(file.suffix)
 
-    results = thread_map(read, files, progress if len(files) > 200 else quiet, "Tracing silhouettes")
-    problems += [result for result in results if isinstance(result, Problem)]
-    found = {file: [result] for file, result in zip(files, results, strict=True) if isinstance(result, Shape)}
+
+def _passed_over(files: list[File], shapes: list[Shape]) -> Iterator[Problem]:
+    """Notes on the pictures and label files that were not used because lists of points came with them."""
+    used = {shape.file for shape in shapes} | {shape.photo.file_name for shape in shapes if shape.photo}
+    pictures = [file for file in files if file.is_photo()]
+    labels = [file for file in files if file.suffix in (".json", ".xml", ".mat")]
+    for kind, some in ("picture", pictures), ("label file", labels):
+        if unused := [file for file in some if file.name not in used]:
+            message = f"Left out: {counted(len(unused), kind)}, as lists of points were given too."
+            yield Problem(unused[0].name, f"{message} To use outlines from {kind}s, give those alone.")
+
+
+def _pictured(files: list[File], problems: list[Problem], segment: Segmenter | None, progress: Progress) -> list[Shape]:
+    def read(file: File) -> tuple[list[Shape], list[Problem]]:
+        notes: list[Problem] = []
+        try:
+            return read_picture(file, notes, segment), notes
+        except (Unreadable, BadPhoto) as error:
+            return [], [Problem(file.name, error.cause)]
+
+    results = thread_map(read, files, progress if len(files) > 200 else quiet, "Tracing outlines")
+    problems += [note for _, notes in results for note in notes]
+    found = {file: shapes for file, (shapes, _) in zip(files, results, strict=True) if shapes}
     return _labelled(found, {file: _folder(file) for file in found})
 
 
@@ -118,6 +160,8 @@ def _photo_finder(files: list[File]) -> Callable[[str], Photo | None]:
     def find(name: str) -> Photo | None:
         base = re.split(r"[/\\]", name)[-1].casefold()
         matches = by_stem.get(base) or by_stem.get(split_suffix(base)[0], [])
+        if len(matches) > 1:  # Photos in several folders share the name, so the folder decides.
+            matches = [file for file in matches if f"/{file.name}".endswith(f"/{name}")]
         if len(matches) != 1:
             return None
         try:

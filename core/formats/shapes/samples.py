@@ -3,12 +3,12 @@
 from functools import cache
 
 from ...data.shapes import ShapeSet
-from ..samples import SAMPLE_DATA, Sample
+from ..samples import SAMPLE_DATA, SampleInfo
 from .load import load_shapes
 
 SHAPE_SAMPLES = {
-    "koi.tps": Sample("Koi", "120 synthetic koi seen from above, curling left and right."),
-    "leaves.csv": Sample("Leaves", "80 synthetic leaves that differ in breadth, taper, lobes and lean."),
+    "koi.tps": SampleInfo("Koi", "120 synthetic koi seen from above, curling left and right."),
+    "leaves.csv": SampleInfo("Leaves", "80 synthetic leaves that differ in breadth, taper, lobes and lean."),
 }
 
 

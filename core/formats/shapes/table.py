@@ -1,5 +1,6 @@
-"""Shapes in CSV: long, with a row a point, or wide, with a row a shape."""
+"""Shapes in CSV or text tables: long, with a row a point, or wide, with a row a shape."""
 
+import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -8,42 +9,46 @@ import numpy as np
 
 from ...data.dataset import Photo, Problem
 from ...data.shapes import Shape
-from ..documents import Unreadable
+from ..documents import Unreadable, read_text
 from ..files import File
-from ..tables import Row, column_key, csv_text, decimal_mark, iter_rows
+from ..tables import Row, csv_text, decimal_mark, iter_rows
+from .columns import Columns, NotShapes, find_columns
 from .coordinates import is_coordinate
-from .records import Columns, gather_long, gather_wide, natural
+from .records import gather_long, gather_wide
 
-_SPECIMEN = ("specimen", "shape", "outline", "individual", "sample", "object", "name", "", "file", "filename", "image")
-_POINT = ("point", "landmark", "lm", "coord", "vertex", "pt", "node", "order")
-_LABEL = ("label", "class", "group", "species", "category")
-_ENDINGS = ("", "id", "name", "no", "number", "index")
-_AXIS = re.compile(r"(?:coord|pos)?([xyz])(?:coord|coordinate|pos|position|px|mm|cm)?")
 _SUMMARIES = frozenset({"total", "totals", "subtotal", "grand total", "sum", "mean", "average"})
-_HEADER_WITHIN = 30  # rows
-_TOP_ROWS = 500  # these settle the layout and the decimal mark; the rest are read as they come
-
-
-class NotShapes(Unreadable):
-    """A table of something else."""
+_TOP_ROWS = 500  # These settle the layout and the decimal mark. The rest are read as they come.
 
 
 def read_table(file: File, problems: list[Problem], photo_named: Callable[[str], Photo | None]) -> list[Shape]:
-    stream = iter_rows(file.path)
+    spaced = _is_spaced(file)
+    stream = _spaced_rows(file) if spaced else iter_rows(file.path)
     top = list(islice(stream, _TOP_ROWS))
-    columns, start = _layout(top)
+    columns, start = find_columns(top)
+    if spaced and not start and not columns.long and _could_be_yolo(top):
+        raise NotShapes("These look like YOLO labels. Give them together with their photos.")
     mark = decimal_mark(islice((row[column] for row in top[start:] for column in columns.pairs), 4000))
     rows = _point_rows(chain(top[start:], stream), top[start - 1].cells if start else [], columns, file, problems)
-    records = (gather_long if len(columns.pairs) == 2 else gather_wide)(rows, columns, mark)
+    records = (gather_long if columns.long else gather_wide)(rows, columns, mark)
     if not records:
         raise Unreadable("The table has a header but no points.")
-    shapes = []
-    for number, (first, points) in enumerate(records, 1):
-        name = first[columns.specimen] or (file.name if len(records) == 1 else f"{file.stem} {number}")
-        if isinstance(points, Unreadable):
-            problems.append(Problem(file.name, f"{name} is left out. {points.cause}", points.line))
+    if columns.doubt:
+        problems.append(Problem(file.name, columns.doubt))
+    if columns.long and (telling := " and ".join(records[0].apart_by)):
+        problems.append(Problem(file.name, f"Rows that differ in {telling} were read as different shapes."))
+    shapes, alone = [], len(records) == 1
+    for number, record in enumerate(records, 1):
+        # A bare number in a column that we merely guessed at says less than the file's name.
+        given = "" if alone and columns.name_is_guessed and is_coordinate(record.name) else record.name
+        details = ", ".join(f"{heading} {cell}" for heading, cell in record.apart_by.items())
+        if details:
+            name = f"{given or file.stem} ({details})"
         else:
-            shapes.append(Shape(name, points, first[columns.label], photo=photo_named(name)))
+            name = given or (file.name if alone else f"{file.stem} {number}")
+        if isinstance(record.points, Unreadable):
+            problems.append(Problem(file.name, f"{name} is left out. {record.points.cause}", record.points.line))
+        else:
+            shapes.append(Shape(name, record.points, record.label, photo=photo_named(name)))
     return shapes
 
 
@@ -56,22 +61,24 @@ def table_text(shapes: Sequence[Shape]) -> str:
     return csv_text(chain([("specimen", "label", "point", "x", "y")], rows))
 
 
-def _layout(rows: list[Row]) -> tuple[Columns, int]:
-    """What the columns hold, and where in `rows` the points begin."""
-    for number, header in enumerate(rows[:_HEADER_WITHIN]):
-        if columns := _headed(header):
-            return columns, number + 1
-    # With no headings, numbers can only be x and y in turn, perhaps after a name.
-    for number, row in enumerate(rows[:_HEADER_WITHIN]):
-        named = not is_coordinate(row[0])
-        count = len(row.cells) - named
-        if count and all(map(is_coordinate, row.cells[named:])) and any(row.cells[named:]):
-            if count % 2 or count == 4:
-                break
-            return Columns(list(range(named, len(row.cells))), 0 if named else None), number
-        if sum(map(bool, row.cells)) > 1:  # headings, but not of points; a title has one cell
-            break
-    raise NotShapes("No coordinates found. Head the columns specimen, point, x, y, or else x1, y1, x2, y2 and so on.")
+def _is_spaced(file: File) -> bool:
+    """Whether spaces part the columns, as NumPy and R write them: most lines then end in two spaced numbers."""
+    lines = [line.strip() for line in read_text(file.path)[: 1 << 16].splitlines()[:60] if line.strip()]
+    number = r"[-+]?\d[\d.]*(,\d+)?([eE][-+]?\d+)?"
+    ending = re.compile(rf"(^| ){number} +{number}$")
+    return sum(bool(ending.search(line[-80:])) for line in lines) > len(lines) / 2
+
+
+def _spaced_rows(file: File) -> Iterator[Row]:
+    for number, line in enumerate(read_text(file.path).splitlines(), 1):
+        if line := " ".join(line.removeprefix("#").replace("\0", "").split()):
+            yield Row(number, next(csv.reader([line], delimiter=" ")), " ")
+
+
+def _could_be_yolo(rows: list[Row]) -> bool:
+    """A class number, and then a box or a polygon in shares of the photo."""
+    shares = re.compile(r"0(\.\d+)?|1(\.0+)?")
+    return all(row[0].isdecimal() and all(map(shares.fullmatch, row.cells[1:5])) for row in rows)
 
 
 def _point_rows(
@@ -89,41 +96,3 @@ def _point_rows(
             if len(depths) > 1:
                 raise Unreadable("The points have three dimensions, and only two are read. Remove the z columns.")
             yield row
-
-
-def _headed(header: Row) -> Columns | None:
-    keys = [column_key(cell) for cell in header.cells]
-    axes: dict[str, dict[str, int]] = {"x": {}, "y": {}, "z": {}}
-    for column, key in enumerate(keys):
-        if whole := _AXIS.fullmatch(key):
-            axis, point = whole[1], ""
-        elif part := re.fullmatch(r"(\D*?)([xyz])(\d+)", key):
-            axis, point = part[2], part[1] + part[3]
-        elif part := re.fullmatch(r"(.+)([xyz])", key):
-            axis, point = part[2], part[1]
-        elif part := re.fullmatch(r"([xyz])(.+)", key):
-            axis, point = part[1], part[2]
-        else:
-            continue
-        if axes[axis].setdefault(point, column) != column and not point:
-            raise Unreadable(f"Two columns are headed {axis}. Number them x1, y1, x2, y2, or remove one.", header.line)
-    points = [point for point in axes["x"] if point in axes["y"]]
-    if "" in points and len(points) < 3:
-        points = [""]
-    elif len(points) < 3:
-        return None
-    elif all(re.search(r"\d$", point) for point in points):
-        points.sort(key=natural)
-    specimen, number = _find(keys, _SPECIMEN), _find(keys, (*_POINT, "index"))
-    pairs = [axes[axis][point] for point in points for axis in "xy"]
-    spare = [column for column in range(min(pairs)) if column != number and keys[column]]
-    label = _find(keys, _LABEL)
-    if specimen is None and spare:  # whatever comes before the coordinates is taken to name the shape
-        specimen = next((column for column in spare if column != label), label)
-    return Columns(pairs, specimen, number, None if label == specimen else label, axes["z"].get(points[0]))
-
-
-def _find(keys: list[str], names: Iterable[str]) -> int | None:
-    """The column that bears the earliest of these names, as in `specimen` or `specimen_id`."""
-    wanted = (name + ending for name in names for ending in _ENDINGS if name or ending == "id")
-    return next((keys.index(key) for key in wanted if key in keys), None)

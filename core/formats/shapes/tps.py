@@ -29,20 +29,42 @@ def read_tps(file: File, problems: list[Problem], photo_named: Callable[[str], P
 
 
 def tps_text(shapes: Sequence[Shape]) -> str:
+    """Specimens as they were digitised, each in its own frame. `aligned_tps_text` is for shapes that share one."""
     lines = []
     for shape in shapes:
-        # Raised to lie above zero, so that no real point can be taken for the missing mark.
-        floor = shape.photo.height if shape.photo else max(np.nanmax(shape.points[:, 1], initial=0), 0)
-        points = ["-1 -1" if np.isnan(x) else f"{x:.10g} {floor - y:.10g}" for x, y in shape.points.tolist()]
-        done = len(points) - sum(shape.curves)
-        lines += [f"LM={done}", *points[:done], *([f"CURVES={len(shape.curves)}"] if shape.curves else [])]
-        for count in shape.curves:
-            lines += [f"POINTS={count}", *points[done : done + count]]
-            done += count
+        # y is measured up from the photo's or the shape's lower edge, so that no real point looks like a missing one.
+        bottom = shape.photo.height if shape.photo else max(np.nanmax(shape.points[:, 1], initial=0), 0)
+        points = ["-1 -1" if np.isnan(x) else f"{x:.10g} {bottom - y:.10g}" for x, y in shape.points.tolist()]
+        done, opened = shape.landmark_count, len(shape.curves) - shape.closed
+        lines += [f"LM={done}", *points[:done]]
+        for key, counts in ("CURVES", shape.curves[:opened]), ("OUTLINES", shape.curves[opened:]):
+            lines += [f"{key}={len(counts)}"] * bool(counts)
+            for count in counts:
+                lines += [f"POINTS={count}", *points[done : done + count]]
+                done += count
         if shape.photo:
             lines.append("IMAGE=" + " ".join(shape.photo.file_name.split()))
-        lines.append("ID=" + " ".join(shape.name.split()))
+        lines.append(_id_line(shape))
+        if shape.photo and shape.scale:
+            lines.append(f"SCALE={shape.scale:.10g}")
     return "\n".join(lines) + "\n"
+
+
+def aligned_tps_text(shapes: Sequence[Shape]) -> str:
+    """Superimposed shapes. Every point is written as a landmark, since many programs skip curves.
+
+    All the shapes move by one offset, because geomorph takes negative coordinates for missing ones.
+    """
+    offset = np.floor(max(np.abs(shape.points).max() for shape in shapes)) + 1
+    lines = []
+    for shape in shapes:
+        points = (f"{offset + x:.10f} {offset - y:.10f}" for x, y in shape.points.tolist())
+        lines += [f"LM={len(shape.points)}", *points, _id_line(shape)]
+    return "\n".join(lines) + "\n"
+
+
+def _id_line(shape: Shape) -> str:
+    return "ID=" + " ".join(shape.name.split())
 
 
 def _records(text: str) -> Iterator[list[Line]]:
@@ -60,33 +82,42 @@ def _records(text: str) -> Iterator[list[Line]]:
 
 def _specimen(record: list[Line], fallback: str, photo_named: Callable[[str], Photo | None]) -> Shape:
     fields: dict[str, Line] = {}
-    blocks: list[tuple[Line, list[Line]]] = []
-    taking = False
+    blocks: list[tuple[Line, list[Line], bool]] = []  # Each has its count, its points and whether it is closed.
+    taking = closed = False
     for number, line in record:
         key, equals, value = (part.strip() for part in line.partition("="))
         if equals:
             fields[key.upper()] = number, value
+            closed = key.upper() == "OUTLINES" or (closed and key.upper() != "CURVES")
             if taking := key.upper() in ("LM", "POINTS"):
-                blocks.append(((number, value), []))
+                blocks.append(((number, value), [], closed))
         elif taking:
             blocks[-1][1].append((number, line))
     if "LM3" in fields:
         raise Unreadable("Its landmarks have three dimensions, and only two are read.", record[0][0])
-    for (number, declared), found in blocks:
+    for (number, declared), found, _ in blocks:
         if declared.lstrip("0") != str(len(found)).lstrip("0"):
             raise Unreadable(f"It declares {declared[:20]} points but has {len(found)}.", number)
-    points = points_on(row for _, found in blocks for row in found)
+    blocks.sort(key=lambda block: block[2])
+    points = points_on(row for _, found, _ in blocks for row in found)
     points[(points == -1).all(axis=1)] = np.nan
     image, name = (fields.get(key, (0, ""))[1] for key in ("IMAGE", "ID"))
     photo = photo_named(image) if image else None
-    points = points * (1, -1) + (0, photo.height) if photo else points * (1, -1) * _scale(*fields.get("SCALE", (0, "")))
-    curves = tuple(len(found) for _, found in blocks[1:] if found)
-    # tpsDig numbers its specimens, so the photo's name says more.
-    return Shape((image if image and name.isdigit() else name or image) or fallback, points, curves=curves, photo=photo)
+    scale = _scale(*fields.get("SCALE", (0, "")))
+    # Points stay in the pixels of their photo. Without one they are put in real units.
+    points = points * (1, -1) + (0, photo.height) if photo else points * (1, -1) * (scale or 1)
+    return Shape(
+        (image if image and name.isdigit() else name or image) or fallback,  # tpsDig's own IDs are mere numbers.
+        points,
+        curves=tuple(len(found) for _, found, _ in blocks[1:] if found),
+        closed=sum(closed for _, found, closed in blocks if found),
+        photo=photo,
+        scale=scale if photo or not scale else 1.0,
+    )
 
 
-def _scale(line: int, text: str) -> float:
+def _scale(line: int, text: str) -> float | None:
     try:
-        return abs(parse_number(text.replace(",", ".") or "1")) or 1
+        return abs(parse_number(text.replace(",", ".") or "0")) or None
     except Unreadable as error:
         raise Unreadable(f"Its SCALE is wrong: {error.cause}", line) from error

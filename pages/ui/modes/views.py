@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.deformation.explore import repair
-from core.deformation.export import FILES, export_file
 from core.figures import mode_charts
 from core.figures import modes as figures
+from core.pipeline.mode_files import FILES, export_file
 
 from .. import charts, controls, gallery, state
 from . import scoreboard

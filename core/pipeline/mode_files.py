@@ -3,14 +3,14 @@
 import numpy as np
 
 from ..data.shapes import Shape
+from ..deformation.explore import along_mode
+from ..deformation.modes import Modes
+from ..deformation.sample import Sample
 from ..formats.shapes.svg import svg_text
 from ..formats.shapes.table import table_text
-from ..formats.shapes.tps import tps_text
+from ..formats.shapes.tps import aligned_tps_text
 from ..formats.tables import csv_text
 from ..geometry.procrustes import align
-from .explore import along_mode
-from .modes import Modes
-from .sample import Sample
 
 _STEPS = np.linspace(-1, 1, 7)
 FILES = {
@@ -29,20 +29,19 @@ def export_file(name: str, modes: Modes, sample: Sample) -> str:
     subject, suffix = name.split(".")
     if subject in ("scores", "eigenvalues"):
         return _scores(modes, sample) if subject == "scores" else _eigenvalues(modes)
-    curves = (sample.points.shape[1],) if sample.outlines else sample.sources[0].curves
     if subject == "mode-shapes":
         shapes = [
-            Shape(f"{title} mode {mode + 1} at {step:+.2f}", points, title, curves)
+            Shape(f"{title} mode {mode + 1} at {step:+.2f}", points, title)
             for title, model in modes.by_name().items()
             for mode in range(model.count)
             for step, points in zip(_STEPS, along_mode(model, mode, _STEPS), strict=True)
         ]
     else:
         aligned = zip(sample.sources, align(sample.points, modes.pca.mean), strict=True)
-        shapes = [Shape(source.name, points, source.label, curves) for source, points in aligned]
+        shapes = [Shape(source.name, points, source.label) for source, points in aligned]
     if suffix == "svg":
         return svg_text(shapes, sample.paths, len(_STEPS))
-    return table_text(shapes) if suffix == "csv" else tps_text(shapes)
+    return table_text(shapes) if suffix == "csv" else aligned_tps_text(shapes)
 
 
 def _scores(modes: Modes, sample: Sample) -> str:
