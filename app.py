@@ -1,5 +1,20 @@
 """Shapewright's web app: `streamlit run app.py`."""
 
-from pages.ui import navigation
+import streamlit as st
+from starlette.middleware import Middleware
 
-navigation.run()
+from pages.ui import navigation, startup
+from pages.ui.gate import Gate
+
+
+def draw() -> None:
+    page = navigation.admit()
+    startup.before_page()
+    st.session_state.through_app = True
+    page.run()
+
+
+app = st.App(draw, lifespan=startup.lifespan, middleware=[Middleware(Gate)])
+
+if __name__ == "__main__":  # Streamlit's AppTest runs this file as a script.
+    draw()

@@ -6,11 +6,17 @@ from pages.ui import controls, page
 from pages.ui.detect import downloads, photo, scores, sources
 from pages.ui.detect.search import Search
 
-VIEWS = {"photo": "Photos", "curves": "Curves", "mistakes": "Mistakes", "download": "Download"}
+VIEWS = {"photo": "Photos", "counts": "Counts", "curves": "Curves", "mistakes": "Mistakes", "download": "Download"}
+DRAWERS = {
+    "photo": photo.draw,
+    "counts": scores.draw_counts,
+    "curves": scores.draw_curves,
+    "mistakes": scores.draw_mistakes,
+}
 
 page.start("Detect")
 
-views, slider = st.columns(2, gap="medium")
+views, slider = st.columns([3, 2], gap="medium")
 with views:
     view = controls.choice(
         "View", scores.VIEW, list(VIEWS), format=VIEWS.__getitem__, buttons=True,
@@ -41,8 +47,7 @@ with page.advice():
     if view == "download":
         downloads.draw(search, chosen, threshold, label)
     else:
-        draw = {"photo": photo.draw, "curves": scores.draw_curves, "mistakes": scores.draw_mistakes}[view]
-        draw(search, chosen.photos, threshold, label)
+        DRAWERS[view](search, chosen.photos, threshold, label)
 if chosen.note:
     st.caption(chosen.note)
 page.finish()

@@ -63,8 +63,9 @@ def command(
     if __package__ != "core.cli":
         # Pages import `core`, not `shapewright.core`, and numba's cached loops remember the name they were built under.
         os.environ.setdefault("NUMBA_CACHE_DIR", str(root / "compiled"))
-    sys.path.insert(0, str(ROOT))
     sys.argv[1:] = [
+        "run",
+        str(ROOT / "app.py"),
         f"--server.address={host}",
         f"--server.port={port}",
         f"--server.headless={share or not browser}",
@@ -75,7 +76,7 @@ def command(
         "--browser.gatherUsageStats=false",
         "--logger.hideWelcomeMessage=true",
     ]
-    runpy.run_module("pages.ui.serve")
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def _free_port(host: str, asked: int | None) -> int:

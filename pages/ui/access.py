@@ -1,6 +1,5 @@
-"""The gate before every page. On the server's own machine it stands open; for anyone else it needs a key or a login."""
+"""Who a session's visitor is. The server's own machine needs no sign-in; anyone else needs a key or a login."""
 
-import os
 import tempfile
 from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote, urlencode
@@ -10,80 +9,69 @@ import streamlit as st
 from core.base.digest import digest
 from core.base.text import markdown_text
 from core.workspace.records import new_id
-from core.workspace.roles import Role, read_keys, role_of_key, role_of_user
+from core.workspace.roles import Role, read_keys
 from core.workspace.store import default_root
 
-from . import link
+from . import gate, link, scripts
 
-_COOKIE_DAYS = 30
+_OLD_KEY = "The key in this link is no longer valid."
 
 
 def locked() -> bool:
-    """True when sharing, and also for a visitor who came from elsewhere to a server that was not meant to share."""
     if "locked" not in st.session_state:
-        st.session_state.locked = _exposed()
+        address = st.context.ip_address
+        st.session_state.locked = gate.exposed(st.context.headers, address if isinstance(address, str) else None)
     return st.session_state.locked
-
-
-def _exposed() -> bool:
-    return (
-        bool(os.environ.get("SHAPEWRIGHT_SHARE"))
-        or st.get_option("server.address") not in (None, "127.0.0.1", "localhost", "::1")
-        or isinstance(st.context.ip_address, str)
-        or any(header in st.context.headers for header in ("Forwarded", "X-Forwarded-For", "X-Real-Ip"))
-    )
 
 
 def role() -> Role | None:
     if not locked():
         return "editor"
-    if st.user.get("is_logged_in"):
-        return role_of_user(st.user.to_dict(), st.secrets.get("shapewright", {}))
-    return role_of_key(_key(), read_keys(default_root()))
+    return None if gate.signed_out(_browser_id()) else gate.role_of(_credential())
 
 
 def author() -> str:
-    """Whom to name beside a run or a job. A key names nobody."""
+    """The name to record with a run or a job. It is empty for a visitor with a key."""
     return str(st.user.get("name") or st.user.get("email") or "")
 
 
 def owner() -> str:
-    """Tells visitors apart in the queue."""
-    return digest(st.user.get("email") or st.session_state.setdefault("visitor", new_id()))
+    """Identifies a visitor: by their login, or on a shared server by their browser until it signs out."""
+    return digest(st.user.get("email") or _browser_id())
 
 
 def private_folder() -> Path:
-    """A temporary folder for this session's uploads."""
+    """A folder for this session's uploads. It is deleted when the session ends or its browser signs out."""
     if "folder" not in st.session_state:
-        st.session_state.folder = tempfile.TemporaryDirectory(prefix="shapewright-uploads-")
+        folder = tempfile.TemporaryDirectory(prefix="shapewright-uploads-", ignore_cleanup_errors=True)
+        if locked():
+            _browser().folders.add(folder)
+        st.session_state.folder = folder
     return Path(st.session_state.folder.name)
 
 
-def require() -> None:
-    """Show only the way in, unless the visitor has a role."""
-    if "key" in st.query_params:
-        _key()
-        del st.query_params["key"]
-    if role() is not None:
+def require(page: str) -> None:
+    """End the run at the sign-in form, unless the visitor has a role."""
+    if not locked():
         return
-    _, middle, _ = st.columns([1, 2, 1])
-    with middle:
-        st.title("Shapewright", anchor=False)
-        _ways_in()
-    st.stop()
-
-
-def remember(page: str) -> None:
-    """Keep a good key in a cookie, so that reloads and links work, and drop any other.
-
-    A login always comes back to the first page, so the link that led to it waits in a cookie too.
-    """
-    if locked():
-        admitted = role() is not None
-        key = _key() if admitted and not st.user.get("is_logged_in") else ""
-        back = f"{page}?{urlencode(link.values())}" if _has_login() and not admitted else ""
-        script = _cookie("key", key, _COOKIE_DAYS * 86400) + _cookie("back", back, 600)
-        st.container(key="unseen-cookie").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+    admitted, leaving = role() is not None, gate.signed_out(_browser_id())
+    if admitted:
+        _browser().credential, st.session_state.admitted = _credential(), True
+    elif st.session_state.get("admitted"):
+        # The visitor has signed out or lost their key, and whoever signs in next must find nothing of theirs.
+        for key in st.session_state.keys() - {"visitor"}:
+            del st.session_state[key]
+    scripts.run(
+        "access", cookies=_cookies(page, admitted), channel=gate.cookie_name("tabs"),
+        logout=gate.url_path("auth/logout"), leaving=leaving,
+    )  # fmt: skip
+    if not admitted:
+        with st.columns([1, 2, 1])[1]:
+            st.title("Shapewright", anchor=False)
+            st.caption("Signing out…") if leaving else _ways_in()
+        st.stop()
+    if st.session_state.pop("old_key", False):
+        st.session_state.notice = f"{_OLD_KEY} You are still signed in."
 
 
 def resume() -> str:
@@ -91,15 +79,14 @@ def resume() -> str:
     if not st.user.get("is_logged_in") or "resumed" in st.session_state:
         return ""
     st.session_state.resumed = True
-    page, _, query = unquote(st.context.cookies.get(_cookie_name("back"), "")).partition("?")
-    link.values().update(parse_qsl(query))
+    page, _, query = _cookie("back").partition("?")
+    link.values().update(parse_qsl(query, keep_blank_values=True))
     return page
 
 
 def sign_out() -> None:
-    if st.user.get("is_logged_in"):
-        st.logout()
-    st.session_state.access_key = ""
+    """End every session of this browser. Its tabs then load the sign-in form afresh."""
+    _browser().sign_out()
 
 
 def _ways_in() -> None:
@@ -107,6 +94,8 @@ def _ways_in() -> None:
         st.warning(f"{markdown_text(st.user.get('email'))} is not listed as an editor or a viewer here.")
         st.button("Sign out", on_click=sign_out)
         return
+    if st.session_state.get("old_key"):
+        st.warning(_OLD_KEY)
     if _has_login():
         st.button("Sign in", type="primary", on_click=st.login)
     if read_keys(default_root()):
@@ -120,25 +109,41 @@ def _ways_in() -> None:
 
 
 def _take_typed_key() -> None:
-    st.session_state.access_key = st.session_state.typed_key.strip()
+    st.session_state.update(access_key=st.session_state.typed_key.strip(), old_key=False)
 
 
-def _key() -> str:
+def _credential() -> gate.Credential:
+    if st.user.get("is_logged_in"):
+        return st.user.to_dict()
     if "access_key" not in st.session_state:
-        st.session_state.access_key = st.query_params.get("key") or str(st.context.cookies.get(_cookie_name("key"), ""))
+        linked = st.query_params.get("key", "")
+        valid = gate.role_of(linked) is not None
+        st.session_state.update(access_key=linked if valid else _cookie("key"), old_key=bool(linked) and not valid)
     return st.session_state.access_key
+
+
+def _browser_id() -> str:
+    """A client without cookies counts as a browser with one tab."""
+    return _cookie("browser") or st.session_state.setdefault("visitor", new_id())
+
+
+def _browser() -> gate.Browser:
+    return gate.browsers.setdefault(_browser_id(), gate.Browser())
 
 
 def _has_login() -> bool:
     return "is_logged_in" in st.user
 
 
-def _cookie(name: str, value: str, seconds: int) -> str:
-    """The script that sets it, or for an empty value removes it."""
-    cookie = f"{_cookie_name(name)}={quote(value, safe='')}; max-age={seconds if value else 0}; path=/; samesite=lax"
-    return f"document.cookie = '{cookie}' + (location.protocol == 'https:' ? '; secure' : '');"
+def _cookie(name: str) -> str:
+    return unquote(str(st.context.cookies.get(gate.cookie_name(name), "")))
 
 
-def _cookie_name(name: str) -> str:
-    """Cookies ignore the port, so each workspace on a machine has its own."""
-    return f"shapewright_{name}_{digest(str(default_root()))[:8]}"
+def _cookies(page: str, admitted: bool) -> list[str]:
+    """A typed key is kept for reloads and links. A login returns to the first page, so its link is kept meanwhile."""
+    wanted = {}
+    if admitted and isinstance(key := _credential(), str) and key != _cookie("key"):
+        wanted["key"] = key, gate.KEY_SECONDS
+    if _has_login():
+        wanted["back"] = ("", 0) if admitted else (f"{page}?{urlencode(link.values())}", 600)
+    return [f"{gate.cookie_name(name)}={quote(text, '')}; max-age={age}" for name, (text, age) in wanted.items()]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from . import access, link, server, style
+from . import access, link, scripts, style
 from .controls import presenting
 
 FOLDER = Path(__file__).resolve().parents[1]
@@ -40,28 +40,26 @@ def names() -> list[str]:
     return [name for name in PAGES if path(name).exists()]
 
 
-def register(shown: bool = False) -> Any:
+def _register(shown: bool) -> Any:
     """Tell Streamlit the pages, and get the one that was asked for."""
-    st.session_state.navigating = True
     first, *rest = names()
     pages = [
         st.Page(path(first), title=first, url_path="start", default=True),
         *(st.Page(path(name), title=name) for name in rest),
-        st.Page(path(first), title=first, visibility="hidden"),  # the default page answers only to the bare address
+        st.Page(path(first), title=first, visibility="hidden"),  # The default page answers only to the bare address.
     ]
     return st.navigation(pages, position="top" if shown else "hidden")
 
 
-def run() -> None:
+def admit() -> Any:
+    """Set up what all pages share and give the page that was asked for, or end the run at the sign-in form."""
     link.read_address()
     st.set_page_config(page_icon=_ICON, layout="wide")
     style.apply(presenting())
-    page = register(shown=access.role() is not None)
-    access.remember(page.title)
-    access.require()
+    scripts.run("link")
+    page = _register(shown=access.role() is not None)
+    access.require(page.title)
     if (wanted := access.resume()) in names():
         st.switch_page(path(wanted))
-    if not st.get_option("global.appTest"):
-        server.warm_up()
     st.logo(_ICON, size="large")
-    page.run()
+    return page

@@ -10,7 +10,7 @@ from core.data.counts import counted
 from core.data.dataset import Problem
 from core.formats.load import describe
 
-from . import access, controls, navigation, sidebar, state
+from . import controls, navigation, sidebar, state
 from . import link as address
 from .waiting import advice_shown
 from .waiting import progress as progress
@@ -18,12 +18,8 @@ from .waiting import progress as progress
 
 def start(name: str, *, heading: bool = True) -> None:
     """The first call of every page."""
-    if "navigating" not in st.session_state:
-        # A cold server answers a deep link without running app.py. Naming the pages makes the rerun go through it.
-        address.values()
-        navigation.register()
-        st.rerun()
-    access.require()
+    if not st.session_state.pop("through_app", False):  # The page's file was run by itself, as AppTest can do.
+        navigation.admit()
     st.session_state.page = name
     controls.forget_drawn()
     about = navigation.PAGES[name]

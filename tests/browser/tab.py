@@ -24,6 +24,12 @@ class Tab:
         context.route(lambda address: not address.startswith(tuple(self.allowed)), self._refuse)
         self.page = context.new_page()
 
+    def beside(self, path):
+        """Open another tab of the same browser."""
+        other = Tab.__new__(Tab)
+        vars(other).update(vars(self), page=self.page.context.new_page())
+        return other.open(path)
+
     def __getattr__(self, name):
         return getattr(self.page, name)
 
@@ -36,6 +42,18 @@ class Tab:
         self.page.evaluate("window.drawnSince = undefined")
         self.page.wait_for_function(_DRAWN, polling=50)
         return self
+
+    def sign_in(self, key):
+        self.page.get_by_role("textbox", name="Access key").fill(key)
+        self.press("Open")
+        expect(self.page.get_by_role("textbox", name="Access key")).to_have_count(0)
+        return self.settle()
+
+    def sign_out(self):
+        with self.page.expect_event("load"):
+            self.page.get_by_role("button", name="Sign out").click()
+        expect(self.page.get_by_role("heading", name="Shapewright")).to_be_visible()
+        return self.settle()
 
     def go(self, name):
         """Switch page by the top bar."""

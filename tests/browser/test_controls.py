@@ -73,3 +73,23 @@ def test_reset_covers_a_setting_that_is_drawn_beside_its_panel(visit):
     before = method.input_value()
     expect(tab.press("Reset").page).not_to_have_url(re.compile("mkl.method"))
     expect(method).not_to_have_value(before)
+
+
+def test_back_and_forward_undo_and_redo_one_action_each(visit):
+    tab = visit("detect?detect.threshold=0.3")
+    slider, heading = tab.get_by_role("slider", name="Threshold"), tab.locator("h1")
+
+    def seen():
+        tab.settle()
+        moved = slider.input_value() if slider.count() else None
+        return tab.url, heading.inner_text(), moved, tab.get_by_text("Download the model").count()
+
+    steps = [seen()]
+    for act in (lambda: tab.nudge("Threshold"), lambda: tab.press("Download"), lambda: tab.go("Projects")):
+        act()
+        steps.append(seen())
+    assert len(set(steps)) == 4
+    for move, expected in [(tab.go_back, step) for step in steps[-2::-1]] + [(tab.go_forward, s) for s in steps[1:]]:
+        move()
+        expect(heading).to_have_text(expected[1])
+        assert seen() == expected

@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from core.base.digest import digest
-from core.base.errors import ShapewrightError
 from core.base.parallel import thread_map
 from core.data.dataset import Photo
 from core.data.detections import Detections
 from core.data.images import BadPhoto
-from core.evaluation.scores import Evaluation, evaluate
+from core.evaluation.counting import passing as passing
 from core.figures.detections import photo_sketch
 from core.figures.sketch import Sketch
 from core.pipeline.detect import detect_photos
@@ -47,22 +44,6 @@ class Search:
 
         with page.progress() as progress:
             return thread_map(search, photos, progress, "Searching the photos")
-
-    def evaluation(self, photos: Sequence[Photo]) -> Evaluation:
-        if not any(photo.objects for photo in photos):
-            raise ShapewrightError(
-                "These photos have no true boxes, so there is nothing to score. Upload their labels with them."
-            )
-        truth = [(photo.content_digest, photo.labelled, photo.objects) for photo in photos]
-        found = self.find(photos)
-        key = digest("evaluation", self.key, truth)
-        return state.memory().fetch(key, Evaluation, lambda: evaluate(photos, found, self.model.labels))
-
-
-def passing(found: Detections, threshold: float, label: str = "") -> Detections:
-    """Those at or above the threshold, of one class or all."""
-    wanted = np.array([label in ("", own) for own in found.labels], bool)
-    return found.take(wanted & (found.scores >= threshold))
 
 
 def backdrop(photo: Photo, side: int) -> Sketch:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from core.base.digest import digest
 from core.base.errors import ShapewrightError
 from core.base.text import markdown_text
 from core.data.dataset import Dataset, Photo
+from core.data.split import leaked
 from core.figures.storyboard import searchable
 from core.formats.load import load_dataset
 from core.pipeline.model import load_model
@@ -35,9 +37,11 @@ def choose_photos(search: Search, uploaded: tuple[Photo, ...]) -> Photos:
     seen = "" if search.file_name else "The model learnt from these photos, so it does better here than on new ones."
     unlabelled = tuple(photo for photo in data.photos if not photo.labelled)
     sets = {
-        "held-out": Photos(f"{split.name.capitalize()} photos", splits.take(data, split.score).photos),
+        "held-out": Photos(f"{split.name.capitalize()} photos", splits.take(data, split.score).photos, split.note),
         "unlabelled": Photos("Photos without boxes", unlabelled),
-        "training": Photos("Training photos", tuple(p for p in state.training().photos if p.labelled), seen),
+        "training": Photos(
+            "Training photos", tuple(p for p in state.training().photos if p.labelled), f"{seen} {split.note}"
+        ),
         "uploads": Photos("Uploaded photos", uploaded),
     }
     sets = {key: item for key, item in sets.items() if item.photos}
@@ -48,6 +52,8 @@ def choose_photos(search: Search, uploaded: tuple[Photo, ...]) -> Photos:
         buttons=False, help="Test photos are held out of training. Set some aside on the Data page.",
     )]  # fmt: skip
     used = searchable(photos)
+    if photos is uploaded and not search.file_name and _holds_training_photos(used):
+        note = "Some of these are training photos, so their scores flatter the model."
     if len(used) < len(photos):
         note += f" An even sample of {len(used)} of the {len(photos):,} is used; `shapewright detect` takes them all."
     return Photos(name, used, note.strip())
@@ -96,3 +102,8 @@ def model_controls() -> Search | None:
             )  # fmt: skip
             controls.settings_panel(getattr(Settings(), part), part)
     return None
+
+
+def _holds_training_photos(photos: tuple[Photo, ...]) -> bool:
+    key = digest("leaked", state.dataset_key(), [photo.content_digest for photo in photos])
+    return state.memory().fetch(key, bool, lambda: any(leaked(photos, state.training().photos)))
