@@ -1,5 +1,6 @@
 """Where the page's photos and model come from, and the detector's settings."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from core.base.digest import digest
 from core.base.errors import ShapewrightError
 from core.base.text import markdown_text
 from core.data.dataset import Dataset, Photo
+from core.data.found import class_numbers
 from core.data.split import leaked
 from core.figures.storyboard import searchable
 from core.formats.load import load_dataset
@@ -28,9 +30,10 @@ class Photos(NamedTuple):
     name: str
     photos: tuple[Photo, ...]
     note: str = ""
+    classes: Mapping[str, int] = {}  # the ids that the photos' own labels give their classes
 
 
-def choose_photos(search: Search, uploaded: tuple[Photo, ...]) -> Photos:
+def choose_photos(search: Search, uploaded: Dataset) -> Photos:
     """Draws the list of the sets of photos that can be searched."""
     data = state.dataset()
     split = splits.for_run(data)
@@ -42,31 +45,32 @@ def choose_photos(search: Search, uploaded: tuple[Photo, ...]) -> Photos:
         "training": Photos(
             "Training photos", tuple(p for p in state.training().photos if p.labelled), f"{seen} {split.note}"
         ),
-        "uploads": Photos("Uploaded photos", uploaded),
+        "uploads": Photos("Uploaded photos", uploaded.photos),
     }
     sets = {key: item for key, item in sets.items() if item.photos}
     if not sets:
         raise ShapewrightError("There are no photos to search. Upload some.")
-    name, photos, note = sets[controls.choice(
+    key = controls.choice(
         "Search in", _SET, list(sets), format=lambda key: f"{sets[key].name} ({len(sets[key].photos):,})",
         buttons=False, help="Test photos are held out of training. Set some aside on the Data page.",
-    )]  # fmt: skip
+    )  # fmt: skip
+    name, photos, note, _ = sets[key]
     used = searchable(photos)
-    if photos is uploaded and not search.file_name and _holds_training_photos(used):
+    if key == "uploads" and not search.file_name and _holds_training_photos(used):
         note = "Some of these are training photos, so their scores flatter the model."
     if len(used) < len(photos):
         note += f" An even sample of {len(used)} of the {len(photos):,} is used; `shapewright detect` takes them all."
-    return Photos(name, used, note.strip())
+    return Photos(name, used, note.strip(), class_numbers(uploaded if key == "uploads" else data))
 
 
-def uploader() -> tuple[Photo, ...]:
+def uploader() -> Dataset:
     """Draws the uploader and gives its photos. After each change the page turns to the newest of them."""
     upload = uploads.uploader(
         "Try your own photos", "detect.files",
         help="Photos or a zip, with their labels if you want them scored. They stay private to this session.",
     )  # fmt: skip
     if not upload:
-        return ()
+        return Dataset(())
 
     def load(folder: Path) -> Dataset:
         data = load_dataset(folder, scratch=folder)
@@ -77,8 +81,8 @@ def uploader() -> tuple[Photo, ...]:
     with page.advice():
         data = upload.read(load)
         page.problems(data.problems)
-        return data.photos
-    return ()
+        return data
+    return Dataset(())
 
 
 def model_controls() -> Search | None:
