@@ -6,6 +6,7 @@ import shutil
 import warnings
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -26,20 +27,25 @@ _MEMBER = re.compile(rf"project\.zip|(data|runs|listings)/{ID}\.zip|models/{ID}\
 
 
 def export_project(project: Project, file: BinaryIO) -> None:
-    """Damaged records and runs with damaged models are left out with a warning, so that the rest can be imported."""
+    """Damaged records and models are left out, so that the rest can be imported.
+
+    A warning names them, and so do the notes of the exported project.
+    """
     with project.adding(), zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
         # Only records ever change. They are read at one moment, and editing goes on while the rest is copied.
         with project.editing():
             own, entries, runs = project.entry, project.entries(DataEntry), project.entries(Run)
-        for path in project.damaged():
-            warnings.warn(f"{path} is damaged and is left out of the export.", stacklevel=2)
+        lost = [f"{path.parent.name}/{path.name}" for path in project.damaged()]
         whole: list[DataEntry | Run] = [*entries]
         for run in runs:
             try:
                 project.model_file(run)
                 whole.append(run)
-            except Damaged as error:
-                warnings.warn(f"{error} The run is left out of the export.", stacklevel=2)
+            except Damaged:
+                lost.append(f"the run “{run.name}”")
+        if lost:
+            warnings.warn(note := f"These were damaged and left out of the export: {', '.join(lost)}.", stacklevel=2)
+            own = replace(own, notes=f"{own.notes}\n{note}".strip())
         written = {project.path(type(entry), entry.id): entry for entry in (own, *whole)}
         for path, entry in written.items():
             archive.writestr(path.relative_to(project.folder).as_posix(), records.to_bytes(entry))

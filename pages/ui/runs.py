@@ -21,8 +21,8 @@ from core.workspace.splits import for_sweep
 from . import access, link, server, state, training
 
 # These are as many columns as fit a laptop's screen. The CSV has the rest.
-_OF_SWEEP = ("ap", "dr_0.4", "outline_f", "mask_ap", "count_error", "ms a photo", "train")
-_OF_PROJECT = ("ap", "outline_f", "mask_ap", "count_error", "ms a photo", "Data", "made", "By")
+_OF_SWEEP = ("ap", "outline_f", "mask_ap", "count_error", "ms a photo", "train")
+_OF_PROJECT = ("ap", "mask_ap", "count_error", "ms a photo", "Data", "made", "By")
 
 
 def submit(points: tuple[Point, ...] = (), labels: tuple[str, ...] = ()) -> Plan:

@@ -130,10 +130,15 @@ def test_ticks_outlast_new_rows_and_cancel_is_heard(start_server, visit, tmp_pat
     try:
         with project.adding():  # The job cannot store its run, so it stays active.
             workspace.jobs.submit(plan.id, plan, "Training")
-            tab.open("projects")
+            tab.open(f"explore?explore.sweep={plan.id}")
             expect(tab.get_by_role("progressbar")).to_be_visible()
-            tab.get_by_role("button", name="Cancel").dblclick()
-            expect(tab.get_by_text("Cancelled")).to_be_visible()
+            tab.get_by_role("button", name="Cancel").hover()
+            # A run arrives just before the click, and Run again has taken Cancel's place by the second click.
+            records.write(replace(oldest, id="a" * 12), project.path(Run, "a" * 12))
+            for count in (1, 2):
+                tab.mouse.down(click_count=count)
+                tab.mouse.up(click_count=count)
+                expect(tab.settle().get_by_text("Cancelled")).to_be_visible()
             assert workspace.jobs.get(plan.id).state == "cancelled"
     finally:
         workspace.jobs.cancel(plan.id)

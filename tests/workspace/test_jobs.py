@@ -42,10 +42,9 @@ def test_a_killed_job_is_shown_as_such_and_can_be_rerun(workspace, project, plan
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda owner: workspace.jobs.submit(plan.id, plan, "Training", owner), "abcd"))
         (job,) = Workspace(workspace.root).jobs.all()  # identical requests share one job
-        assert (
-            sum(plan.id in child.cmdline() for child in psutil.Process().children() if child.status() != "zombie") <= 1
-        )
         until(lambda: workspace.jobs.get(plan.id).step != "Starting")
+        children = [child for child in psutil.Process().children() if child.status() != "zombie"]
+        assert [child.pid for child in children if plan.id in child.cmdline()] == [job.process]
         if psutil.POSIX:
             assert psutil.Process(job.process).nice() > os.nice(0) and os.getpgid(job.process) != os.getpgrp()
         psutil.Process(job.process).kill()
@@ -54,7 +53,7 @@ def test_a_killed_job_is_shown_as_such_and_can_be_rerun(workspace, project, plan
     assert ended(workspace, plan.id, until).state == "done"
     (run,) = project.entries(Run)
     assert (run.scored_on, run.settings, run.seed) == ("test", Settings().values(), 0)
-    assert 0 <= run.score("ap") <= 1 and run.versions["shapewright"]
+    assert run.score("ap") > 0.5 and run.versions["shapewright"]
     assert load_model(project.model_file(run)).labels == ("swan",)
 
 

@@ -192,9 +192,10 @@ def test_a_truncated_model_is_never_handed_out_and_spoils_no_export(workspace, p
     truncate(project.path(Run, torn.id))
     with pytest.raises(ShapewrightError, match="damaged"):
         project.model_file(spoilt)
-    with pytest.warns(UserWarning, match="left out") as caught:
-        assert import_project(workspace, exported(project)).entries(Run) == [whole]
-    assert len(caught) == 2
+    with pytest.warns(UserWarning, match="left out"):
+        copy = import_project(workspace, exported(project))
+    assert copy.entries(Run) == [whole]
+    assert torn.id in copy.entry.notes and spoilt.name in copy.entry.notes
 
 
 def test_adding_data_again_repairs_its_truncated_listing(project, entry, swans):

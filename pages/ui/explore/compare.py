@@ -61,8 +61,8 @@ def _side(project: Project, run: Run, against: Run | None, photo: Photo, key: st
                 gain = f"{score - other:+.3f}" if other is not None and abs(score - other) >= 5e-4 else None
                 sense: Any = "inverse" if metric in LOWER_IS_BETTER else "normal"
                 st.metric(results.METRICS[metric], f"{score:.3f}", gain, sense, height=100, width="content")
-        if run.detect_seconds:
-            st.metric("A photo takes", f"{1000 * run.detect_seconds:.0f} ms", height=100, width="content")
+    if run.detect_seconds:
+        st.caption(f"A photo takes {1000 * run.detect_seconds:.0f} ms.")
     model = training.of_run(project, run)
 
     def found() -> go.Figure:
