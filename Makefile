@@ -1,6 +1,8 @@
 # Every target sets up what it needs. Pass options with ARGS, as in: make run ARGS="--port 8600"
 PYTHON ?= python3
 VENV ?= .venv
+# Processes that run the tests: one a core, up to 4. With 0 they run in pytest's own, as a debugger needs.
+WORKERS ?= auto
 BIN := $(VENV)/bin
 
 # Prints an extra's requirements. Installing ".[extra]" would also put a copy of the project, soon stale, in VENV.
@@ -13,7 +15,7 @@ run: $(VENV)/.requirements
 	$(BIN)/python -m core app $(ARGS)
 
 test: $(VENV)/.extra-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n $(WORKERS) --maxprocesses 4 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.extra-dev
 	$(BIN)/ruff check .

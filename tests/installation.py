@@ -78,7 +78,9 @@ def fetch(port, path):
 def repository(tmp_path_factory):
     """The working tree as it stands, committed to a repository of its own."""
     folder = tmp_path_factory.mktemp("source") / "repository"
-    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".git", "*venv", "*_cache", "__pycache__"))
+    shutil.copytree(
+        ROOT, folder, ignore=shutil.ignore_patterns(".git", ".hypothesis", "*venv", "*_cache", "__pycache__")
+    )
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     for command in (["init"], ["add", "."], ["commit", "--message", "Snapshot"]):
         run(*git, *command, cwd=folder)

@@ -1,10 +1,24 @@
 """An installed copy works away from the checkout. tests/browser/test_installed.py looks at its pages."""
 
 import json
+from importlib.metadata import version
 
 import pytest
+from packaging.requirements import Requirement
 
-from tests.installation import fetch
+from tests.installation import ROOT, fetch
+
+FLOORS = {item.name: item.specifier for item in map(Requirement, (ROOT / "requirements.txt").read_text().split())}
+
+
+def test_the_floors_admit_what_is_tested_and_no_release_known_to_fail():
+    assert all(version(name) in floor for name, floor in FLOORS.items())
+    assert "4.12" not in FLOORS["opencv-python-headless"] and "3.7" not in FLOORS["threadpoolctl"]
+
+
+def test_every_requirement_has_its_licence_listed():
+    page = (ROOT / "docs" / "licences.md").read_text("utf-8")
+    assert not [name for name in FLOORS if f"| {name} |" not in page]
 
 
 def test_it_installs_one_package_that_names_its_dependencies(installed):

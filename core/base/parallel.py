@@ -51,11 +51,6 @@ def _set_threads(library: LibController, threads: int) -> None:
     OpenBLASController.clear_controlling_thread()  # or else only this thread could change the limit again
 
 
-def single_threaded_blas() -> None:
-    for library in _libraries(len(sys.modules)):
-        _set_threads(library, 1)
-
-
 @lru_cache(maxsize=1)
 def _libraries(_modules: int) -> list[LibController]:
     """Looking for BLAS libraries takes milliseconds, and only an import can bring a new one."""

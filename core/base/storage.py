@@ -123,6 +123,6 @@ def load(
 
 
 _DAMAGE = (
-    zipfile.BadZipFile, zlib.error, cattrs.BaseValidationError, OSError, EOFError, KeyError, TypeError, ValueError,
-    RuntimeError, MemoryError,
+    zipfile.BadZipFile, zlib.error, cattrs.BaseValidationError, OSError, EOFError, LookupError, TypeError, ValueError,
+    AttributeError, RuntimeError, MemoryError,
 )  # fmt: skip

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ..base.outputs import write_output
+from ..base.outputs import mark_output, write_output
 from ..base.progress import within
 from ..base.storage import replacing
 from ..base.text import terminal_text
@@ -64,6 +64,8 @@ def command(
         dataset = read_data(data, within(progress, 0, 0))
         for_sweep(dataset)  # refuses before anything is copied
         opened = Workspace(workspace)
+        if any(path.resolve() in opened.root.resolve().parents for path in data):
+            mark_output(opened.root)  # Or else the next sweep would load this one's copies of the photos.
         project = opened.named(project_name)
         entry = project.add_dataset(dataset, data[0].resolve().stem or "Photos", within(progress, 0, 0))
         plan = Plan(project.id, entry, settings.values(), tried, seed, labels, cluster=cluster)

@@ -33,5 +33,7 @@ def command(
         training = tuple(photo for photo in photos if photo.split not in HELD_OUT) or photos
         model = train(replace(dataset, photos=training), settings, labels=labels, seed=seed, progress=progress)
     save_model(model, out)
+    if training[0].split in HELD_OUT:
+        click.echo("Warning: All photos are marked val or test, so all were learnt. Score on other photos.", err=True)
     left_out = f", leaving out {len(photos) - len(training):,} val and test photos" * (len(training) < len(photos))
     click.echo(terminal_text(f"Learnt {', '.join(model.labels)}{left_out}. Wrote {out}."), err=True)

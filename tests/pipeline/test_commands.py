@@ -2,8 +2,11 @@ import json
 import shutil
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import core
+from core.base import storage
+from core.cli.main import shapewright
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +36,31 @@ def test_detect_writes_the_public_fields(run_cli, model_file, sample_folder, tmp
     assert len(everything) > len(strong) > 0 and not any(row["outline"] for row in everything)
 
 
+def test_detect_writes_csv_that_the_next_load_leaves_out(model_file, sample_test, tmp_path):
+    shutil.copy(next(photo for photo in sample_test.photos if len(photo.boxes("swan"))).source, tmp_path)
+    for _ in range(2):
+        shapewright.main(
+            ["detect", *map(str, (model_file, tmp_path, "--out", tmp_path / "f.csv"))], standalone_mode=False
+        )
+    assert core.load_dataset(tmp_path / "f.csv").labels == ("swan",)
+    assert not core.load_dataset(tmp_path).photos[0].labelled
+
+
+def test_detecting_leaves_the_hosts_blas_as_it_was(model_file, sample_test):
+    model, pixels = core.load_model(model_file), core.load_photo(sample_test.photos[0])
+    core.detect(model, pixels)  # It may import another BLAS.
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        core.detect(model, pixels)
+        assert threadpool_info() == before
+
+
+def test_commands_start_where_numba_can_write_no_cache(run_cli, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    monkeypatch.setenv("NUMBA_CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")
+    assert "--partial" in run_cli("train", "--help").stdout
+
+
 def test_evaluate_scores_the_test_photos(run_cli, model_file, sample_folder):
     report = json.loads(run_cli("evaluate", model_file, sample_folder, "--json").stdout)
     assert report["photos"] == 16 and report["classes"]["swan"] == report["mean"] and report["mean"]["ap"] > 0.9
@@ -43,6 +71,9 @@ def test_bad_input_gets_one_line_and_loses_nothing(run_cli, model_file, sample_f
     (bare := tmp_path / "bare").mkdir()
     shutil.copy(sample.photos[0].source, bare)
     (damaged := tmp_path / "damaged.model").write_bytes(model_file.read_bytes()[:5000])
+    storage.save(
+        {"classes": [], "settings": {}, "seed": 0}, tmp_path / "empty.model", kind="detection model", version=1
+    )
     (out := tmp_path / "out").write_text("earlier work")
     for arguments, message in [
         (("train", empty), "photo"),
@@ -52,6 +83,7 @@ def test_bad_input_gets_one_line_and_loses_nothing(run_cli, model_file, sample_f
         (("train", sample_folder, "--set", "edges.blur"), "KEY=VALUE"),
         (("detect", model_file, out), "out"),
         (("detect", damaged, bare), "damaged.model is damaged"),
+        (("detect", tmp_path / "empty.model", bare), "empty.model"),
     ]:
         lines = run_cli(*arguments, "--out", out, status=2).stderr.strip().splitlines()
         assert len(lines) == 1 and message in lines[0]
