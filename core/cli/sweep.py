@@ -71,6 +71,10 @@ def command(
         plan = Plan(project.id, entry, settings.values(), tried, seed, labels, cluster=cluster)
         runs = results.ranked(carry_out(opened, plan, progress), metric)
     click.echo(json.dumps([results.row(run) for run in runs], indent=1) if as_json else _table(runs))
+    for note in runs[0].notes:
+        click.echo(f"Note: {terminal_text(note)}", err=True)
+    if metric != "ap" and all(run.score(metric) is None for run in runs):
+        click.echo(f"Note: These labels give no {metric}, so the runs are ranked by ap.", err=True)
     if out:
         write_output(out, results.csv_text(runs))
     if best:

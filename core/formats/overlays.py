@@ -37,7 +37,7 @@ def overlay_png(photo: Photo, colours: Mapping[str, str]) -> bytes:
             draw([closed_up(box_ring(item))], colour, stroke * (0.5 if curves else 1))
         for lines, width in (
             (curves, stroke),
-            ([np.stack([point, point]) for point in _landmarks(item)], 2.5 * stroke),
+            ([np.stack([point, point]) for point in _landmarks(item)], (4 if crowded else 2.5) * stroke),
         ):
             if not crowded:
                 draw(lines, _HALO, width + 0.8 * stroke)

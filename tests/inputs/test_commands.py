@@ -153,3 +153,15 @@ def test_loading_coco_imports_nothing_heavy(sample_folder):
     script = "import sys; from core.formats.load import load_dataset; load_dataset(sys.argv[1]); print(*sys.modules)"
     found = subprocess.check_output([sys.executable, "-c", script, sample_folder / "train.json"], cwd=ROOT, text=True)
     assert not {"scipy", "pandas", "sklearn", "plotly", "numba", "yaml", "pi_heif"} & set(found.split())
+
+
+def test_a_sweep_does_not_load_its_own_workspace(command, tmp_path, monkeypatch):
+    def stop(*_):
+        raise ShapewrightError("copied")
+
+    monkeypatch.setattr("core.cli.sweep.for_sweep", lambda _: None)
+    monkeypatch.setattr("core.cli.sweep.carry_out", stop)
+    write(tmp_path, {"d/a.jpg": PHOTO, "d/a.xml": voc()})
+    with pytest.raises(ShapewrightError, match="copied"):
+        command("sweep d --vary score.template --workspace d/kept")
+    assert list((tmp_path / "d/kept").rglob("*.jpg")) and len(load_dataset(tmp_path / "d").photos) == 1

@@ -25,7 +25,7 @@ FORMATS = {
     "coco": Format("COCO", "One JSON file with boxes, outlines, keypoints and scores.", _ALL, "annotations.json"),
     "voc": Format("Pascal VOC", "One XML file a photo, with boxes, outlines and scores.", _ALL[:2], plain_photos=True),
     "yolo": Format("YOLO boxes", "One text file a photo, and data.yaml.", (), plain_photos=True),
-    "yolo-polygons": Format("YOLO polygons", "The same, with outlines for segmentation.", _ALL[:1], plain_photos=True),
+    "yolo-polygons": Format("YOLO polygons", "One text file of outlines a photo.", _ALL[:1], plain_photos=True),
     "csv": Format("CSV", "One row an object, for a spreadsheet.", _ALL[:2], "annotations.csv"),
     "masks": Format("Label images", "One PNG a photo, in which object n has the value n, and a table.", _ALL[:2]),
     "rois": Format("ImageJ ROIs", "One zip a photo, which ImageJ and Fiji open in the ROI Manager.", _ALL[:2]),

@@ -1,11 +1,9 @@
 """The detections, the model and the report, as files."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from core.data.counts import counted
-from core.data.found import class_numbers
+from core.data.dataset import Dataset
 from core.figures.report import report_html
 from core.workspace.trial import model_bytes
 
@@ -28,8 +26,7 @@ def draw(search: Search, chosen: Photos, threshold: float, label: str) -> None:
     with left.container(border=True):
         total = counted(sum(map(len, found)), "detection")
         st.markdown(f"**The detections.** {total} in {counted(len(photos), 'photo')}, scored {threshold:g} or more.")
-        data = state.dataset()
-        data = replace(data, photos=photos, classes=class_numbers(data))
+        data = Dataset(photos, classes=chosen.classes, landmark_names=state.dataset().landmark_names)
         detection_downloads(data, found, search.model.labels, "detections")
     with right.container(border=True):
         st.markdown("**The report:** shapes, modes, scores, photos and settings in one page that opens offline.")
