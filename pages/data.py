@@ -38,7 +38,7 @@ def overview(dataset: Dataset) -> None:
                            args=(unlabelled[0],))  # fmt: skip
     gallery.problems(dataset)
     gallery.draw(dataset)
-    with actions:  # last, so that the gallery does not wait for it
+    with actions:  # This comes last, so that the gallery does not wait for it.
         checking.notice(dataset)
 
 
@@ -53,13 +53,14 @@ def export(dataset: Dataset) -> None:
     page.link("Detect", "Detections are exported from the Detect page")
 
 
-editor.store()  # before the sidebar is drawn, since the first edit of a sample makes a new data set
+editor.store()  # This precedes the sidebar, because the first edit of a sample makes a new data set.
 page.start("Data")
 saving.show_complaint()
 with page.advice(stop=True):
     st.html(STYLE)
-    with st.container(key="views"):
+    with st.container(key="views", horizontal=True, horizontal_alignment="distribute"):
         view = controls.choice("View", widgets.VIEW, list(VIEWS), help="", format=VIEWS.__getitem__, buttons=True)
+        saving.undo_button()
     show = {"Photos": overview, "Draw": editor.draw, "Check": checking.draw, "Split": splitting.draw, "Export": export}
     show[view](state.dataset())
 page.finish()

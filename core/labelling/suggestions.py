@@ -1,70 +1,104 @@
 """A model learnt from the first few boxes, which proposes the rest."""
 
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..base.errors import ShapewrightError
 from ..data.dataset import Dataset, Photo
 from ..data.found import Found, found_objects
+from ..evaluation.matching import match_greedily, overlapping
+from ..geometry.boxes import areas
 
 if TYPE_CHECKING:
     from ..pipeline.model import Model
 
 MIN_BOXES = 3
-MAX_BOXES = 24  # of a class; more would slow the proposals more than it helps them
+MAX_BOXES = 24  # More boxes of a class would slow the proposals more than they help them.
 _MAX_BACKGROUNDS = 6
 _GROWTH = 1.5
-_MAX_PROPOSALS = 50
+_SAME_OBJECT = 0.4  # The least IoU at which a proposal repeats a drawn box.
 
-# One worker for all sessions, so that proposals never take every core from the pages.
+# All sessions share one worker, so that proposals never take every core from the pages.
 _worker = ThreadPoolExecutor(1, "shapewright-proposals")
 
 
-def teaching_photos(dataset: Dataset) -> tuple[tuple[Photo, ...], Counter[str]]:
-    """Enough labelled photos to learn from, and the boxes in them of each class that has enough."""
+def teaching_photos(dataset: Dataset, current: Photo) -> tuple[tuple[Photo, ...], Counter[str]]:
+    """Enough labelled photos to learn from, and the number of boxes in them of each class that has enough.
+
+    The `current` photo comes first. It is marked partial, since its other objects are yet to be boxed.
+    """
+    others = [photo for photo in dataset.photos if photo.file_name != current.file_name]
     photos, counts = [], Counter[str]()
-    for photo in dataset.photos:
+    for photo in (replace(current, partial=True), *others):
         labels = [item.label for item in photo.objects if not item.ignore]
         if any(counts[label] < MAX_BOXES for label in labels):
             photos.append(photo)
             counts.update(labels)
-    photos += [photo for photo in dataset.photos if photo.labelled and not photo.objects][:_MAX_BACKGROUNDS]
+    photos += [photo for photo in others if photo.labelled and not photo.objects][:_MAX_BACKGROUNDS]
     enough = Counter({label: count for label, count in counts.items() if count >= MIN_BOXES})
     return tuple(replace(photo, split="") for photo in photos), enough
 
 
-class Proposer:
-    """Works in the background. It learns again whenever a class has half as many boxes again."""
+def unboxed(proposals: Sequence[Found], photo: Photo) -> list[Found]:
+    """The proposals for objects that have no box yet. Once a photo has a box, only confident ones are offered.
+
+    A drawn box cancels one proposal of each class at most, so an object that crosses it is still proposed.
+    """
+    drawn, left = np.reshape([item.box for item in photo.objects], (-1, 4)), []
+    for label in dict.fromkeys(item.label for item in proposals):
+        own = [item for item in proposals if item.label == label and (item.score >= 0.5 or not photo.objects)]
+        boxes = np.reshape([item.box for item in own], (-1, 4))
+        pairs, shared = overlapping(drawn, boxes)
+        ious = shared / (areas(drawn)[pairs[:, 0]] + areas(boxes)[pairs[:, 1]] - shared)
+        chosen = match_greedily(pairs, ious, _SAME_OBJECT, len(drawn))
+        repeats = set(pairs[chosen[chosen >= 0], 1].tolist())
+        left += [item for row, item in enumerate(own) if row not in repeats]
+    return left
+
+
+class Suggester:
+    """Proposes boxes in the background. It learns again when a class has grown by half, or has changed its name."""
 
     def __init__(self) -> None:
-        self._learnt = Counter[str]()
+        self._counts = Counter[str]()
+        self._taught: dict[tuple[str, tuple[float, float, float, float]], str] = {}
         self._model: Future[Model] | None = None
-        self._asked: dict[str, Future[tuple[Found, ...]]] = {}
+        self._file_name = ""
+        self._search: Future[tuple[Found, ...]] | None = None
+        self.earlier: tuple[Found, ...] = ()  # The previous model's proposals, to show while the next one learns.
 
     def ask(self, dataset: Dataset, photo: Photo) -> Future[tuple[Found, ...]] | None:
-        """The proposals for a photo, which stay the same once made. None while there are too few boxes."""
-        if photo.file_name not in self._asked:
-            photos, counts = teaching_photos(dataset)
-            if not counts:
-                return None
-            if counts.keys() != self._learnt.keys() or any(counts[c] >= _GROWTH * self._learnt[c] for c in counts):
-                self._learnt, self._model = counts, _worker.submit(_learn, Dataset(photos), sorted(counts))
-            assert self._model is not None
-            self._asked[photo.file_name] = _worker.submit(_propose, self._model, photo)
-        return self._asked[photo.file_name]
+        """The search of one photo, boxed objects included. It is None while there are too few boxes to learn from."""
+        photos, counts = teaching_photos(dataset, photo)
+        labels = {(own.file_name, item.box): item.label for own in photos for item in own.objects}
+        renamed = self._counts.keys() - counts.keys() or any(
+            self._taught.get(place, label) != label for place, label in labels.items()
+        )
+        grown = any(self._counts[c] < MAX_BOXES and counts[c] >= _GROWTH * self._counts[c] for c in counts)
+        moved = photo.file_name != self._file_name
+        if not (renamed or grown or moved):
+            return self._search
+        # Work that has not started is dropped, so that quick drawing or leafing builds no queue.
+        if renamed or moved:
+            self.earlier = ()
+        if self._search and not self._search.cancel() and not (renamed or moved) and _succeeded(self._search):
+            self.earlier = self._search.result()
+        if renamed or grown:
+            if self._model:
+                self._model.cancel()
+            self._counts, self._taught = counts, labels
+            self._model = _worker.submit(_learn, Dataset(photos), sorted(counts)) if counts else None
+        self._file_name = photo.file_name
+        self._search = _worker.submit(_propose, self._model, photo) if self._model else None
+        return self._search
 
-    def asked(self, photo: Photo) -> bool:
-        return photo.file_name in self._asked
 
-    def leave(self, photo: Photo) -> None:
-        """Drop the work that waits for other photos, so that leafing through builds no queue."""
-        for name, future in list(self._asked.items()):
-            if name != photo.file_name and (future.cancel() or future.done()):
-                del self._asked[name]
+def _succeeded(future: Future[tuple[Found, ...]]) -> bool:
+    return future.done() and not future.exception()
 
 
 def _learn(dataset: Dataset, labels: list[str]) -> "Model":
@@ -74,10 +108,8 @@ def _learn(dataset: Dataset, labels: list[str]) -> "Model":
 
 
 def _propose(model: Future["Model"], photo: Photo) -> tuple[Found, ...]:
-    """The confident detections, or else the best one: a box to mend is quicker than a box to draw."""
+    """The confident detections, or else the best one, because a box is quicker to mend than to draw."""
     from ..pipeline.detect import detect_photos
 
-    (found,) = detect_photos(model.result(), [photo], keep_weak=True, outlines=True)
-    if not len(found):
-        raise ShapewrightError("The model finds nothing here.")
-    return found_objects(photo, found.take(np.arange(np.clip((found.scores >= 0.5).sum(), 1, _MAX_PROPOSALS))))
+    (found,) = detect_photos(model.result(), [photo], keep_weak=True)
+    return found_objects(photo, found[: max(np.count_nonzero(found.scores >= 0.5), 1)])

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import running_app
+from benchmarks.serving import free_port, running_app
 from core.data.images import load_photo
 from core.formats.load import load_dataset
 from core.geometry.boxes import iou
@@ -75,17 +75,21 @@ def test_a_zip_shows_its_boxes_counts_and_problems_as_text_and_exports(visit, ap
 
 
 def test_labels_that_come_first_wait_for_their_photos(visit, app, tmp_path):
-    write(tmp_path, {"early.jpg": PHOTO, "early.xml": voc(name="early.jpg")})
+    write(tmp_path, {"early.jpg": PHOTO, "early.xml": voc(name="early.jpg"), "stray.xml": voc(name="gone.jpg")})
     tab = visit("data", on=app)
-    upload(tab, tmp_path / "early.xml")
+    upload(tab, tmp_path / "stray.xml")
+    expect(tab.get_by_text("Drop them here too")).to_be_visible()
+    upload(tab.settle(), tmp_path / "early.xml")
     expect(tab.get_by_text("Drop them here too")).to_be_visible()
     upload(tab.settle(), tmp_path / "early.jpg")
     expect(tab.get_by_text("1 photo · 1 box · 1 class")).to_be_visible()
     expect(tab.get_by_text("Discard the upload")).to_have_count(0)
+    assert not stored(tab, app).problems
 
 
 def test_labels_follow_a_folder_of_photos_and_it_is_split(visit, app, tmp_path):
-    write(tmp_path, {f"shoot/day/{n}.jpg": PHOTO + bytes(n) for n in range(4)} | {"1.xml": voc(name="1.jpg")})
+    write(tmp_path, {f"shoot/day/{n}.jpg": PHOTO + bytes(n) for n in range(4)})
+    write(tmp_path, {"1.xml": voc(name="1.jpg"), "2.xml": voc(name="2.jpg").replace("<xmin>10", "<xmin>30")})
     tab = visit("data", on=app)
     tab.get_by_role("tab", name="Folder").click()
     tab.settle().locator("input[webkitdirectory]").set_input_files(tmp_path / "shoot")
@@ -94,9 +98,16 @@ def test_labels_follow_a_folder_of_photos_and_it_is_split(visit, app, tmp_path):
     upload(tab.settle(), tmp_path / "1.xml")
     tab.press("Add the labels")
     expect(tab.locator(".tile .box")).to_have_count(1)
-    tab.settle().press("Split").press("Use this split")
+    expect(tab.settle().press("Split").get_by_text("holds out no photo with a box")).to_be_visible()
+    expect(tab.get_by_role("button", name="Use this split")).to_be_disabled()
+
+    upload(tab.press("Photos"), tmp_path / "2.xml")
+    tab.press("Add the labels").press("Split").press("Use this split")
+    expect(tab.get_by_text("Models are scored on 1 test photo")).to_be_visible()
     expect(tab.get_by_role("button", name="Save as a new data set")).to_be_visible()
-    assert sorted(photo.split for photo in stored(tab, app).photos) == ["test", "train", "train", "train"]
+    assert [photo.labelled for photo in stored(tab, app).photos if photo.split == "test"] == [True]
+    tab.press("Undo the new split").press("Undo adding 2")
+    assert [(len(photo.objects), photo.split) for photo in stored(tab, app).photos] == [(0, ""), (1, ""), (0, ""), (0, "")]
 
 
 def test_boxes_are_drawn_mended_undone_and_shared(visit, app, tmp_path):
@@ -125,6 +136,42 @@ def test_boxes_are_drawn_mended_undone_and_shared(visit, app, tmp_path):
     at_photo(tab, 2)
     tab.keyboard.press("b")
     assert stored(tab, app).photos[1].labelled
+
+
+def test_the_next_class_leaves_the_last_box_alone_and_a_merge_is_undone(visit, app, tmp_path):
+    tab = visit("data", on=app)
+    upload(tab, write(tmp_path, {"two.jpg": PHOTO}) / "two.jpg")
+    tab.press("Box 1 unlabelled photo")
+    for name, left in (("swan", 10), ("goose", 60)):
+        tab.get_by_label("New class").fill(name)
+        tab.keyboard.press("Enter")
+        drag(tab, (left, 20), (left + 30, 50))
+    tab.keyboard.press("1")
+    tab.keyboard.press("p")
+    (photo,) = stored(tab, app).photos
+    assert [item.label for item in photo.objects] == ["swan", "goose"] and photo.partial
+    expect(tab.reload() and tab.get_by_role("switch", name="Partly boxed")).to_be_checked()
+
+    tab.settle().press("Check crops").get_by_text("Rename a class").click()
+    tab.get_by_role("textbox", name="New name").fill("swan")
+    assert stored(tab.press("Rename"), app).labels == ("swan",)
+    assert stored(tab.press("Undo merging goose"), app).labels == ("goose", "swan")
+
+
+def test_boxes_drawn_during_and_after_a_restart_are_stored(visit, tmp_path):
+    port, workspace = free_port(), tmp_path / "workspace"
+    with running_app(workspace, port=port) as first:
+        tab = visit("data", on=first)
+        upload(tab, write(tmp_path, {"in/a.jpg": PHOTO}) / "in/a.jpg")
+        tab.press("Box 1 unlabelled photo")
+        drag(tab, (10, 20), (30, 50))
+        assert len(stored(tab, first).photos[0].objects) == 1
+    expect(tab.get_by_test_id("stApp")).not_to_have_attribute("data-test-connection-state", "CONNECTED")
+    drag(tab, (40, 20), (60, 50))
+    with running_app(workspace, port=port) as second:
+        assert len(stored(tab, second).photos[0].objects) == 2
+        drag(tab.settle(), (70, 20), (90, 50))
+        assert len(stored(tab, second).photos[0].objects) == 3
 
 
 def test_six_photos_are_boxed_with_the_models_help_and_trained_on(visit, app, sample, sample_test, tmp_path):

@@ -1,10 +1,14 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from core.base.errors import ShapewrightError
 from core.data.dataset import Annotation, Dataset
-from core.data.edits import Edit, apply_edits, drawn_box, rename_class
+from core.data.detections import Detections
+from core.data.edits import Edit, apply_edits, drawn_box, labelling, rename_class, revert
+from core.data.found import Found
+from core.labelling import suggestions
 from core.data.split import assign_split, split_dataset, with_training_photos
 from core.labelling.odd_crops import odd_crops
 from tests.inputs.making import BOX, EXPORTS, PHOTO, boxes
@@ -39,6 +43,59 @@ def test_a_drawn_box_needs_an_area():
 
 def test_renaming_merges_classes(sample):
     assert rename_class(sample, "gecko", " swan ").labels == ("swan", "teapot")
+
+
+def test_a_merge_is_undone_except_where_someone_has_edited_since(sample):
+    before = replace(sample, classes={"gecko": 1, "swan": 2})
+    after = rename_class(before, "gecko", "swan")
+    assert after.classes == {"swan": 2}
+    edited = next(photo.file_name for photo in sample.photos if len(photo.boxes("gecko")))
+    restored, kept = revert(apply_edits(after, [Edit(edited, None, GOOSE)])[0], before, after)
+    changed = [a.file_name for a, b in zip(restored.photos, before.photos, strict=True) if labelling(a) != labelling(b)]
+    assert changed == kept == [edited] and restored.classes == before.classes
+
+
+def test_a_proposal_cannot_bring_back_a_renamed_class(load):
+    accept = Edit("a.jpg", None, replace(GOOSE, label="swan"), proposed=True)
+    assert apply_edits(load(EXPORTS["voc"]), [accept])[1] == []
+    dataset, refused = apply_edits(rename_class(load(EXPORTS["voc"]), "swan", "bird"), [accept])
+    assert (dataset.labels, refused) == (("bird",), [accept])
+
+
+def test_mending_a_box_keeps_its_landmarks_and_its_photo_partial(load):
+    marked = replace(GOOSE, landmarks=np.ones((3, 2)), name="G1")
+    edits = [Edit("a.jpg", None, marked), Edit("a.jpg", labelled=True, partial=True), Edit("a.jpg", GOOSE, MOVED)]
+    (photo,) = apply_edits(load(EXPORTS["voc"]), edits)[0].photos
+    assert photo.partial and (photo.objects[1].box, photo.objects[1].name) == (MOVED.box, "G1")
+    assert photo.objects[1].landmarks is marked.landmarks
+
+
+def test_a_few_boxes_bring_proposals_for_all_the_rest_of_their_photo(sample, monkeypatch):
+    places = [(x, y, x + 9, y + 9) for x in range(0, 200, 10) for y in range(0, 100, 10)]
+    taught = []
+
+    def detect_photos(labels, photos, keep_weak):
+        return [Detections(tuple(labels) * 200, np.array(places, float), np.full(200, 0.9))]
+
+    monkeypatch.setattr(suggestions, "_learn", lambda dataset, labels: taught.append(dataset) or labels)
+    monkeypatch.setattr("core.pipeline.detect.detect_photos", detect_photos)
+    suggester = suggestions.Suggester()
+
+    def proposed(count, label="seed"):
+        photo = replace(sample.photos[0], objects=tuple(Annotation(label, box) for box in places[:count]))
+        search = suggester.ask(Dataset((photo,)), photo)
+        return search and [(item.label, item.box) for item in suggestions.unboxed(search.result(), photo)]
+
+    assert proposed(2) is None
+    assert proposed(3) == [("seed", box) for box in places[3:]] and taught[0].photos[0].partial
+    assert len(proposed(4)) == 196 and len(taught) == 1
+    assert len(proposed(5)) == 195 and len(taught) == 2
+    assert {label for label, _ in proposed(5, "grain")} == {"grain"}
+
+
+def test_an_object_that_crosses_a_drawn_one_is_still_proposed(sample):
+    twin, crossing = Found("swan", SWAN.box), Found("swan", MOVED.box)
+    assert suggestions.unboxed([crossing, twin], replace(sample.photos[0], objects=(SWAN,))) == [crossing]
 
 
 def names(dataset):

@@ -15,7 +15,7 @@ from core.base.errors import ShapewrightError
 from core.base.text import markdown_text
 from core.data.counts import counted
 from core.data.dataset import Dataset
-from core.data.edits import rename_class
+from core.data.edits import labelling, rename_class
 from core.data.split import with_training_photos
 from core.formats.fetch import ETHZ_TITLE, fetch_ethz
 from core.formats.load import NoPhotos, load_dataset
@@ -57,7 +57,7 @@ def draw() -> None:
     if samples.open:
         return
     own = state.chosen() not in SAMPLES and state.can_change_data()
-    if webcam.open:  # the browser asks for the camera as soon as this is drawn
+    if webcam.open:  # The browser asks for the camera as soon as this is drawn.
         webcam.camera_input("Each picture joins the data set", resolution="720p", **receiving("webcam"))
     # Pictures from the webcam gather in one data set unless the user says otherwise.
     gathering = bool(webcam.open) and state.dataset_name().startswith("Webcam")
@@ -71,7 +71,7 @@ def draw() -> None:
 
 
 def _receive(key: str) -> None:
-    """In a callback, because an uploader that is drawn makes a second copy of its files in memory."""
+    """This runs as a callback, because an uploader that is drawn makes a second copy of its files in memory."""
     files, from_webcam = st.session_state[key], key.startswith("webcam")
     if not files:
         return
@@ -88,20 +88,23 @@ def _receive(key: str) -> None:
 
 
 def _take(arrivals: Sequence[_Arrival], joining: bool) -> None:
-    """Labels that came without their photos stay, and are loaded with the next upload."""
-    folders, (newest, name) = [arrival.folder for arrival in arrivals], arrivals[-1]
+    """Labels that came without their photos wait, and are loaded with the next upload if they fit it."""
+    newest, unused = arrivals[-1], list[_Arrival]()
 
     def load(base: Dataset | None = None) -> Dataset:
-        with page.progress() as progress:
-            loaded = load_dataset(*folders, base=base, scratch=newest, progress=progress)
-        # Caltech's labels take their class from their folder, and loose uploads have none.
-        for folder in folders:
-            loaded = rename_class(loaded, folder.name, "object")
+        used, loaded = list(arrivals), _load(arrivals, base)
+        for waiting in arrivals[:-1]:
+            rest = [arrival for arrival in used if arrival is not waiting]
+            without = _load(rest, base)
+            if list(map(labelling, without.photos)) == list(map(labelling, loaded.photos)):
+                used, loaded = rest, without
+        unused[:] = [arrival for arrival in arrivals if arrival not in used]
         return loaded
 
     if not joining:
         try:
-            state.set_dataset(with_training_photos(load()), name, newest)
+            state.set_dataset(with_training_photos(load()), newest.name, newest.folder)
+            saving.forget_changes()
         except ShapewrightError as error:
             if not (isinstance(error, NoPhotos) and error.has_labels):
                 _discard()
@@ -109,16 +112,28 @@ def _take(arrivals: Sequence[_Arrival], joining: bool) -> None:
             if not _offer_labels(load(state.dataset()), error):
                 return
             joining = True
-    if joining and not saving.save(load):
+    if joining and not saving.save(load, f"adding {newest.name}"):
         _discard()
         saving.show_complaint()
         return
-    if state.can_edit():  # the project has its own copy now
+    if unused:
+        saving.complain(f"The earlier labels ({unused[0].name}) fit none of these photos, and were left out.")
+    if state.can_edit():  # The project has its own copy now.
         _discard()
     st.session_state.pop(_ARRIVALS, None)
     for key in link.under("photos"):
         link.put(key, "")
     st.rerun()
+
+
+def _load(arrivals: Sequence[_Arrival], base: Dataset | None) -> Dataset:
+    folders = [arrival.folder for arrival in arrivals]
+    with page.progress() as progress:
+        loaded = load_dataset(*folders, base=base, scratch=folders[-1], progress=progress)
+    # Caltech's labels take their class from their folder, and loose uploads have none.
+    for folder in folders:
+        loaded = rename_class(loaded, folder.name, "object")
+    return loaded
 
 
 def _discard() -> None:
@@ -127,7 +142,7 @@ def _discard() -> None:
 
 
 def _offer_labels(trial: Dataset, error: NoPhotos) -> bool:
-    """Labels came alone. Whether the user wants them on the open data set, if they fit it."""
+    """Whether the user wants labels that came alone added to the open data set. They are refused if none fits it."""
     fitting = sum(new is not old for old, new in zip(state.dataset().photos, trial.photos, strict=True))
     if not fitting or not state.can_change_data():
         raise ShapewrightError(f"{error} Drop them here too.")

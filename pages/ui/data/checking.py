@@ -70,7 +70,7 @@ def draw(dataset: Dataset) -> None:
 
 
 def notice(dataset: Dataset) -> None:
-    """A pointer to the check, if it finds anything."""
+    """Draw a button that opens the check, if the check finds anything."""
     if sum(photo.width * photo.height for photo in dataset.photos if photo.objects) > _UNASKED_PIXELS:
         return
     if odd := [crop for crop in _odd(dataset) if not crop.item.ignore]:
@@ -110,5 +110,6 @@ def _renaming(classes: list[str]) -> None:
         old = st.selectbox("Class", classes, help="Every box of this class gets the new name.")
         new = st.text_input("New name", max_chars=80, help="The name of another class merges the two.")
         if st.form_submit_button("Rename"):
-            saving.save(lambda latest: rename_class(latest, old, new))
+            name = f"{'merging' if new.strip() in classes else 'renaming'} {old}"
+            saving.save(lambda latest: rename_class(latest, old, new), name)
             st.rerun()

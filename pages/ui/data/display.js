@@ -1,32 +1,40 @@
 // How the box editor's state is shown.
 
+const MOST_TAGS = 8; // With more boxes, tags would cover the objects, so only the selected box has one.
+const CROWD = 40; // With this many boxes, lines are thin.
+
 class Display {
   draw() {
     const { data, ledger, current, proposals } = this;
-    const { objects, labelled } = ledger.shown(data);
+    const { objects, labelled, partial } = this.shown;
     this.root.classList.toggle("reading", !data.editable);
     this.root.classList.toggle("loading", this.wanted !== data.index);
     this.part("place").textContent = `${this.wanted + 1} of ${data.count}`;
     this.part("name").textContent = data.name + (objects.length ? "" : labelled ? " · background" : " · unlabelled");
-    this.part("saved").textContent = ledger.pending.some((step) => step.photo) ? "Saving…" : ledger.count ? "Saved" : "";
+    this.part("saved").textContent = ledger.saving ? "Saving…" : ledger.count ? "Saved" : "";
     this.part("ignoring").textContent = current?.ignore ? "Train on it" : "Leave out of training";
-    const advice = proposals.length ? "The dashed boxes are proposals. Mend or delete any that are wrong." : data.advice;
+    this.part("switch").ariaChecked = partial;
+    this.part("whose").textContent = this.relabelling ? "Class of the selected box" : "Class of the next box";
+    const offer = proposals.length > 1
+      ? `The ${proposals.length.toLocaleString("en")} dashed boxes are proposals. Mend or delete any that are wrong.`
+      : "The dashed box is a proposal. Mend or delete it if it is wrong.";
+    const advice = proposals.length ? offer : data.advice;
     this.part("advice").textContent = advice;
     this.part("offer").hidden = !advice;
     this.part("primary").hidden = !proposals.length;
     const possible = {
       previous: this.wanted > 0, next: this.wanted < data.count - 1, unlabelled: data.unlabelled !== null,
       undo: ledger.done.length, redo: ledger.undone.length, remove: current, ignore: current,
-      background: !objects.length && !labelled, accept: true,
+      background: !objects.length && !labelled, accept: true, partly: objects.length,
     };
     for (const button of this.root.querySelectorAll("[data-do]")) button.disabled = !possible[button.dataset.do];
-    this.drawClasses(current?.label ?? this.label);
+    this.drawClasses(this.relabelling?.label ?? this.label);
     this.drawObjects();
   }
 
   drawClasses(chosen) {
     const shown = JSON.stringify([chosen, ...this.classes]);
-    if (shown === this.classesShown) return; // replacing a button between press and release would swallow the click
+    if (shown === this.classesShown) return; // Replacing a button between press and release would swallow the click.
     this.classesShown = shown;
     const buttons = [...this.classes].map(([name, colour], index) => {
       const button = html("button", name === chosen ? "chosen" : "");
@@ -41,22 +49,25 @@ class Display {
 
   drawObjects() {
     this.canvas.setAttribute("viewBox", this.view.join(" "));
-    const { drag, classes, pixel } = this;
-    this.layer.replaceChildren();
-    const items = [...this.objects, ...this.proposals];
-    if (drag?.box && !drag.item) items.push({ label: this.label, box: drag.box, polygons: [] });
-    for (let item of items) {
-      const selected = same(item, this.selected);
-      if (selected && drag?.box) item = { ...item, box: drag.box };
-      const colour = classes.get(item.label) ?? this.data.palette[0];
-      const proposed = item.score !== undefined;
-      this.layer.append(objectLayer(item, colour, `${selected ? "selected" : ""} ${proposed ? "proposed" : ""}`));
-      if (items.length < 40 || selected) {
-        const note = proposed ? `? ${item.score.toFixed(2)}` : item.ignore ? " (left out)" : "";
-        this.drawTag(item.label.slice(0, 40) + note, item.box, item.ignore ? "#d4d6de" : colour, pixel);
-      }
-      if (selected) this.drawHandles(item.box, 4.5 * pixel);
+    const { drag, classes, pixel, current, shown } = this;
+    const items = [...shown.objects, ...shown.proposals];
+    const colour = (item) => classes.get(item.label) ?? this.data.palette[0];
+    const drawn = (item, kind = "") => objectLayer(item, colour(item), `${kind} ${item.score === undefined ? "" : "proposed"}`);
+    this.canvas.classList.toggle("crowded", items.length >= CROWD);
+    // The boxes at rest have a layer of their own, so that dragging or zooming in a crowd does not draw them again.
+    const rest = items.filter((item) => item !== current);
+    if (this.restShown?.shown !== shown || this.restShown.current !== current) {
+      this.resting.replaceChildren(...rest.map((item) => drawn(item)));
+      this.restShown = { shown, current };
     }
+    const moving = drag?.box && { ...(drag.item ?? { label: this.label, polygons: [] }), box: drag.box };
+    const active = moving ?? current;
+    this.layer.replaceChildren(...(active ? [drawn(active, "selected")] : []));
+    for (const item of [...(items.length > MOST_TAGS ? [] : rest), ...(active ? [active] : [])]) {
+      const note = item.score !== undefined ? `? ${item.score.toFixed(2)}` : item.ignore ? " (left out)" : "";
+      this.drawTag(item.label.slice(0, 40) + note, item.box, item.ignore ? "#d4d6de" : colour(item), pixel);
+    }
+    if (current) this.drawHandles(active.box, 4.5 * pixel);
   }
 
   drawTag(words, [x, top], colour, pixel) {

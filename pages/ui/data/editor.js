@@ -1,18 +1,18 @@
 // The box editor: what the keys, the buttons and the pointer do.
 
-const REACH = 9; // screen pixels within which a handle or an edge is caught
-const SMALLEST = 4; // screen pixels; a shorter drag is a click
+const REACH = 9; // A handle or an edge is caught within this many screen pixels.
+const SMALLEST = 4; // A drag of fewer screen pixels is a click.
+const UNNAMED = "object";
 const KEYS = {
   arrowleft: "previous", arrowright: "next", delete: "remove", backspace: "remove", enter: "accept",
-  escape: "deselect", b: "background", i: "ignore", n: "unlabelled",
+  escape: "deselect", b: "background", i: "ignore", n: "unlabelled", p: "partly",
 };
 const STEPS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const area = ([x0, y0, x1, y1]) => Math.max(x1 - x0, 0) * Math.max(y1 - y0, 0);
-const asLabel = ({ label, box, ignore, polygons, score }) => ({
-  label, box, ignore, polygons: score === undefined ? polygons : [], // a proposal's outline is a guess, not a label
-});
+// A proposal's outline is only a guess, so it is not stored with the box.
+const asLabel = ({ score, ...item }) => (score === undefined ? item : { ...item, polygons: [] });
 
 function overlap(a, b) {
   const shared = area(a.map((value, side) => (side < 2 ? Math.max : Math.min)(value, b[side])));
@@ -44,6 +44,7 @@ class Editor extends Display {
     this.canvas.onpointerup = () => this.act(() => this.release());
     this.canvas.onpointercancel = () => this.act(() => this.deselect());
     this.canvas.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+    addEventListener("beforeunload", (event) => root.isConnected && this.ledger.saving && event.preventDefault());
     new ResizeObserver(() => this.data && this.draw()).observe(this.canvas);
     root.focus({ preventScroll: true });
   }
@@ -58,14 +59,24 @@ class Editor extends Display {
     if (last?.series !== data.series || last.index !== data.index) {
       [this.selected, this.drag, this.dismissed] = [undefined, undefined, []];
       this.view = [0, 0, data.width, data.height];
-      this.layer = svg("g", {});
-      this.canvas.replaceChildren(photoLayer(data.picture, this.view), this.layer);
+      [this.resting, this.layer] = [svg("g", {}), svg("g", {})];
+      this.canvas.replaceChildren(photoLayer(data.picture, this.view), this.resting, this.layer);
     }
+    if (last?.series === data.series) this.followRenaming(last, data);
     this.data = data;
     this.ledger.post = post;
-    this.ledger.confirm(data.confirmed);
-    this.label ??= data.objects[0]?.label ?? data.colours[0]?.[0] ?? "object";
+    this.ledger.confirm(data);
+    if (this.label === undefined) this.unnamed = !data.colours.length;
+    this.label ??= data.objects[0]?.label ?? data.colours[0]?.[0] ?? UNNAMED;
     this.draw();
+  }
+
+  // If the class of the next box has been renamed or merged elsewhere, its old name must not come back.
+  followRenaming(last, data) {
+    const [before, now] = [last, data].map(({ colours }) => colours.map(([name]) => name));
+    if (this.ledger.saving || !before.includes(this.label) || now.includes(this.label)) return;
+    this.label = now.find((name) => !before.includes(name));
+    [this.ledger.done, this.ledger.undone] = [[], []];
   }
 
   // The photo that is wanted, which may not have arrived yet.
@@ -77,14 +88,23 @@ class Editor extends Display {
     return this.data.editable && this.wanted === this.data.index;
   }
 
-  get objects() {
-    return this.ledger.shown(this.data).objects;
+  // The photo's boxes and the proposals that are left. A crowd makes these slow to work out, so they are kept.
+  get shown() {
+    const { data, dismissed, ledger: { pending } } = this;
+    if (this.kept?.data !== data || this.kept.pending !== pending || this.kept.dismissed !== dismissed) {
+      const photo = this.ledger.shown(data);
+      // The server has already dropped the proposals that repeat a stored box.
+      const added = pending.filter((step) => step.photo === data.name && step.after && !step.proposed);
+      const covering = [...dismissed, ...added.map((step) => step.after)];
+      const proposals = data.proposals.filter((offer) =>
+        !photo.objects.some((item) => same(item, offer)) && !covering.some((item) => overlap(item.box, offer.box) > 0.5));
+      this.kept = { data, pending, dismissed, ...photo, proposals };
+    }
+    return this.kept;
   }
 
-  get proposals() {
-    const covered = [...this.objects, ...this.dismissed];
-    return this.data.proposals.filter((offer) => !covered.some((item) => overlap(item.box, offer.box) > 0.5));
-  }
+  get objects() { return this.shown.objects; }
+  get proposals() { return this.shown.proposals; }
 
   get current() {
     return [...this.objects, ...this.proposals].find((item) => same(item, this.selected));
@@ -107,18 +127,27 @@ class Editor extends Display {
     this.draw();
   }
 
-  // Each change is [before, after]. Changing a proposal makes it a box.
-  change(changes, labelled = false) {
+  // The box that choosing a class would change. A box that was just drawn is selected too, but a class chosen then is
+  // meant for the next box, unless this is the very first box and has no name yet.
+  get relabelling() {
+    const first = this.unnamed && this.ledger.done.length === 1;
+    return this.picked || first ? this.current : undefined;
+  }
+
+  // Each change is [before, after]. Changing a proposal makes it a box. `fields` go into each edit.
+  change(changes, fields = {}) {
     if (!this.open || !changes.length) return;
     const { name: photo, index } = this.data;
-    const was = this.ledger.shown(this.data).labelled;
+    const shared = { photo, index, labelled: false, was: this.shown.labelled, wasPartial: this.shown.partial, ...fields };
     const edits = changes.map(([before, after]) => {
-      const proposed = before?.score !== undefined;
-      if (proposed) this.dismissed.push(before);
-      return { photo, index, before: proposed ? undefined : before, after: after && asLabel(after), labelled, was };
-    }).filter((edit) => edit.before || edit.after || labelled);
+      const offered = before?.score !== undefined;
+      // Neither a changed proposal nor a deleted box should be proposed again.
+      if (offered || (before && !after)) this.dismissed = [...this.dismissed, before];
+      const proposed = after?.score !== undefined && (!offered || before.label === after.label);
+      return { ...shared, before: offered ? undefined : before, after: after && asLabel(after), proposed };
+    }).filter((edit) => edit.before || edit.after || edit.labelled);
     if (edits.length) this.ledger.record(edits);
-    this.selected = changes.at(-1)[1];
+    this.selected = changes.length === 1 ? changes[0][1] : undefined;
   }
 
   alter(fields) {
@@ -140,26 +169,30 @@ class Editor extends Display {
   redo() { this.reveal(this.ledger.reverse(this.ledger.undone, this.ledger.done)); }
 
   reveal(edit) {
-    this.selected = edit?.after;
+    [this.selected, this.picked] = [edit?.after, false];
     if (edit) this.go(edit.index);
   }
 
   relabel(label) {
-    this.label = label;
-    this.alter({ label });
+    if (this.relabelling) this.alter({ label });
+    [this.label, this.unnamed] = [label, false];
   }
 
   accept() {
     if (!this.open) return;
-    this.change(this.proposals.map((offer) => [undefined, offer]));
+    this.change(this.proposals.map((offer) => [undefined, offer]), { finishing: true });
+    this.deselect();
     this.go(this.data.unlabelled ?? this.wanted + 1);
   }
 
   background() {
     if (!this.open || this.objects.length) return;
-    this.dismissed.push(...this.proposals);
-    this.change([[undefined, undefined]], true);
-    this.accept();
+    this.change([[undefined, undefined]], { labelled: true });
+    this.go(this.data.unlabelled ?? this.wanted + 1);
+  }
+
+  partly() {
+    if (this.objects.length) this.change([[undefined, undefined]], { labelled: true, partial: !this.shown.partial });
   }
 
   key(event) {
@@ -185,7 +218,7 @@ class Editor extends Display {
     return [x, y];
   }
 
-  // Ordered, inside the photo, and rounded as the server rounds.
+  // The box with its corners in order, inside the photo, and rounded as the server rounds.
   tidy([x0, y0, x1, y1]) {
     const box = [Math.min(x0, x1), Math.min(y0, y1), Math.max(x0, x1), Math.max(y0, y1)];
     return box.map((value, side) => Math.round(100 * clamp(value, 0, side % 2 ? this.data.height : this.data.width)) / 100);
@@ -217,7 +250,7 @@ class Editor extends Display {
     this.root.focus({ preventScroll: true });
     this.canvas.setPointerCapture(event.pointerId);
     this.drag = { start: this.point(event), ...this.target(event) };
-    this.selected = this.drag.item;
+    [this.selected, this.picked] = [this.drag.item, Boolean(this.drag.item)];
     this.draw();
   }
 

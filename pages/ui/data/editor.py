@@ -1,33 +1,51 @@
 """The box editor's side on the server: it stores each edit, and asks the model for proposals."""
 
-from collections.abc import Iterator
+import secrets
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
+from core.base.arrays import spaced
 from core.base.digest import digest
 from core.base.errors import ShapewrightError
 from core.data.colours import SERIES, class_colours
 from core.data.dataset import Annotation, Dataset, Photo
 from core.data.edits import Edit, drawn_box
-from core.labelling.suggestions import MIN_BOXES, Proposer
+from core.data.found import Found
+from core.labelling.suggestions import MIN_BOXES, Suggester, unboxed
 
 from .. import controls, link, state
 from . import saving, widgets
 
 _KEY = "box-editor"
 _SIDE = 1600
+_PROPOSED_POINTS = 20_000  # The most points that the outlines of a photo's proposals are drawn with.
+
+
+@dataclass
+class _Session:
+    """What the server knows of this session's editors."""
+
+    # After a restart the browser sends its last log again, which may hold steps that are already stored. A log counts
+    # only if it has this token, and a browser that sees a new token sends the steps that it still waits for.
+    token: str = field(default_factory=secrets.token_hex)
+    confirmed: dict[str, int] = field(default_factory=dict)  # The last step carried out, for each editor.
+    drawing_on: str = ""  # The photo that is being boxed, whose other objects are proposed.
+    series: str = ""
+    suggester: Suggester = field(default_factory=Suggester)
 
 
 def draw(dataset: Dataset) -> None:
     photos, wanted = dataset.photos, link.get(widgets.PHOTO)
     index = min(max(int(wanted[:9]) - 1, 0), len(photos) - 1) if wanted.isdecimal() else 0
     photo, editable = photos[index], state.can_change_data()
-    # Changes with the data set, but not when the first edit turns a sample into a stored copy.
+    # This changes with the data set, but not when the first edit turns a sample into a stored copy.
     series = digest(len(photos), photos[0].file_name, photos[0].content_digest, photos[-1].file_name)
     with st.sidebar:
-        help = "Once a class has a few boxes, a model learns from them and proposes boxes on unlabelled photos."
+        help = "Once a class has a few boxes, a model learns from them and proposes the rest."
         proposing = editable and controls.toggle("Propose boxes", "photos.propose", True, help=help)
     proposals, advice, awaited = _proposals(dataset, photo, series) if proposing else ([], "", None)
     others = (*range(index + 1, len(photos)), *range(index))
@@ -36,9 +54,10 @@ def draw(dataset: Dataset) -> None:
         "series": series, "index": index, "count": len(photos), "editable": editable,
         "name": photo.file_name, "picture": picture, "width": photo.width, "height": photo.height,
         "objects": [widgets.to_browser(item) for item in photo.objects], "labelled": photo.labelled,
+        "partial": photo.partial, "token": _session().token,
         "unlabelled": next((other for other in others if not photos[other].labelled), None),
-        "proposals": proposals, "advice": advice if picture else "This photo is damaged and cannot be shown.",
-        "colours": list(class_colours(photos).items()), "palette": SERIES, "confirmed": _confirmed(),
+        "proposals": _offers(proposals), "advice": advice if picture else "This photo is damaged and cannot be shown.",
+        "colours": list(class_colours(photos).items()), "palette": SERIES, "confirmed": _session().confirmed,
     }  # fmt: skip
     widgets.component("editor", "ledger", "display")(key=_KEY, data=data, on_log_change=store)
     if awaited:
@@ -47,16 +66,16 @@ def draw(dataset: Dataset) -> None:
 
 def store() -> None:
     """Carry out the steps that the browser has sent and we have not confirmed."""
-    log, confirmed = (st.session_state.get(_KEY) or {}).get("log"), _confirmed()
-    if not log:
+    log, session = (st.session_state.get(_KEY) or {}).get("log"), _session()
+    if not log or log["token"] != session.token:
         return
-    editor = log["editor"]
+    editor, confirmed = log["editor"], session.confirmed
 
     def waiting() -> Iterator[dict[str, Any]]:
         return (step for step in log["steps"] if step["number"] > confirmed.get(editor, 0))
 
     def claimed() -> Iterator[Edit]:
-        """Read under the data set's lock, just before it is written: a redraw that cuts in cannot repeat an edit."""
+        """The edits are claimed under the data set's lock, so that a redraw which cuts in cannot repeat one."""
         for step in waiting():
             confirmed[editor] = step["number"]
             if "photo" in step:
@@ -65,40 +84,49 @@ def store() -> None:
     for step in waiting():
         if "go" in step:
             link.put(widgets.PHOTO, int(step["go"]) + 1, 1)
+        session.drawing_on = "" if step.get("finishing") else step.get("photo", "")
     if any("photo" in step for step in waiting()):
         saving.save_edits(claimed())
-    for step in waiting():  # moves alone, and edits that could not be saved
+    for step in waiting():  # These are moves alone, or edits that could not be saved.
         confirmed[editor] = step["number"]
 
 
-def _confirmed() -> dict[str, int]:
-    return st.session_state.setdefault("box-editor-confirmed", {})
+def _session() -> _Session:
+    return st.session_state.setdefault("box-editor-session", _Session())
 
 
 def _edit(step: dict[str, Any]) -> Edit:
-    def annotation(sent: dict[str, Any] | None) -> Annotation | None:
-        return drawn_box(sent["label"], sent["box"], sent["polygons"], sent["ignore"]) if sent else None
-
-    return Edit(step["photo"], annotation(step.get("before")), annotation(step.get("after")), bool(step["labelled"]))
+    before, after = (drawn_box(**step[side]) if step.get(side) else None for side in ("before", "after"))
+    return Edit(step["photo"], before, after, bool(step["labelled"]), step.get("partial"), bool(step.get("proposed")))
 
 
-def _proposals(dataset: Dataset, photo: Photo, series: str) -> tuple[list[dict[str, Any]], str, Future[Any] | None]:
-    """What the model offers, what to say, and the work to wait for."""
-    if st.session_state.get("proposer", ("",))[0] != series:
-        st.session_state.proposer = series, Proposer()
-    proposer: Proposer = st.session_state.proposer[1]
-    proposer.leave(photo)
-    if photo.labelled and not proposer.asked(photo):
+def _proposals(dataset: Dataset, photo: Photo, series: str) -> tuple[list[Found], str, Future[Any] | None]:
+    """The boxes that the model offers, the advice to show if there are none, and the work to wait for."""
+    session = _session()
+    if session.series != series:
+        session.series, session.suggester = series, Suggester()
+    if photo.labelled and not photo.partial and not (photo.objects and photo.file_name == session.drawing_on):
         return [], "", None
-    future = proposer.ask(dataset, photo)
-    if future is None:
+    search = session.suggester.ask(dataset, photo)
+    if search is None:
         return [], f"Draw {MIN_BOXES} boxes of a class, and a model will propose the rest.", None
-    if not future.done():
-        return [], "The model is learning from your boxes…", future
+    if not search.done():
+        return unboxed(session.suggester.earlier, photo), "The model is learning from your boxes…", search
     try:
-        return [widgets.to_browser(item) for item in future.result()], "", None
+        proposals = unboxed(search.result(), photo)
     except ShapewrightError as error:
         return [], str(error), None
+    return proposals, "" if proposals else "The model finds nothing more here.", None
+
+
+def _offers(proposals: Sequence[Found]) -> list[dict[str, Any]]:
+    """The proposals for the browser. Their outlines are only shown and never stored, so a crowd's can be coarse."""
+    most = max(_PROPOSED_POINTS // max(len(proposals), 1), 10)
+    return [
+        widgets.to_browser(Annotation(item.label, item.box, tuple(spaced(ring, most) for ring in item.polygons)))
+        | {"score": item.score}
+        for item in proposals
+    ]
 
 
 @st.fragment(run_every=0.3)

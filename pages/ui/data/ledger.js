@@ -1,7 +1,8 @@
 // What has been edited, and what can be undone. The page shows what is stored plus its own edits that the server has
 // not yet confirmed, and sends all of those each time, so that none is lost when one redraw overtakes another.
 
-const same = (a, b) => Boolean(a && b) && a.label === b.label && a.ignore === b.ignore && `${a.box}` === `${b.box}`;
+const same = (a, b) =>
+  Boolean(a && b) && a.box[0] === b.box[0] && `${a.box}` === `${b.box}` && a.label === b.label && a.ignore === b.ignore;
 
 class Ledger {
   id = Math.random().toString(36).slice(2);
@@ -11,12 +12,20 @@ class Ledger {
   undone = [];
 
   send(...steps) {
-    this.pending.push(...steps.map((step) => ({ ...step, number: ++this.count })));
-    this.post("log", { editor: this.id, steps: this.pending });
+    this.pending = [...this.pending, ...steps.map((step) => ({ ...step, number: ++this.count }))];
+    this.post("log", { editor: this.id, token: this.token, steps: this.pending });
   }
 
-  confirm(numbers) {
-    this.pending = this.pending.filter((step) => step.number > (numbers[this.id] ?? 0));
+  // A new token means that the server has restarted, and has not seen the steps that are waiting.
+  confirm({ confirmed, token }) {
+    this.pending = this.pending.filter((step) => step.number > (confirmed[this.id] ?? 0));
+    const restarted = token !== this.token;
+    this.token = token;
+    if (restarted && this.pending.length) this.send();
+  }
+
+  get saving() {
+    return this.pending.some((step) => step.photo);
   }
 
   record(edits) {
@@ -29,6 +38,7 @@ class Ledger {
   reverse(from, to) {
     const edits = from.pop()?.map((edit) => ({
       ...edit, before: edit.after, after: edit.before, labelled: edit.was, was: edit.labelled,
+      partial: edit.wasPartial, wasPartial: edit.partial, proposed: false, finishing: false,
     })).reverse();
     if (!edits) return undefined;
     to.push(edits);
@@ -36,15 +46,16 @@ class Ledger {
     return edits[0];
   }
 
-  shown({ name, objects, labelled }) {
+  shown({ name, objects, labelled, partial }) {
     objects = [...objects];
     for (const { before, after, ...edit } of this.pending.filter((step) => step.photo === name)) {
-      const place = objects.findLastIndex((item) => same(item, before));
+      const place = before ? objects.findLastIndex((item) => same(item, before)) : -1;
       if (place >= 0) objects.splice(place, 1, ...(after ? [after] : []));
       else if (after && !objects.some((item) => same(item, after))) objects.push(after);
       labelled = objects.length > 0 || edit.labelled;
+      partial = objects.length > 0 && (edit.partial ?? partial);
     }
-    return { objects, labelled };
+    return { objects, labelled, partial };
   }
 }
 

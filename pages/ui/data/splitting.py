@@ -3,11 +3,13 @@
 import streamlit as st
 
 from core.base.digest import digest
+from core.base.text import markdown_text
 from core.data.colours import class_colours
 from core.data.counts import class_counts, counted
 from core.data.dataset import Dataset
 from core.data.split import HELD_OUT, assign_split, has_own_split
 from core.figures.counts import counts_figure
+from core.workspace.splits import for_run
 
 from .. import charts, controls, state
 from . import saving
@@ -19,15 +21,20 @@ def draw(dataset: Dataset) -> None:
     with now:
         st.subheader("As it is", anchor=False)
         _show(dataset, "split-now")
-        if has_split:
-            st.caption("Test and validation photos are kept from training, and models are scored on them.")
+        scored = for_run(dataset)
+        if scored.score:
+            st.caption(f"Models are scored on {counted(len(scored.score), f'{scored.name} photo')}.")
+        elif has_split:
+            st.warning("None of the held-out photos can be scored. Make a new split.", icon=":material/warning:")
         else:
             st.caption("No photo is held out, so a model's score would flatter it.")
+        if scored.note:
+            st.warning(markdown_text(scored.note), icon=":material/content_copy:")
     with proposed:
         st.subheader("A new split", anchor=False)
         preview, left, right = st.container(), *st.columns(2)
         with left:
-            help = "The share of each class's photos that is held out. All boxes of a photo stay together."
+            help = "The share of each class's boxed photos that is held out. Copies of one photo stay on one side."
             share = controls.slider("Test share, %", "photos.test", 30, 0, 90, step=5, help=help) / 100
         with right:
             seed = controls.slider("Seed", "photos.seed", 0, 0, 99, help="The same seed gives the same split.")
@@ -35,15 +42,21 @@ def draw(dataset: Dataset) -> None:
         split = state.memory().fetch(key, Dataset, lambda: assign_split(dataset, share, seed))
         with preview:
             _show(split, "split-new")
-        # A split that exists may be the data's own, which nothing could bring back.
-        label = "Save as a new data set" if has_split else "Use this split"
-        if st.button(label, type="primary", icon=":material/call_split:", disabled=not state.can_change_data()):
-            if has_split:
+        useless = share > 0 and not for_run(split).score
+        if useless:
+            st.warning("This split holds out no photo with a box. Box more photos, or raise the test share.")
+        disabled = useless or not state.can_change_data()
+        with st.container(horizontal=True):
+            # A split that exists may be the data's own, so the first offer is to keep it.
+            keeping = bool(scored.score)
+            if keeping and st.button("Save as a new data set", type="primary", disabled=disabled):
                 name = state.dataset_name().partition(" · ")[0]
                 state.set_dataset(split, f"{name} · {share:.0%} test, seed {seed}")
-            else:
-                saving.save(lambda latest: assign_split(latest, share, seed))
-            st.rerun()
+                saving.forget_changes()
+                st.rerun()
+            if st.button("Use this split", type="secondary" if keeping else "primary", disabled=disabled):
+                saving.save(lambda latest: assign_split(latest, share, seed), "the new split")
+                st.rerun()
 
 
 def _show(dataset: Dataset, key: str) -> None:

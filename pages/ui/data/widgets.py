@@ -1,5 +1,6 @@
 """What the gallery and the editor share: their browser code, pictures and boxes."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,6 @@ import streamlit as st
 from core.base.digest import digest
 from core.base.parallel import thread_map
 from core.data.dataset import Annotation, Photo
-from core.data.found import Found
 from core.data.images import BadPhoto, load_photo
 from core.figures.drawing import jpeg_uri
 
@@ -22,7 +22,7 @@ _FOLDER = Path(__file__).parent
 
 
 def component(name: str, *scripts: str) -> Any:
-    """Made of `name.css`, any further scripts and `name.js`. Users' text reaches it as data and is set as text."""
+    """A component made of `name.css`, the `scripts` and `name.js`. It sets users' text only as text."""
     js = "".join(_source(f"{script}.js") for script in ("shared", *scripts, name))
     css = _source("shared.css") + _source(f"{name}.css")
     html = _source(f"{name}.html") if (_FOLDER / f"{name}.html").exists() else "<div class='root'></div>"
@@ -30,7 +30,7 @@ def component(name: str, *scripts: str) -> Any:
 
 
 def pictures(photos: list[Photo], side: int) -> list[str]:
-    """As JPEG addresses. A photo that turns out to be damaged gives an empty one."""
+    """The photos as JPEG data addresses. A photo that turns out to be damaged gives an empty one."""
     memory = state.memory()
 
     def picture(photo: Photo) -> str:
@@ -44,16 +44,20 @@ def pictures(photos: list[Photo], side: int) -> list[str]:
 
 
 def to_browser(item: Annotation) -> dict[str, Any]:
+    """The annotation as the browser code takes it, and as `drawn_box` reads it back."""
+    landmarks = () if item.landmarks is None else item.landmarks.ravel().tolist()
     return {
         "label": item.label,
         "box": [round(float(value), 2) for value in item.box],
         "ignore": bool(item.ignore),
         "polygons": [ring.round(2).ravel().tolist() for ring in item.polygons],
-    } | ({"score": item.score} if isinstance(item, Found) else {})
+        "landmarks": [None if math.isnan(value) else value for value in landmarks],
+        "name": item.name,
+    }
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Long cells wrap, which in `st.dataframe` they do not, and stay text, which in `st.table` they do not."""
+    """A table whose cells wrap, unlike those of `st.dataframe`, and stay text, unlike those of `st.table`."""
     component("table")(data={"headings": headings, "rows": rows[:_MAX_ROWS]})
     if len(rows) > _MAX_ROWS:
         st.caption(f"The first {_MAX_ROWS} of {len(rows):,}.")
