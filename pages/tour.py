@@ -1,16 +1,37 @@
 """Both papers, one picture at a time."""
 
+from pathlib import Path
+
 import streamlit as st
 
-from pages.ui import controls, link, page
-from pages.ui.tour.steps import STEPS
+from core.figures.storyboard import leading_label
+from pages.ui import controls, link, page, state
+from pages.ui.tour.bending import KOI
+from pages.ui.tour.steps import STEPS, More
 
 STEP = "tour.step"
+KEYS_SCRIPT = (Path(__file__).parent / "ui" / "tour" / "keys.js").read_text(encoding="utf-8")
+# No formula is wider than 14 em, so at this size each fits its fold, however narrow that is.
+STYLE = """<style>
+@media (max-width: 640px) { .st-key-turning kbd { display: none; } }
+.st-key-formula { container-type: inline-size; }
+.st-key-formula .katex { font-size: min(1.21em, 7cqw); }
+</style>"""
 keys = list(STEPS)
 
 
-def go(number: int) -> None:
-    link.put(STEP, keys[number], keys[0])
+def turn(steps: int) -> None:
+    """Move from the step in the link, which is ahead of the one drawn if keys are pressed quickly."""
+    now = keys.index(link.get(STEP)) if link.get(STEP) in keys else 0
+    link.put(STEP, keys[min(max(now + steps, 0), len(keys) - 1)], keys[0])
+
+
+def open_page(more: More) -> None:
+    data = state.training()
+    label = link.get("class") or (leading_label(data) if data.labels else "")
+    for name, value in more.values.items():
+        link.put(name, value.format_map({"class": label, "shapes": link.get("tour.shapes", KOI)}))
+    page.switch(more.page)
 
 
 page.start("Tour", heading=False)
@@ -21,12 +42,13 @@ with st.sidebar:
     )  # fmt: skip
 number, step = keys.index(key), STEPS[key]
 
-st.html("<style>@media (max-width: 640px) { .st-key-turning kbd { display: none; } }</style>")
+st.html(STYLE)
+st.components.v2.component("shapewright_tour_keys", js=KEYS_SCRIPT)(key="unseen-tour-keys")
 with st.container(horizontal=True, vertical_alignment="center", key="turning", wrap=False):
     st.progress((number + 1) / len(keys), f"Step {number + 1} of {len(keys)}")
-    st.button("Back", on_click=go, args=(number - 1,), disabled=number == 0, shortcut="PageUp")
+    st.button("Back", "tour-back", on_click=turn, args=(-1,), disabled=number == 0, shortcut="PageUp")
     last = number == len(keys) - 1
-    st.button("Next", type="primary", on_click=go, args=(number + 1,), disabled=last, shortcut="PageDown")
+    st.button("Next", "tour-next", type="primary", on_click=turn, args=(1,), disabled=last, shortcut="PageDown")
 st.title(step.title, anchor=False)
 st.container(key="lead").markdown(step.sentence)
 
@@ -39,9 +61,11 @@ panel = task.container(border=True)
 panel.markdown(f"**:violet[Try it.]** {step.task}")
 with more:
     with st.expander("The formula", icon=":material/function:", key=f"formula-{key}"):
-        st.latex(step.formula)
+        st.container(key="formula").latex(step.formula)
         st.caption(step.meaning)
-    page.link(step.page, f"More on the {step.page} page")
+    label = f"More on the {step.more.page} page"
+    if st.button(label, type="tertiary", icon=":material/arrow_forward:", icon_position="right"):
+        open_page(step.more)
 with picture, page.advice():
     step.draw(panel)
 

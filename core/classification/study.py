@@ -25,9 +25,10 @@ from ..mkl.settings import METHODS, MklSettings
 from ..mkl.space import KernelSpace, fit_space
 from .classifier import ClassifySettings, Described, PhotoClassifier, describe, fit_columns, read_own, with_own
 from .examples import Examples, load_labelled
+from .numbering import numbered_like
 
 THUMBNAIL_SIDE = 128
-_VERSION = 1  # of the cached results
+_VERSION = 1  # Raise this when the cached results change their meaning.
 _SPACE_DIMENSIONS = 32
 
 
@@ -81,7 +82,7 @@ class Study:
         def load() -> Array:
             try:
                 return self.examples.items[row].pixels(THUMBNAIL_SIDE)
-            except BadPhoto:  # the file has gone since it was described
+            except BadPhoto:  # The file has gone since it was described.
                 return np.full((THUMBNAIL_SIDE, THUMBNAIL_SIDE, 3), 128, np.uint8)
 
         return self._memory.fetch(f"thumbnail {self.examples.key} {row}", np.ndarray, load)
@@ -119,7 +120,7 @@ class Study:
         return GroupSettings(width=width, hashes=hashes, tables=tables)
 
     def index(self, settings: GroupSettings) -> NeighbourIndex:
-        """Over the very points that were hashed, so that measured collisions can be set beside the closed form."""
+        """An index of the very points that were hashed, so that its collisions can be set beside the closed form."""
         groups = self.groups(settings)
         compute = partial(NeighbourIndex.build, groups.buckets.family, groups.projection(self.placed().points))
         return self._memory.fetch(digest("index", self.key, settings), NeighbourIndex, compute)
@@ -131,7 +132,7 @@ class Study:
         return self._memory.fetch(digest("groupings", self.key, settings), GroupingScores, compare).scores
 
     def model(self, settings: MklSettings, progress: Progress = quiet) -> PhotoClassifier:
-        """Trained on the `training` rows."""
+        """The classifier of the `training` rows. Its groups take the numbers that they have on the Clusters page."""
 
         def train() -> PhotoClassifier:
             rows, whole = self.training, ClassifySettings(self._descriptors, settings)
@@ -139,6 +140,7 @@ class Study:
                 {name: vectors[rows] for name, vectors in self.features.items()}, self.examples.labels[rows], settings,
                 photos=self.examples.origins[rows], rng=self._rng(), progress=progress,
             )  # fmt: skip
+            classifier = numbered_like(classifier, self.groups(self.suggested(searching=False)).labels[rows])
             return PhotoClassifier(whole, self._seed, self._describer, self._own, classifier)
 
         return self._memory.fetch(digest("model", self.key, settings), PhotoClassifier, train)

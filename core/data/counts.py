@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .dataset import Photo
+from .dataset import ANY_CLASS, Photo
 from .split import HELD_OUT
 
 
 @dataclass
 class Count:
-    boxes: int = 0  # ignored ones included
+    boxes: int = 0  # This includes the ignored ones.
     photos: int = 0
     outlined: int = 0
     ignored: int = 0
-    held_out: int = 0  # of those that are not ignored
+    held_out: int = 0  # This counts only those that are not ignored.
 
 
 def class_counts(photos: Sequence[Photo]) -> dict[str, Count]:
@@ -28,6 +28,7 @@ def class_counts(photos: Sequence[Photo]) -> dict[str, Count]:
             count.outlined += bool(item.polygons)
             count.ignored += item.ignore
             count.held_out += photo.split in HELD_OUT and not item.ignore
+    counts.pop(ANY_CLASS, None)
     return dict(sorted(counts.items()))
 
 

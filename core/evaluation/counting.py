@@ -27,7 +27,7 @@ def passing(found: Detections, threshold: float, label: str = "") -> Detections:
 
 def of_class(photo: Photo, label: str) -> Photo:
     """The photo with the true objects of one class or, if `label` is empty, of all."""
-    return replace(photo, objects=tuple(item for item in photo.objects if label in ("", item.label)))
+    return replace(photo, objects=tuple(item for item in photo.objects if label in ("", item.label) or item.ignore))
 
 
 def photo_counts(photos: Sequence[Photo], detections: Sequence[Detections], labels: Sequence[str]) -> PhotoCounts:

@@ -19,8 +19,8 @@ from ..grouping.neighbours import search_quality
 from ..mkl.comparison import Trial
 from ..mkl.settings import METHODS, MklSettings
 
-HOLDS, TIE, FAILS = "Holds", "No clear difference", "Does not hold"
-_CLOSE = 0.05  # shares that differ by less are a tie
+HOLDS, PARTLY, TIE, FAILS = "Holds", "Holds in part", "No clear difference", "Does not hold"
+_CLOSE = 0.05  # Shares that differ by less than this are a tie.
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,8 @@ def shape_findings(shapes: Array, board: Scoreboard, seed: int = 0) -> list[Find
     return [
         Finding(
             "Kernel PCA captures more complex structure than PCA.",
-            {"kpca": HOLDS, "tie": TIE, "pca": FAILS}[board.winner],
-            f"Error on unseen shapes with one mode: {kpca.heldout_error[0]:.3f}, against PCA's "
-            f"{pca.heldout_error[0]:.3f}.",
+            {"kpca": HOLDS, "tie": PARTLY if board.headline.startswith("Neither") else TIE, "pca": FAILS}[board.winner],
+            f"{board.reason[0].upper()}{board.reason[1:]}.",
         ),
         Finding(
             "One kernel component is enough.", HOLDS if kpca.modes_needed == 1 else FAILS,

@@ -23,7 +23,7 @@ class Split:
 
 @lru_cache(maxsize=32)
 def take(dataset: Dataset, places: tuple[int, ...]) -> Dataset:
-    return Dataset(tuple(dataset.photos[place] for place in places))
+    return replace(dataset, photos=tuple(dataset.photos[place] for place in places), problems=())
 
 
 @lru_cache(maxsize=32)

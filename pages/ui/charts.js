@@ -1,7 +1,7 @@
 // A Plotly figure that is updated in place.
 
 const EXPAND = { width: 24, height: 24, path: "M3 3h7v2H5v5H3zM14 3h7v7h-2V5h-5zM3 14h2v5h5v2H3zM19 14h2v7h-7v-2h5z" };
-const HIDDEN = 60; // narrower than this, as in a closed fold
+const HIDDEN = 60; // A chart narrower than this is hidden, as in a closed fold.
 
 async function load(address) {
   // The server gives the script no lifetime, but its address changes with its version.
@@ -28,19 +28,44 @@ function pageTemplate(root) {
   };
 }
 
+// Plotly's Play buttons and frame sliders take only the mouse, so they are given a place in the tab order and keys.
+function allowKeys(plot, Plotly) {
+  for (const button of plot.querySelectorAll(".updatemenu-button")) {
+    Object.assign(button, { tabIndex: 0, role: "button", ariaLabel: button.textContent });
+    button.onkeydown = (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      button.dispatchEvent(new MouseEvent("click"));
+    };
+  }
+  const slider = plot.querySelector(".slider-group");
+  if (!slider) return;
+  Object.assign(slider, { tabIndex: 0, role: "group", ariaLabel: "Frames: step with the arrow keys" });
+  slider.onkeydown = (event) => {
+    const { steps, active } = plot._fullLayout.sliders[0];
+    const step = steps[active + { ArrowLeft: -1, ArrowRight: 1 }[event.key]];
+    if (step) Plotly.animate(plot, ...step.args).catch(() => {});
+  };
+}
+
 function mount(root, Plotly) {
   const plot = root.firstElementChild;
   const fullScreen = {
     name: "Full screen", icon: EXPAND,
     click: () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen()),
   };
+  const column = root.closest('[data-testid="stColumn"]');
   let given, config, drawn;
 
   function draw() {
     const { data, setStateValue } = given;
     if (root.clientWidth < HIDDEN) return;
+    // A column that is too narrow for legible labels moves to a row of its own. Only then is the chart shrunk.
+    if (column && data.narrowest) column.style.minWidth = `min(100%, ${data.narrowest}px)`;
+    root.classList.toggle("tools", Boolean(data.config.displayModeBar));
+    const room = [root.clientWidth, root.clientHeight - parseFloat(getComputedStyle(root).paddingTop)];
     const scale = Math.min(root.clientWidth / data.least, 1);
-    const [width, height] = [root.clientWidth, root.clientHeight].map((side) => Math.round(side / scale));
+    const [width, height] = room.map((side) => Math.round(side / scale));
     const template = pageTemplate(root);
     const wanted = [data.stamp, scale, width, height, template.layout.font.color].join();
     if (wanted === drawn) return;
@@ -49,10 +74,10 @@ function mount(root, Plotly) {
     const picking = data.picking && { clickmode: "event+select", hovermode: "closest", dragmode: "pan" };
     const layout = { ...picking, ...figure.layout, width, height, template };
     if (drawn && plot._transitionData._frameQueue?.length) {
-      Plotly.animate(plot, [null], { mode: "immediate" }).catch(() => {}); // stops what is playing
+      Plotly.animate(plot, [null], { mode: "immediate" }).catch(() => {}); // This stops what is playing.
     }
     config ??= { ...data.config, modeBarButtons: [[...data.config.modeBarButtons, fullScreen]] };
-    Plotly.react(plot, { ...figure, layout, config });
+    Plotly.react(plot, { ...figure, layout, config }).then(() => allowKeys(plot, Plotly));
     if (!drawn && data.picking) {
       const pick = (event) => {
         const point = event?.points?.at(-1);
@@ -67,7 +92,7 @@ function mount(root, Plotly) {
 
   const sizes = new ResizeObserver(draw);
   sizes.observe(root);
-  root.addEventListener("transitionend", (event) => event.target === root && draw()); // the theme has changed
+  root.addEventListener("transitionend", (event) => event.target === root && draw()); // The theme has changed.
   return {
     show(component) {
       given = component;
@@ -75,6 +100,7 @@ function mount(root, Plotly) {
     },
     remove() {
       sizes.disconnect();
+      if (column && given?.data.narrowest) column.style.minWidth = "";
       Plotly.purge(plot);
       delete root.chart;
     },

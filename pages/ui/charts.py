@@ -20,13 +20,13 @@ from .controls import presenting
 
 ZOOMING = ("toImage", "zoom2d", "pan2d", "resetScale2d")
 STILL = ("toImage",)
-_PROJECTED = 1.4  # the weight of a picture's lines, and the room for text, in the presenter view
+_PROJECTED = 1.4  # The presenter view scales a picture's lines, and the room for its text, by this.
 _JS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 _HTML = '<div style="container-type: inline-size"><div class="chart" aria-busy="true"><div></div></div></div>'
 
 
 class Point(NamedTuple):
-    number: int  # its custom data
+    number: int  # The point's custom data.
     x: Any
     y: Any
 
@@ -43,7 +43,7 @@ def show(
 ) -> Point | None:
     """Draw the figure, with `buttons` of Plotly's; the first downloads it as SVG. `height` is CSS, for a picture.
 
-    In less than `least` pixels of width its labels would collide, so it is shrunk as a whole instead.
+    In less than `least` pixels of width its labels would collide, so its column wraps or else it is shrunk as a whole.
     With `picking`, gives the point that was clicked, until the figure changes.
     """
     spec = figure.to_dict()
@@ -58,7 +58,7 @@ def show(
     data = {
         "figure": text, "stamp": digest(text.encode()), "config": config, "picking": picking or bool(on_pick),
         "height": height or f"{figure.layout.height}px", "least": least * (_PROJECTED if presenting() else 1),
-        "library": _library(),
+        "narrowest": least, "library": _library(),
     }  # fmt: skip
 
     def picked() -> None:

@@ -11,6 +11,13 @@ _ALWAYS = """
 [data-testid="stLogoSpacer"], [data-testid="stHeaderActionElements"] a { display: none; }
 [data-testid="stSelectbox"] input { text-overflow: ellipsis; }
 .chart { color: var(--st-text-color); overflow: hidden; transition: color 1ms; }
+.chart :is(.updatemenu-button, .slider-group):focus { outline: none; }
+.chart :is(.updatemenu-button, .slider-group):focus-visible { outline: 2px solid var(--st-primary-color); }
+@media (hover: none), (max-width: 640px) {
+  /* Without a mouse the toolbar always shows, so it gets a strip of its own above the legend. */
+  .chart.tools { box-sizing: content-box; padding-top: 26px; }
+  .chart.tools .modebar-container { top: -28px !important; }
+}
 .chart:fullscreen { background: var(--st-background-color); }
 .st-key-lead { margin-top: -1rem; }
 .st-key-lead p { font-size: 1.12rem; opacity: 0.85; }

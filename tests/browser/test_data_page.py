@@ -107,7 +107,12 @@ def test_labels_follow_a_folder_of_photos_and_it_is_split(visit, app, tmp_path):
     expect(tab.get_by_role("button", name="Save as a new data set")).to_be_visible()
     assert [photo.labelled for photo in stored(tab, app).photos if photo.split == "test"] == [True]
     tab.press("Undo the new split").press("Undo adding 2")
-    assert [(len(photo.objects), photo.split) for photo in stored(tab, app).photos] == [(0, ""), (1, ""), (0, ""), (0, "")]
+    assert [(len(photo.objects), photo.split) for photo in stored(tab, app).photos] == [
+        (0, ""),
+        (1, ""),
+        (0, ""),
+        (0, ""),
+    ]
 
 
 def test_boxes_are_drawn_mended_undone_and_shared(visit, app, tmp_path):

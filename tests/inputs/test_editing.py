@@ -8,8 +8,8 @@ from core.data.dataset import Annotation, Dataset
 from core.data.detections import Detections
 from core.data.edits import Edit, apply_edits, drawn_box, labelling, rename_class, revert
 from core.data.found import Found
-from core.labelling import suggestions
 from core.data.split import assign_split, split_dataset, with_training_photos
+from core.labelling import suggestions
 from core.labelling.odd_crops import odd_crops
 from tests.inputs.making import BOX, EXPORTS, PHOTO, boxes
 
@@ -122,6 +122,7 @@ def test_a_seeded_split_is_by_photo_and_class_and_ignores_order(sample):
 
 def test_copies_of_a_photo_stay_on_one_side(load):
     dataset = load({f"{n}-{copy}.jpg": PHOTO + bytes(n) for n in range(6) for copy in "ab"}, None)
+    dataset = Dataset(tuple(replace(photo, labelled=True) for photo in dataset.photos))
     splits = [photo.split for photo in assign_split(dataset, 0.5).photos]
     assert splits[::2] == splits[1::2]
     assert splits.count("test") == 6

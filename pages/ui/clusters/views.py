@@ -8,7 +8,8 @@ from core.classification.study import THUMBNAIL_SIDE, Study
 from core.data.counts import counted
 from core.figures import clusters as figures
 from core.figures.drawing import jpeg_uri
-from core.grouping.groups import Groups, GroupSettings
+from core.grouping.advice import bucket_advice, group_advice
+from core.grouping.groups import GroupSettings
 from core.grouping.neighbours import search_quality
 
 from .. import charts, controls, gallery, page
@@ -17,7 +18,7 @@ from ..kernels import source
 
 def groups(study: Study, settings: GroupSettings) -> None:
     found, placed = study.groups(settings), study.placed()
-    _advise(found, settings)
+    _advise(group_advice(found, study.index(settings), settings))
     left, right = st.columns([3, 2], gap="medium")
     newcomers = None
     with st.container(), page.advice():
@@ -51,7 +52,7 @@ def groups(study: Study, settings: GroupSettings) -> None:
 
 def hashes(study: Study, settings: GroupSettings) -> None:
     found, index = study.groups(settings), study.index(settings)
-    _advise(found, settings)
+    _advise(bucket_advice(index))
     quality, tables = search_quality(index), found.buckets.family.tables
     left, right = st.columns(2, gap="medium")
     with left:
@@ -97,16 +98,6 @@ def _neighbours(study: Study, settings: GroupSettings, row: int) -> None:
     source.gallery(study, [row, *near[:11]])
 
 
-def _advise(found: Groups, settings: GroupSettings) -> None:
-    tables, count = found.buckets.family.tables, len(found.labels)
-    if found.count > 1 or settings.max_groups == 1:
-        if len(found.buckets) < 0.9 * tables * count or count < 10:
-            return
-        advice = "Nearly every photo has a bucket to itself. Widen w, or use fewer hashes a key."
-    elif count < 2 * settings.min_size:
-        advice = "There are too few photos for two groups. Add photos, or lower the smallest group."
-    elif len(found.buckets) > 0.5 * tables * count:
-        advice = "The buckets are too small to link the photos. Widen w, or use fewer hashes a key."
-    else:
-        advice = "Nearly all photos share one bucket. Narrow w, or use more hashes or tables."
-    st.info(advice, icon=":material/lightbulb:")
+def _advise(advice: str) -> None:
+    if advice:
+        st.info(advice, icon=":material/lightbulb:")

@@ -11,7 +11,7 @@ from core.base.digest import digest
 from core.base.parallel import thread_map
 from core.data.colours import class_colours
 from core.data.counts import counted
-from core.data.dataset import Dataset
+from core.data.dataset import ANY_CLASS, Dataset
 from core.data.edits import Edit, rename_class
 from core.data.images import BadPhoto, load_crop
 from core.figures.drawing import jpeg_uri
@@ -44,7 +44,8 @@ def draw(dataset: Dataset) -> None:
         OddCrop(photo, item, reasons.get((photo.file_name, item.label, item.box), ""))
         for photo in dataset.photos
         for item in photo.objects
-        if everything or kind == f"Class {item.label}" or (kind == "Left out" and item.ignore)
+        if item.label != ANY_CLASS
+        and (everything or kind == f"Class {item.label}" or (kind == "Left out" and item.ignore))
     ]
     if kind == "Odd crops" and odd:
         crops, kept = odd, [crop for crop in odd if not crop.item.ignore]

@@ -112,7 +112,7 @@ class Editor extends Display {
 
   get classes() {
     const colours = new Map(this.data.colours);
-    for (const name of [...this.objects.map((item) => item.label), this.label]) {
+    for (const name of [...this.objects.filter((item) => !item.ignore).map((item) => item.label), this.label]) {
       if (!colours.has(name)) colours.set(name, this.data.palette[colours.size % this.data.palette.length]);
     }
     return colours;
@@ -164,9 +164,14 @@ class Editor extends Display {
   unlabelled() { this.go(this.data.unlabelled ?? -1); }
   deselect() { this.selected = this.drag = undefined; }
   remove() { if (this.current) this.change([[this.current, undefined]]); }
-  ignore() { this.alter({ ignore: !this.current?.ignore }); }
   undo() { this.reveal(this.ledger.reverse(this.ledger.done, this.ledger.undone)); }
   redo() { this.reveal(this.ledger.reverse(this.ledger.undone, this.ledger.done)); }
+
+  // A region that is ignored for every class has none of its own, so it takes the current one when it is put back.
+  ignore() {
+    const { label, ignore } = this.current ?? {};
+    this.alter({ ignore: !ignore, label: this.classes.has(label) ? label : this.label });
+  }
 
   reveal(edit) {
     [this.selected, this.picked] = [edit?.after, false];

@@ -58,18 +58,23 @@ def race(place: DeltaGenerator) -> None:
 
 
 def figure_4(place: DeltaGenerator) -> None:
+    bench = current_class()
+    study = learnt_study(bench)
+    # The slider starts at the model's own width, among the others, so that left is narrower and right is wider.
+    start = float(f"{study.modes.kpca.relative_sigma or 1:.2g}")
     with place:
         sigma = controls.stops(
-            "Kernel width σ", "tour.learnt-sigma", (0.0, *_WIDTHS), format=lambda at: f"{at:g}" if at else "Auto",
-            help="In multiples of the median distance between shapes. Auto chooses it by cross-validation.",
+            "Kernel width σ", "tour.learnt-sigma", sorted({*_WIDTHS, start}), default=start, format="{:g}".format,
+            help="In multiples of the median distance between shapes. It starts at the width that the model uses.",
         )  # fmt: skip
         controls.reset_button("tour.learnt-sigma")
-    study = learnt_study(changed(current_class(), "modes.sigma", sigma))
+    if sigma != start:
+        study = learnt_study(changed(bench, "modes.sigma", sigma))
     for name in ("KPCA", "PCA"):
         gallery.fitted(strips_figure(study.modes, study.pen, name, 1, 5), f"figure-4-{name}", tallest=26, least=460)
     st.caption(f"{study.modes.kpca.summary}. PCA's first mode is below, to compare.")
 
 
 def figure_5(place: DeltaGenerator) -> None:
-    study = learnt_study(from_fewer(place))
+    study = learnt_study(from_fewer(place, "tour.final-boxes"))
     gallery.fitted(mean_figure(study.modes, study.pen), "figure-5")

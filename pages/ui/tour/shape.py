@@ -38,9 +38,9 @@ def trying(place: DeltaGenerator, key: str) -> Bench:
     return changed(current_class(), key, value)
 
 
-def from_fewer(place: DeltaGenerator) -> Bench:
+def from_fewer(place: DeltaGenerator, key: str) -> Bench:
     bench = current_class()
-    count = 1 + choose_number("Boxes", "tour.boxes", bench.count, "How many to learn from.", bench.count, place)
+    count = 1 + choose_number("Boxes", key, bench.count, "How many to learn from.", bench.count, place)
     return bench if count == bench.count else changed(bench, "windows.count", count)
 
 
@@ -75,7 +75,7 @@ def matching(place: DeltaGenerator) -> None:
 
 
 def figure_2(place: DeltaGenerator) -> None:
-    bench = from_fewer(place)
+    bench = from_fewer(place, "tour.boxes")
     pictures = bench.cached(
         "refinement", "figure 2", lambda: {key: svg_uri(s, 1.5) for key, s in stage_sketches(bench.evidence).items()}
     )
