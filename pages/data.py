@@ -45,11 +45,9 @@ def overview(dataset: Dataset) -> None:
 def export(dataset: Dataset) -> None:
     left, right = st.columns(2, gap="medium", border=True)
     with left:
-        kind = downloads.label_downloads(dataset.photos, "labels")
+        kind = downloads.label_downloads(dataset, "labels")
     with right:
-        downloads.preview(dataset.photos, kind)
-    if unlabelled := sum(not photo.labelled for photo in dataset.photos):
-        left.caption(f"The labels leave out {counted(unlabelled, 'unlabelled photo')}, which would read as background.")
+        downloads.preview(dataset, kind)
     page.link("Detect", "Detections are exported from the Detect page")
 
 

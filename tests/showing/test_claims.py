@@ -24,7 +24,9 @@ def test_a_gain_with_one_mode_alone_is_not_called_no_difference():
     board = compare(shapes)[1]
     errors = board.pca.heldout_error * np.r_[0.67, 1.2, 1.2, np.ones(len(board.pca.heldout_error) - 3)]
     structure = claims.shape_findings(shapes, replace(board, kpca=replace(board.kpca, heldout_error=errors)))[0]
-    assert structure.verdict == claims.PARTLY and "33% below" in structure.measured and "20% above" in structure.measured
+    assert (
+        structure.verdict == claims.PARTLY and "33% below" in structure.measured and "20% above" in structure.measured
+    )
 
 
 def test_on_finds_that_need_three_kernels_one_is_not_enough():

@@ -16,7 +16,12 @@ from ..kernels import source
 from ..stages.bench import Bench
 from .bending import learnt_study, sample_study
 
-_MARKS = {claims.HOLDS: ("✓", "0, 179, 134"), claims.PARTLY: ("◐", "230, 159, 0"), claims.TIE: ("≈", "138, 143, 152"), claims.FAILS: ("✗", "213, 94, 0")}
+_MARKS = {
+    claims.HOLDS: ("✓", "0, 179, 134"),
+    claims.PARTLY: ("◐", "230, 159, 0"),
+    claims.TIE: ("≈", "138, 143, 152"),
+    claims.FAILS: ("✗", "213, 94, 0"),
+}
 _STYLE = """<style>
 .claims > div {
   display: grid; grid-template-columns: 5fr 11rem 6fr; gap: 0.2rem 1rem; align-items: center; padding: 0.45rem 0;
