@@ -18,6 +18,7 @@ from ..formats.samples import SAMPLE_DATA
 from ..grouping.comparison import GroupingScore, compare_groupings
 from ..grouping.groups import Groups, GroupSettings, fit_groups
 from ..grouping.neighbours import SEARCH_TABLES, NeighbourIndex, search_hashes, search_width
+from ..grouping.space import Projection
 from ..mkl.classifier import Features, check_features, fit_classifier, number_classes
 from ..mkl.comparison import Trial, try_method
 from ..mkl.gaussians import fit_gaussian, training_kernels
@@ -106,8 +107,18 @@ class Study:
         return self._memory.fetch(digest("placed", self.key), Placed, place)
 
     def groups(self, settings: GroupSettings) -> Groups:
-        compute = partial(fit_groups, self.placed().points, settings, rng=self._rng())
-        return self._memory.fetch(digest("groups", self.key, settings), Groups, compute)
+        """The E2LSH groups, from the classifier's own random stream, so that both find the same in the same points."""
+        if settings != GroupSettings() and settings == self.suggested(searching=False):
+            settings = GroupSettings()  # The suggestion is the default with its width rounded for a slider.
+
+        def fit() -> Groups:
+            # The points' coordinates are principal components already, so the leading ones need no projection.
+            points = self.placed().points
+            axes = np.eye(points.shape[1], dtype=np.float32)[:, : settings.dimensions or None]
+            groups = fit_groups(points @ axes, settings, rng=self._rng().spawn(1)[0])
+            return replace(groups, projection=Projection(axes @ groups.projection.mean, axes))
+
+        return self._memory.fetch(digest("groups", self.key, settings), Groups, fit)
 
     def suggested(self, searching: bool) -> GroupSettings:
         """The w, k and L that the data suggest for grouping, or for finding neighbours, written out."""

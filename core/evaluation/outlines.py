@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numba import njit
 
 from ..base.arrays import Array
+from ..base.compiled import compiled
 from ..data.dataset import Annotation
 from ..data.detections import Outline
 from ..geometry.polylines import arc_lengths, closed_up, points_at
@@ -29,7 +29,7 @@ def _along(curves: Iterable[Array], step: float) -> Array:
     return np.concatenate([np.empty((0, 2)), *points])
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _share_near(points: Array, others: Array, reach: float) -> float:
     """The share of the points within `reach` of any of the others. Both run along curves."""
     near = last = 0

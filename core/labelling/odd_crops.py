@@ -11,7 +11,7 @@ from ..base.digest import digest
 from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet
 from ..contours.gradients import HALF, gradient_cells, mirrored
-from ..data.crops import Octaves
+from ..data.crops import ImagePyramid
 from ..data.dataset import Annotation, Dataset, Photo
 from ..data.images import BadPhoto, load_photo
 from ..geometry.boxes import iou, sizes
@@ -63,21 +63,21 @@ def _views(photo: Photo) -> list[Array | str]:
     boxes, labels = np.array([item.box for item in photo.objects]), np.array([item.label for item in photo.objects])
     shrinkage = max(sizes(boxes).max(axis=1).min() / (2 * _SIDE), 1)
     try:
-        octaves = Octaves(load_photo(photo, max(int(max(photo.width, photo.height) / shrinkage), _SIDE)))
+        pyramid = ImagePyramid(load_photo(photo, max(int(max(photo.width, photo.height) / shrinkage), _SIDE)))
     except BadPhoto:
         return ["The photo is damaged"] * len(boxes)
     views: list[Array | str] = []
-    scale = octaves.width / photo.width
+    scale = pyramid.width / photo.width
     for index, box in enumerate(boxes):
         wider = box + _MARGIN * np.concatenate([-sizes(box), sizes(box)])
         if ((iou(box[None], boxes[:index])[0] > _REPEAT) & (labels[:index] == labels[index])).any():
             views.append("Boxed twice")
         elif sizes(box).max() < MIN_SIDE:
             views.append("Too small to show a shape")
-        elif octaves.cut(box * scale, (_SIDE, _SIDE)).std(axis=(0, 1)).max() < _FLAT:
+        elif pyramid.cut(box * scale, (_SIDE, _SIDE)).std(axis=(0, 1)).max() < _FLAT:
             views.append("Blank")
         else:
-            views.append(gradient_cells(octaves.cut(wider * scale, (_SIDE, _SIDE)), _CELL).astype(np.float16))
+            views.append(gradient_cells(pyramid.cut(wider * scale, (_SIDE, _SIDE)), _CELL).astype(np.float16))
     return views
 
 

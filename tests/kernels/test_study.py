@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from core.classification.numbering import numbered_like
@@ -25,7 +24,7 @@ def study(examples):
 def test_a_group_has_one_number_on_the_map_and_in_the_classifier(examples, seed):
     study = Study(examples, QUICK, seed=seed)
     mapped = study.groups(study.suggested(searching=False)).labels[study.training]
-    assert np.mean(study.model(SETTINGS).classifier.groups == mapped) > 0.8
+    assert study.model(SETTINGS).classifier.groups.tolist() == mapped.tolist()
 
 
 def test_renumbering_changes_no_prediction(study):

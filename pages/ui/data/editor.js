@@ -45,6 +45,7 @@ class Editor extends Display {
     this.canvas.onpointercancel = () => this.act(() => this.deselect());
     this.canvas.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     addEventListener("beforeunload", (event) => root.isConnected && this.ledger.saving && event.preventDefault());
+    const retrying = setInterval(() => (root.isConnected ? this.ledger.retry() : clearInterval(retrying)), 1500);
     new ResizeObserver(() => this.data && this.draw()).observe(this.canvas);
     root.focus({ preventScroll: true });
   }

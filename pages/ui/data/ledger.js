@@ -13,7 +13,7 @@ class Ledger {
 
   send(...steps) {
     this.pending = [...this.pending, ...steps.map((step) => ({ ...step, number: ++this.count }))];
-    this.post("log", { editor: this.id, token: this.token, steps: this.pending });
+    this.post("log", { editor: this.id, token: this.token, steps: this.pending, posted: Date.now() });
   }
 
   // A new token means that the server has restarted, and has not seen the steps that are waiting.
@@ -22,6 +22,13 @@ class Ledger {
     const restarted = token !== this.token;
     this.token = token;
     if (restarted && this.pending.length) this.send();
+  }
+
+  // What is posted while the server is away is dropped, and a restarted server waits to be spoken to.
+  retry() {
+    const busy = document.querySelector('[data-test-script-state="running"][data-test-connection-state="CONNECTED"]');
+    if (!busy && this.pending.length && this.pending === this.waited) this.send();
+    this.waited = this.pending;
   }
 
   get saving() {

@@ -11,7 +11,7 @@ from core.pipeline.learnt_shapes import learnt_sample
 from .. import controls, gallery
 from ..modes import source
 from ..modes.study import Study
-from ..stages.bench import Bench, choose_number
+from ..stages.view import StageView, choose_number
 from .shape import changed, current_class, from_fewer
 
 KOI = "koi.tps"
@@ -22,8 +22,8 @@ def sample_study(name: str) -> Study:
     return Study.of(source.bundled(name), ModeSettings())
 
 
-def learnt_study(bench: Bench) -> Study:
-    return Study.of(learnt_sample(bench.stages), bench.stages.settings.modes)
+def learnt_study(view: StageView) -> Study:
+    return Study.of(learnt_sample(view.stages), view.stages.settings.modes)
 
 
 def points(place: DeltaGenerator) -> None:
@@ -58,8 +58,8 @@ def race(place: DeltaGenerator) -> None:
 
 
 def figure_4(place: DeltaGenerator) -> None:
-    bench = current_class()
-    study = learnt_study(bench)
+    view = current_class()
+    study = learnt_study(view)
     # The slider starts at the model's own width, among the others, so that left is narrower and right is wider.
     start = float(f"{study.modes.kpca.relative_sigma or 1:.2g}")
     with place:
@@ -69,7 +69,7 @@ def figure_4(place: DeltaGenerator) -> None:
         )  # fmt: skip
         controls.reset_button("tour.learnt-sigma")
     if sigma != start:
-        study = learnt_study(changed(bench, "modes.sigma", sigma))
+        study = learnt_study(changed(view, "modes.sigma", sigma))
     for name in ("KPCA", "PCA"):
         gallery.fitted(strips_figure(study.modes, study.pen, name, 1, 5), f"figure-4-{name}", tallest=26, least=460)
     st.caption(f"{study.modes.kpca.summary}. PCA's first mode is below, to compare.")

@@ -13,7 +13,7 @@ from core.teaching.claims import Finding
 
 from .. import controls, page, state
 from ..kernels import source
-from ..stages.bench import Bench
+from ..stages.view import StageView
 from .bending import learnt_study, sample_study
 
 _MARKS = {
@@ -44,7 +44,7 @@ def first(place: DeltaGenerator) -> None:
     if key in SHAPE_SAMPLES:
         study = sample_study(key)
     else:
-        study = learnt_study(Bench.of(key.partition(":")[2], state.settings()))
+        study = learnt_study(StageView.of(key.partition(":")[2], state.settings()))
     board = study.scoreboard()
     _table(study.cached("claims", list, lambda: claims.shape_findings(study.sample.points, board, state.seed())))
     st.caption(f"{study.sample.summary}; errors from {board.method}.")

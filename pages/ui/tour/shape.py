@@ -10,7 +10,7 @@ from core.figures.storyboard import stage_sketches, story_photos
 
 from .. import controls, gallery, state
 from ..detect.search import Search, backdrop, passing
-from ..stages.bench import Bench, choose_class, choose_number
+from ..stages.view import StageView, choose_class, choose_number
 
 _FIGURE_2 = {
     "boxes": "a. Boxed photo", "edges": "b. Edges", "pas": "c. Pairs of segments", "parts": "d. Model parts",
@@ -19,41 +19,41 @@ _FIGURE_2 = {
 _BOXES_SHOWN = 6
 
 
-def current_class() -> Bench:
+def current_class() -> StageView:
     with st.sidebar:
-        bench = Bench.of(choose_class(), state.settings())
+        view = StageView.of(choose_class(), state.settings())
     with st.spinner("Learning from the boxes"):
-        bench.stages.examples()
-    return bench
+        view.stages.examples()
+    return view
 
 
-def changed(bench: Bench, key: str, value: object) -> Bench:
+def changed(view: StageView, key: str, value: object) -> StageView:
     """With one setting on trial. It is the tour's own, so other pages do not retrain."""
-    return Bench.of(bench.stages.label, bench.stages.settings.updated({key: value}))
+    return StageView.of(view.stages.label, view.stages.settings.updated({key: value}))
 
 
-def trying(place: DeltaGenerator, key: str) -> Bench:
+def trying(place: DeltaGenerator, key: str) -> StageView:
     with place:
         value = controls.settings_panel(state.settings(), "tour", only=[key]).values()[key]
     return changed(current_class(), key, value)
 
 
-def from_fewer(place: DeltaGenerator, key: str) -> Bench:
-    bench = current_class()
-    count = 1 + choose_number("Boxes", key, bench.count, "How many to learn from.", bench.count, place)
-    return bench if count == bench.count else changed(bench, "windows.count", count)
+def from_fewer(place: DeltaGenerator, key: str) -> StageView:
+    view = current_class()
+    count = 1 + choose_number("Boxes", key, view.count, "How many to learn from.", view.count, place)
+    return view if count == view.count else changed(view, "windows.count", count)
 
 
 def boxes(place: DeltaGenerator) -> None:
-    bench = trying(place, "examples.mirror")
+    view = trying(place, "examples.mirror")
     left, right = st.columns([2, 3], vertical_alignment="center")
     with left:
-        shown = range(min(bench.count, _BOXES_SHOWN))
-        tiles = [gallery.Tile(bench.small("windows", contours.window_sketch, window)) for window in shown]
-        gallery.tiles(tiles, "boxes", width=3, columns=2, aspect=bench.evidence.frame.aspect)
+        shown = range(min(view.count, _BOXES_SHOWN))
+        tiles = [gallery.Tile(view.small("windows", contours.window_sketch, window)) for window in shown]
+        gallery.tiles(tiles, "boxes", width=3, columns=2, aspect=view.evidence.frame.aspect)
     with right:
-        gallery.picture(bench.sketch("windows", contours.mean_window_sketch), "average")
-    st.caption(f"Some of the {bench.count} windows, and the average of them all.")
+        gallery.picture(view.sketch("windows", contours.mean_window_sketch), "average")
+    st.caption(f"Some of the {view.count} windows, and the average of them all.")
 
 
 def edges(place: DeltaGenerator) -> None:
@@ -69,15 +69,15 @@ def assembly(place: DeltaGenerator) -> None:
 
 
 def matching(place: DeltaGenerator) -> None:
-    bench = current_class()
-    window = choose_number("Box", "tour.window", bench.count, "Which training box to fit.", place=place)
-    gallery.fitted(learning.annealing_figure(bench.evidence, window), "annealing", tallest=50)
+    view = current_class()
+    window = choose_number("Box", "tour.window", view.count, "Which training box to fit.", place=place)
+    gallery.fitted(learning.annealing_figure(view.evidence, window), "annealing", tallest=50)
 
 
 def figure_2(place: DeltaGenerator) -> None:
-    bench = from_fewer(place, "tour.boxes")
-    pictures = bench.cached(
-        "refinement", "figure 2", lambda: {key: svg_uri(s, 1.5) for key, s in stage_sketches(bench.evidence).items()}
+    view = from_fewer(place, "tour.boxes")
+    pictures = view.cached(
+        "refinement", "figure 2", lambda: {key: svg_uri(s, 1.5) for key, s in stage_sketches(view.evidence).items()}
     )
     gallery.tiles([gallery.Tile(pictures[key], name) for key, name in _FIGURE_2.items()], "figure-2", columns=3)
 

@@ -66,7 +66,8 @@ STEPS = {
         "Raise the price of a photo, and see the colours thin out.", shape.assembly,
         r"\begin{aligned} &\textstyle\sum_M \text{conf}(M) - \beta k \\ &+ \alpha \textstyle\sum_{M,N} "
         r"\text{conn}(M,N)\, l(M,N) \end{aligned}",
-        "Equations 1 and 2: *l* is 1 for parts taken from one photo, and *k* counts the photos used.", _stage("assembly"),
+        "Equations 1 and 2: *l* is 1 for parts taken from one photo, and *k* counts the photos used.",
+        _stage("assembly"),
     ),
     "matching": Step(
         "The outline is bent to fit",
@@ -82,7 +83,8 @@ STEPS = {
         "That is the whole of learning a shape: the paper's figure 2, rebuilt from the photos chosen here.",
         "Choose another class, or learn from fewer boxes.", shape.figure_2,
         r"S \leftarrow \frac{1}{n} \sum_{i=1}^{n} \text{align}\big(\text{match}(S, w_i)\big)",
-        "Each round matches the shape *S* to every window, aligns the matches and averages them.", _stage("refinement"),
+        "Each round matches the shape *S* to every window, aligns the matches and averages them.",
+        _stage("refinement"),
     ),
     "points": Step(
         "A shape is a point",
@@ -119,7 +121,8 @@ STEPS = {
     "figure-4": Step(
         "One kernel mode",
         "The same for the learnt shape, with kernel PCA's first mode alone: the paper's figure 4.",
-        "Slide right to widen the kernel: a wide one, like the paper's, scores shapes as PCA does. Then narrow it.", bending.figure_4,
+        "Slide right to widen the kernel: a wide one, like the paper's, scores shapes as PCA does. Then narrow it.",
+        bending.figure_4,
         r"k(x, y) \approx 1 - \frac{\lVert x - y \rVert^2}{2\sigma^2}",
         "When σ dwarfs every distance, the centred kernel is a multiple of the plain dot product.", _modes("strips"),
     ),
