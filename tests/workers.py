@@ -7,18 +7,15 @@ use the compiled loops in the checkout's `__pycache__` folders.
 import pytest
 
 
-@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """A file goes with its folder if it uses a fixture that the folder shares, and otherwise by itself."""
+    sharing = {item.path for item in items if _uses_folder_fixture(item)}
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(_group(item)))
+        place = (item.path.parent if item.path in sharing else item.path).relative_to(item.config.rootpath)
+        item.add_marker(pytest.mark.xdist_group("installed" if "installed" in item.fixturenames else place.as_posix()))
 
 
-def _group(item):
-    """The test's folder if it uses a fixture that the folder shares, or else its file."""
-    if "installed" in item.fixturenames:
-        return "installed"
-    file = item.nodeid.partition("::")[0]
-    folder = file.rpartition("/")[0]
+def _uses_folder_fixture(item):
     fixtures = (found[-1] for found in item._fixtureinfo.name2fixturedefs.values())
-    shared = any(fixture.scope in ("package", "session") and fixture.baseid == folder for fixture in fixtures)
-    return folder if shared and folder != "tests" else file
+    folder = item.nodeid.partition("::")[0].rpartition("/")[0]
+    return any(fixture.scope in ("package", "session") and fixture.baseid == folder != "tests" for fixture in fixtures)
