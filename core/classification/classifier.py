@@ -24,8 +24,10 @@ FILE_KIND, FILE_VERSION = "classifier", 2
 _BATCH = 1024  # photos described at once in prediction, which bounds its memory
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ClassifySettings(SettingsBase):
+    """Every setting of classifying photos. Change some by `ClassifySettings().updated({"mkl.tune": False})`."""
+
     descriptors: DescriptorSettings = field(default_factory=DescriptorSettings)
     mkl: MklSettings = field(default_factory=MklSettings)
 
@@ -49,13 +51,16 @@ class Standardiser:
         return ((values - self.means) / self.deviations).clip(-1e6, 1e6).astype(np.float32)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PhotoClassifier:
     settings: ClassifySettings
     seed: int
     describer: Describer
     own: dict[str, Standardiser]
     classifier: Classifier
+
+    def __repr__(self) -> str:
+        return f"PhotoClassifier(labels={self.labels}, settings={self.settings!r}, seed={self.seed})"
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -127,7 +132,15 @@ def train_classifier(
     seed: int = 0,
     progress: Progress = quiet,
 ) -> tuple[PhotoClassifier, Examples]:
-    """The model, and the examples that it learnt from: those that are readable and not in a test folder."""
+    """The model, and the examples that it learnt from: those that are readable and not in a test folder.
+
+    Args:
+        examples: From `load_class_folders`.
+        settings: The features and the multiple-kernel method.
+        features: Files of your own features, by name.
+        seed: Of every random choice.
+        progress: Called with the step's name and the share done.
+    """
     rows = np.flatnonzero(~examples.held_out)
     own = {name: OwnFeatures(f.values[rows], f.headings) for name, f in read_own(features, examples).items()}
     examples = examples.take(rows)
@@ -146,6 +159,14 @@ def train_classifier(
 def classify(
     model: PhotoClassifier, examples: Examples, *, features: Mapping[str, Path] = {}, progress: Progress = quiet
 ) -> Predictions:
+    """Each example's probability of each class.
+
+    Args:
+        model: From `train_classifier` or `load_classifier`.
+        examples: From `load_to_classify`.
+        features: Files of your own features, if the model was trained with any.
+        progress: Called with the step's name and the share done.
+    """
     if len(features) == len(model.own) == 1:
         features = dict(zip(model.own, features.values(), strict=True))
     if features.keys() != model.own.keys():
@@ -167,10 +188,12 @@ def classify(
 
 
 def save_classifier(model: PhotoClassifier, path: str | Path) -> None:
+    """Write `model` to `path`, as the file that the `classify` command uses."""
     storage.save(model, Path(path), kind=FILE_KIND, version=FILE_VERSION)
 
 
 def load_classifier(source: str | Path | BinaryIO) -> PhotoClassifier:
+    """Read a classifier of any released format from `source`, a path or an open binary file."""
     return storage.load(PhotoClassifier, source, kind=FILE_KIND, version=FILE_VERSION, migrations={1: _from_format_1})
 
 

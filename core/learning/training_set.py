@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array, spread
 from ..base.errors import ShapewrightError
+from ..data.counts import counted
 from ..data.dataset import Dataset, Photo
 from ..geometry.boxes import areas, sizes
 
@@ -20,6 +21,7 @@ class TrainingSet:
     photos: tuple[Photo, ...]  # those that show the class, then those known not to
     sources: Array  # the photo of each box
     boxes: Array
+    notes: tuple[str, ...]  # what was left out, and why
 
     @property
     def smallest(self) -> float:
@@ -39,13 +41,22 @@ def gather(dataset: Dataset, label: str) -> TrainingSet:
             if label not in dataset.labels
             else f"Every box of {label!r} is under {_SMALLEST_SIDE} pixels wide or tall. Draw larger boxes."
         )
+    enough = sum(len(boxes) for _, boxes in showing)
     showing = [showing[i] for i in spread(len(showing), MOST_BOXES)]
     sources = np.repeat(np.arange(len(showing)), [len(boxes) for _, boxes in showing])
     kept = spread(len(sources), MOST_BOXES)
     # An unlabelled photo may show the class, so it is no safe background.
     without = [photo for photo in dataset.photos if photo.labelled and not len(photo.boxes(label))]
     photos = [photo for photo, _ in showing] + [without[i] for i in spread(len(without), MOST_BACKGROUNDS)]
-    return TrainingSet(label, tuple(photos), sources[kept], np.concatenate([boxes for _, boxes in showing])[kept])
+    thin = sum(len(photo.boxes(label)) for photo in dataset.photos) - enough
+    notes = [
+        f"Left out {counted(thin, 'box')} of {label!r} under {_SMALLEST_SIDE} pixels wide or tall." * bool(thin),
+        f"Learnt {label!r} from an even sample of {len(kept):,} of its {enough:,} boxes." * (len(kept) < enough),
+        f"Learnt {label!r} against an even sample of {MOST_BACKGROUNDS} of the {len(without):,} photos without it."
+        * (len(without) > MOST_BACKGROUNDS),
+    ]
+    boxes = np.concatenate([boxes for _, boxes in showing])[kept]
+    return TrainingSet(label, tuple(photos), sources[kept], boxes, tuple(filter(None, notes)))
 
 
 def _usable(boxes: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import ShapewrightError
+from ..base.parallel import one_blas_thread
 from ..base.progress import Progress, quiet, within
 from .gaussians import Gaussian, fit_gaussian, training_kernels
 from .settings import MklSettings
@@ -63,6 +64,7 @@ class Classifier:
         return self.classes[self.probabilities(features).argmax(1)]
 
 
+@one_blas_thread()
 def fit_classifier(
     features: Features,
     labels: Sequence[object] | Array,

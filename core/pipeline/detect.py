@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..base.errors import ShapewrightError
 from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet
 from ..data.dataset import Photo
@@ -23,6 +24,8 @@ def detect(model: Model, pixels: ImageLike, *, keep_weak: bool = False, outlines
         keep_weak: Also give the detections scored under 0.5.
         outlines: False gives boxes alone, which is faster.
     """
+    if isinstance(pixels, list | tuple):
+        raise ShapewrightError("Give one image at a time, or pass the list to detect_photos.")
     return search(model, _opened(pixels, model.side), keep_weak=keep_weak, outlines=outlines)
 
 

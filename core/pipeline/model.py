@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from ..base import storage
 from ..base.display import Drawn
+from ..contours.gradients import CHANNELS, HALF
 from ..detection.detector import Detector
 from .migrations import from_format_1
 from .settings import Settings
@@ -21,10 +24,11 @@ class Model(Drawn):
     classes: tuple[Detector, ...]
     settings: Settings
     seed: int
+    notes: tuple[str, ...] = ()  # what training left out, and why
 
     def __post_init__(self) -> None:
-        if not self.classes:
-            raise ValueError("A model needs at least one class.")
+        if not self.classes or not all(map(_fits_together, self.classes)):
+            raise ValueError("A model needs at least one class, and arrays that fit together.")
 
     def __repr__(self) -> str:
         return f"Model(labels={self.labels}, settings={self.settings!r}, seed={self.seed})"
@@ -47,3 +51,31 @@ def save_model(model: Model, path: str | Path) -> None:
 def load_model(source: str | Path | BinaryIO) -> Model:
     """Read a model of any released format from `source`, a path or an open binary file."""
     return storage.load(Model, source, kind=KIND, version=VERSION, migrations={1: from_format_1})
+
+
+def _fits_together(detector: Detector) -> bool:
+    """Whether the main arrays have the shapes that detection assumes. A file may have been edited or damaged."""
+    proposer, regressor, verifier = detector.proposer, detector.box_regressor, detector.verifier
+    groups, cells = range(len(detector.outliners)), np.prod(np.array(regressor.size) // max(regressor.cell, 1))
+    checks = [
+        bool(groups and proposer.sources),
+        regressor.weights.shape == (cells * HALF, 4),
+        regressor.bias.shape == (4,),
+    ]
+    for template in proposer.templates.templates if proposer.templates else ():
+        checks += [template.weights.shape[2:] == (CHANNELS,), template.group in groups]
+    for outliner in detector.outliners:
+        shapes = (
+            outliner.shape.points[None],
+            outliner.matches,
+            outliner.modes.pca.examples,
+            outliner.modes.kpca.examples,
+        )
+        checks += [item.shape[1:] == (len(outliner.shape.points), 2) for item in shapes]
+        checks.append(outliner.segmenter.prior.shape == outliner.frame.size[::-1])
+    if verifier:
+        rows = len(verifier.classifier.kept)
+        checks += [one.vectors.shape == (rows, one.mean.size) for one in verifier.classifier.kernels.values()]
+        checks += [one.squares.shape == (rows,) for one in verifier.classifier.kernels.values()]
+        checks.append(len(verifier.features.covers) == len(groups))
+    return all(checks)

@@ -40,9 +40,9 @@ def train(
     waiting = [
         Stages(dataset, label, settings, seed, cache, images) for label in dict.fromkeys(labels or dataset.labels)
     ]
-    count = len(waiting)
+    count, notes = len(waiting), tuple(note for stages in waiting for note in stages.training.notes)
     detectors = [
         waiting.pop(0).detector(progress=within(progress, done / count, (done + 1) / count)) for done in range(count)
     ]
     progress("Done", 1)
-    return Model(tuple(detectors), settings, seed)
+    return Model(tuple(detectors), settings, seed, notes)

@@ -27,3 +27,9 @@ def test_a_bad_setting_is_named_with_what_is_allowed(key, value, message):
 
 def test_every_value_survives_as_text():
     assert Settings().updated({key: str(value) for key, value in Settings().values().items()}) == Settings()
+
+
+def test_a_removed_switch_is_accepted_from_stored_runs_only_while_off():
+    assert Settings().updated({"verifier.shape_kernel": False}) == Settings()
+    with pytest.raises(ShapewrightError, match="was removed"):
+        Settings().updated({"verifier.shape_kernel": "on"})

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
+from core.base import storage
 from core.base.errors import ShapewrightError
 from core.classification.study import kinds_sample
-from core.features.describer import DescriptorSettings, fit_describer
+from core.features.batch import Batch
+from core.features.describer import Describer, DescriptorSettings, fit_describer, learn_describer
 from core.features.dinov2 import dinov2_vector
 from core.features.fisher import Encoding, fit_vocabulary
 from core.features.patches import Patches, signed_root
+from core.features.registry import FEATURES
 from core.features.subject import find_subject
 
 HAS_EXTRA = all(map(importlib.util.find_spec, ("torch", "transformers")))
@@ -63,6 +66,24 @@ def test_every_descriptor_knows_a_photo_at_another_size(describer):
         first, second = (np.array([vectors[name] for vectors in side], float) for side in (large, small))
         nearest = np.linalg.norm(first[:, None] - second, axis=2).argmin(1)
         assert np.mean(nearest == np.arange(len(items))) > 0.7, name
+
+
+@pytest.mark.parametrize("as_crops", [False, True])
+def test_every_feature_describes_photos_and_crops_and_survives_a_file(as_crops, tmp_path):
+    images = [item.pixels(96) for item in kinds_sample().items[::25]]
+    if as_crops:
+        images = np.array([pixels[:48, :64] for pixels in images])
+    cover = np.full((len(images), 12, 16), 0.5, np.float32) if as_crops else None
+    names = [name for name in FEATURES if name != "dinov2"]
+    describer = learn_describer(names, Batch(images, 64, cover), 8, np.random.default_rng(0))
+    storage.save(describer, tmp_path / "file", kind="features", version=1)
+    loaded = storage.load(Describer, tmp_path / "file", kind="features", version=1)
+    together = describer.vectors(Batch(images, 64, cover))
+    alone = loaded.vectors(Batch(images[1:2], 64, cover[1:2] if as_crops else None))
+    for name in names:
+        assert together[name].std(axis=0).max() > 0, name
+        # A cover is dilated in one stack with the others, which reaches a row into its neighbours.
+        assert alone[name][0] == pytest.approx(together[name][1], abs=1e-3 if as_crops else 0.1), name
 
 
 @pytest.mark.skipif(not HAS_EXTRA, reason="needs the dinov2 extra")

@@ -45,15 +45,18 @@ def test_outlines_follow_the_object_point_for_point(model, sample_test, change):
 
 
 @pytest.mark.parametrize("degrees", [-20, 20])
-def test_a_tilted_object_is_found(model, sample_test, degrees):
-    hits = []
+def test_a_rotated_object_is_found_with_its_angle(model, sample_test, degrees):
+    hits, angles = [], []
     for photo in sample_test.photos:
         for box in photo.boxes("teapot"):
             turn = cv2.getRotationMatrix2D(centres(box), degrees, 1)
             pixels = cv2.warpAffine(core.load_photo(photo), turn, (480, 360), borderMode=cv2.BORDER_REPLICATE)
             found = core.detect(model, pixels)
-            hits.append((iou(box[None], found.boxes)[0][np.array(found.labels) == "teapot"] > 0.5).any())
+            own = found[(iou(box[None], found.boxes)[0] > 0.5) & (np.array(found.labels) == "teapot")]
+            hits.append(len(own) > 0)
+            angles += own.angles.tolist()
     assert np.mean(hits) > 0.8
+    assert np.median(angles) == pytest.approx(-degrees, abs=1)  # OpenCV turns anticlockwise
 
 
 def test_six_photos_without_negatives_are_enough(sample_train, sample_test):
@@ -66,24 +69,43 @@ def test_every_coin_of_a_crowd_is_found():
     assert mean_figures(core.train(training), test.photos or training.photos)["ap"] > 0.9
 
 
+@pytest.fixture(scope="module")
+def variant(sample_train, sample_test, cache):
+    """Trains teapots with some settings changed, and gives the model, its figures and its detections."""
+    photos = [photo for photo in sample_test.photos if len(photo.boxes("teapot"))]
+
+    def run(changes):
+        model = core.train(sample_train, core.Settings().updated(changes), labels=["teapot"], cache=cache)
+        found = core.detect_photos(model, photos, keep_weak=True)
+        return model, core.evaluate(photos, found, model.labels).summary()["mean"], found
+
+    return run
+
+
 @pytest.mark.parametrize(
-    "changes",
+    ("changes", "terms"),
     [
-        {"proposals.source": "both"},
-        {"proposals.source": "votes"},
-        {"verifier.enabled": False},
-        {"verifier.shape_kernel": True, "verifier.negatives": 40, "proposals.count": 5},
-        {"regions.enabled": False},
-        {"outline.constraint": "pca", "outline.snap": False},
-        {"examples.group_size": 6},
+        ({"proposals.source": "both"}, {"template", "votes", "verifier"}),
+        ({"proposals.source": "votes"}, {"votes", "verifier"}),
+        ({"verifier.enabled": False}, {"template"}),
     ],
     ids=str,
 )
-def test_each_way_of_working_finds_teapots(sample_train, sample_test, cache, changes):
-    model = core.train(sample_train, core.Settings().updated(changes), labels=["teapot"], cache=cache)
-    figures = mean_figures(model, sample_test.photos)
-    assert figures["ap"] > 0.6 and figures["outline_f"] > 0.4
-    assert len(model.classes[0].outliners) == (2 if "examples.group_size" in changes else 1)
+def test_the_score_has_a_term_for_each_part_that_is_on(variant, changes, terms):
+    _, figures, found = variant(changes)
+    assert found[0].terms.keys() == terms | {"shape", "baseline"} and figures["ap"] > 0.8
+
+
+def test_regions_close_the_outline_and_snapping_sharpens_it(variant):
+    runs = [variant(changes) for changes in ({}, {"outline.snap": False}, {"regions.enabled": False})]
+    full, unsnapped, fragments = (figures["outline_f"] for _, figures, _ in runs)
+    assert full > unsnapped and full > fragments > 0.4
+    assert [len(found[0][0].outline) > 1 for _, _, found in runs] == [False, False, True]
+
+
+def test_each_detection_says_which_group_outlined_it(variant):
+    model, _, found = variant({"examples.group_size": 6})
+    assert len(model.classes[0].outliners) == 2 and {group for rows in found for group in rows.groups} == {0, 1}
 
 
 def test_training_sees_boxes_only_and_repeats_exactly(model, sample_train, tmp_path):

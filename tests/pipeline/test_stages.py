@@ -19,6 +19,68 @@ class Watched:
         return self.cache.fetch(key, kind, lambda: self.computed.append(kind.__name__) or compute())
 
 
+def other_value(spec, now):
+    if spec.choices or isinstance(now, bool):
+        return next(value for value in spec.choices or (True, False) if value != now)
+    return spec.high if now != spec.high else spec.low
+
+
+# Worked out from the method: for each section of the settings, the stored results that it can affect.
+SHAPE = {"assembly", "refinement", "modes"}
+CONTOURS = {"pas_features", "codebook", "parts"} | SHAPE
+VERIFIER = {"verification", "scoring"}
+WINDOWS = {"windows", "regions", "edges", "segments", "pas"} | CONTOURS | VERIFIER
+REACHED = {
+    "examples": {"examples", "templates", "mining", "box_regressor"} | WINDOWS,
+    "windows": WINDOWS,
+    "regions": {"regions"} | CONTOURS | VERIFIER,
+    "edges": {"edges", "segments", "pas"} | CONTOURS,
+    "segments": {"segments", "pas"} | CONTOURS,
+    "codebook": {"codebook", "parts"} | SHAPE,
+    "parts": {"parts"} | SHAPE,
+    "assembly": SHAPE,
+    "refinement": {"refinement", "modes"},
+    "modes": {"modes"},
+    "proposals": {"mining"} | VERIFIER,
+    "verifier": VERIFIER,
+    "score": {"scoring"},
+    "align": {"box_regressor"},
+    "outline": set(),
+}
+
+
+@pytest.mark.parametrize("source", ["dense", "both"])
+def test_every_setting_invalidates_exactly_the_stages_that_it_can_affect(sample_train, source):
+    def keys(settings):
+        stages = core.Stages(sample_train, "swan", settings)
+        return {name: stages.key(name) for name, stage in stages.stages.items() if stage.cached or name == "detector"}
+
+    settings = core.Settings().updated({"proposals.source": source})
+    before = keys(settings)
+    for key, value in settings.values().items():
+        after = keys(settings.updated({key: other_value(settings.specs()[key], value)}))
+        expected = REACHED[key.partition(".")[0]] | {"detector"}
+        if source == "both" and "parts" in expected:  # the parts then vote for proposals
+            expected |= {"mining"} | VERIFIER
+        assert {name for name in before if before[name] != after[name]} == expected, key
+
+
+def test_progress_names_the_stages_and_only_moves_forward(sample_train):
+    reports = []
+    few = core.Dataset(tuple(photo for photo in sample_train.photos if len(photo.boxes("swan")))[:2])
+    core.train(few, labels=["swan"], progress=lambda *report: reports.append(report))
+    steps, done = zip(*reports, strict=True)
+    assert {"Refining the shape", "Mining hard negatives"} <= set(steps)
+    assert (np.diff(done) > -1e-9).all() and np.diff(done).max() < 0.2 and done[-1] == 1
+
+
+def test_boxes_that_are_left_out_are_counted():
+    boxes = [(1, 1, 30, 3)] * 2 + [(1, 1, 30, 30)] * 450
+    photo = core.photo_from(NOISE, [core.Annotation("seed", box) for box in boxes])
+    thin, capped = gather(core.Dataset((photo,)), "seed").notes
+    assert "2 boxes" in thin and "400 of its 450" in capped
+
+
 @pytest.mark.parametrize(
     ("changes", "recomputed"),
     [

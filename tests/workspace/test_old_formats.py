@@ -4,13 +4,14 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from core.classification.classifier import classify, load_classifier
 from core.classification.study import kinds_sample
 from core.geometry.boxes import iou
 from core.pipeline.detect import detect_photos
-from core.pipeline.model import load_model
+from core.pipeline.model import load_model, save_model
 from core.workspace.records import VERSION, DataEntry, Run
 from core.workspace.results import settings_of
 from core.workspace.store import Workspace
@@ -48,3 +49,26 @@ def test_an_old_classifier_still_knows_its_training_photos(version):
     few = examples.take(range(0, len(examples), 10))
     assert (model.seed, model.settings.descriptors.size) == (7, 48)
     assert [row["label"] for row in classify(model, few).records()] == few.labels.tolist()
+
+
+@pytest.mark.parametrize("name", ["swan", "shape kernel"])
+def test_a_model_of_format_1_finds_what_its_release_found(name, sample_test, tmp_path):
+    """This also guards the code that a stored model relies on, such as HOG and the segmentation cues."""
+    fixtures = Path(__file__).parent / "fixtures"
+    path = fixtures / ("version-1/swan.model" if name == "swan" else "released/shape-kernel.model")
+    expected = json.loads((fixtures / "released" / "answers.json").read_text())[name]
+    save_model(load_model(path), tmp_path / "again.model")
+    photos = [photo for photo in sample_test.photos if len(photo.boxes("swan"))][:3]
+    found = detect_photos(load_model(tmp_path / "again.model"), photos, keep_weak=True)
+    for rows, (box, score, outline) in zip(found, expected, strict=True):
+        assert rows[0].box == pytest.approx(box, abs=1) and rows[0].score == pytest.approx(score, abs=0.01)
+        assert np.abs(rows[0].outline[0][::10] - outline).mean() < 1
+
+
+def test_a_classifier_of_format_1_gives_the_probabilities_that_its_release_gave():
+    fixtures, examples = Path(__file__).parent / "fixtures", kinds_sample()
+    found = classify(
+        load_classifier(fixtures / "version-1" / "habitats.model"), examples.take(range(0, len(examples), 25))
+    )
+    expected = json.loads((fixtures / "released" / "answers.json").read_text())["habitats"]
+    assert found.probabilities == pytest.approx(np.array(expected), abs=0.005)

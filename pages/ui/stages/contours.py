@@ -32,6 +32,8 @@ def windows(view: StageView) -> None:
         f"{examples.poses.flips.sum()} of them mirrored. "
         f"This group's windows are {view.evidence.frame.aspect:.2f} times as wide as tall."
     )
+    for note in view.stages.training.notes:
+        st.caption(markdown_text(note))
     if examples.group_count > 1:
         st.markdown("**The groups.** Click one to follow it through the stages.")
         others = [StageView(view.stages, group) for group in view.stages.groups]
