@@ -13,7 +13,7 @@ from pages.ui.stages import contours, learning
 from pages.ui.stages.view import StageView, choose_class, choose_group
 
 
-class Step(NamedTuple):
+class Screen(NamedTuple):
     title: str
     draw: Callable[[StageView], None]
     stages: tuple[str, ...]  # whose settings it offers
@@ -21,48 +21,48 @@ class Step(NamedTuple):
 
 
 STAGES = {
-    "windows": Step(
+    "windows": Screen(
         "Windows", contours.windows, ("examples", "windows"),
         "Every box is stretched to one size and mirrored to face one way, so that like parts fall in like places.",
     ),
-    "regions": Step(
+    "regions": Screen(
         "Regions", contours.regions, ("regions",),
         "Colour, enclosure and the other windows tell object from background, so that clutter counts for little.",
     ),
-    "edges": Step(
+    "edges": Screen(
         "Edges", contours.edges, ("edges",), "Edges are where the colour changes sharply. Texture is played down."
     ),
-    "segments": Step(
+    "segments": Screen(
         "Segments", contours.segments, ("segments",),
         "Edges are followed into chains, across small gaps, and cut into nearly straight pieces.",
     ),
-    "pas": Step(
+    "pas": Screen(
         "PAS", contours.pairs, ("pas",),
         "A pair of adjacent segments (PAS) is a small piece of shape: a corner, a bend or a straight run.",
     ),
-    "codebook": Step(
+    "codebook": Screen(
         "Codebook", learning.codebook, ("codebook",), "Pairs that look alike form a type: an alphabet of contours."
     ),
-    "votes": Step(
+    "votes": Screen(
         "Votes", learning.votes, ("parts",),
         "Each pair votes for its place and size. The object's pairs agree from window to window; clutter does not.",
     ),
-    "parts": Step(
+    "parts": Screen(
         "Parts", learning.parts, ("parts",), "The highest peaks become parts: a type, at a place, of a size."
     ),
-    "assembly": Step(
+    "assembly": Screen(
         "Assembly", learning.assembly, ("assembly",),
         "Each part takes real segments from one window, chosen to be confident, connected and from few photos.",
     ),
-    "refinement": Step(
+    "refinement": Screen(
         "Refinement", learning.refinement, ("refinement",),
         "The shape is matched back to every window, and the mean of the matches becomes the new shape.",
     ),
-    "matches": Step(
+    "matches": Screen(
         "Matches", learning.matches, ("refinement",),
         "Points look far and move together at first, then look nearer and move more freely (TPS-RPM).",
     ),
-    "detector": Step(
+    "detector": Screen(
         "Detector", learning.detector, ("proposer",),
         "The detector proposes places in the training photos, and keeps its own mistakes to learn from.",
     ),

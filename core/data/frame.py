@@ -40,8 +40,7 @@ class Frame:
     def to_pixels(self, points: Array) -> Array:
         return (points - self.extent[:2]) / self.pixel
 
-    def to_photo(self, points: Array, pose: Poses | Array, flip: bool = False) -> Array:
-        pose = pose if isinstance(pose, Poses) else Poses.of(pose, flip)
+    def to_photo(self, points: Array, pose: Poses) -> Array:
         return pose.to_photo(points / [self.aspect, 1])
 
     def sample(self, image: Array, points: Array) -> Array:

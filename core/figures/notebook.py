@@ -23,6 +23,7 @@ from .sketch import CHALK, Sketch, Stroke, as_box, svg_uri
 Tiles = Iterable[tuple[str, Sketch]]
 _PHOTOS = 6
 _MODES = 3
+_MOST_LANDMARKS = 30  # more points than this are taken for an outline, and joined in order
 
 
 def detections_plot(found: Detections, image: ImageLike) -> go.Figure:
@@ -61,7 +62,10 @@ def _photos(dataset: Dataset) -> Tiles:
 
 def _modes(modes: Modes) -> Tiles:
     """The mean, and the two ends of each of the first modes."""
-    pen, box = Pen.of(modes.pca.mean), bounding(modes.pca.examples.reshape(-1, 2))
+    pen, box = (
+        Pen.of(modes.pca.mean, () if len(modes.pca.mean) <= _MOST_LANDMARKS else None),
+        bounding(modes.pca.examples.reshape(-1, 2)),
+    )
     view = as_box(around(centres(box), sizes(box) + 0.3 * sizes(box).max()))
     for name, model in modes.by_name().items():
         for mode in range(min(model.count, _MODES)):

@@ -42,10 +42,6 @@ class Positives:
         return self.poses.boxes
 
     @property
-    def flips(self) -> Array:
-        return self.poses.flips
-
-    @property
     def group_count(self) -> int:
         return int(self.groups.max()) + 1
 

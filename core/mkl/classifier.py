@@ -12,7 +12,7 @@ from ..base.progress import Progress, quiet, within
 from .gaussians import Gaussian, fit_gaussian, training_kernels
 from .settings import MklSettings
 from .solver import MklModel, Solver
-from .validation import Calibration
+from .validation import PlattScaling
 
 Features = Mapping[str, Array]  # (n, d) vectors by descriptor
 
@@ -27,7 +27,7 @@ class Classifier:
     classes: Array  # sorted
     kernels: dict[str, Gaussian]  # holding only the kept rows
     model: MklModel
-    calibration: Calibration
+    calibration: PlattScaling
     held_out: Array  # the margins of the training rows, each from SVMs that never saw its photo
     groups: Array  # of the training rows
     kept: Array  # the training rows that the model needs

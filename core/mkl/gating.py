@@ -11,7 +11,7 @@ from .settings import MklSettings
 
 
 @dataclass(frozen=True, eq=False)
-class Gate:
+class GroupGate:
     """Kernel PCA of the average kernel, then E2LSH or k-means in that space. Works on centred (M, n, landmarks)."""
 
     axes: Array
@@ -23,18 +23,18 @@ class Gate:
         return self.hashed.assign(points) if self.hashed else nearest_centre(points, self.centres)
 
 
-def fit_gate(base: Array, landmarks: Array, settings: MklSettings, rng: np.random.Generator) -> tuple[Gate, Array]:
+def fit_gate(base: Array, landmarks: Array, settings: MklSettings, rng: np.random.Generator) -> tuple[GroupGate, Array]:
     """The gate and the group of each training row. Labels play no part."""
     kernel = base.take(landmarks, axis=2).mean(0, np.float32)
     axes = kernel_axes(kernel[landmarks], settings.groups.dimensions or len(landmarks))
     points = kernel @ axes
     groups = fit_groups(points, settings.groups, rng=rng)
     if settings.method == "e2lsh-mkl":
-        return Gate(axes, groups, groups.centres), groups.labels
+        return GroupGate(axes, groups, groups.centres), groups.labels
     # k-means cannot count groups, so it is given E2LSH's count.
     centres = kmeans(points, groups.count, rng)
     used, labels = np.unique(nearest_centre(points, centres), return_inverse=True)
-    return Gate(axes, None, centres[used]), labels
+    return GroupGate(axes, None, centres[used]), labels
 
 
 def kernel_axes(centred: Array, count: int) -> Array:

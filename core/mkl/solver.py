@@ -9,12 +9,12 @@ from ..base.arrays import Array
 from ..base.progress import Progress, quiet, within
 from .centring import Centring, centre_in_place
 from .combining import combine, geometric_mean
-from .gating import Gate, fit_gate
+from .gating import GroupGate, fit_gate
 from .least_squares import leave_photo_out
 from .machines import Machine, Task, held_out_margins, train_machines
 from .settings import MklSettings
 from .tuning import best_recipe
-from .validation import Calibration, calibrate, split_by_photo
+from .validation import PlattScaling, calibrate, split_by_photo
 from .weights import Recipe
 
 
@@ -24,7 +24,7 @@ class MklModel:
 
     recipe: Recipe
     centring: Centring | None  # the product of kernels needs them as they are
-    gate: Gate | None
+    gate: GroupGate | None
     groups: Array  # of each row
     machines: tuple[Machine, ...]  # one a class, or one for the second of two
 
@@ -104,7 +104,7 @@ class Solver:
         machines, _ = train_machines(task, recipe, np.ones(len(task.classes), bool), within(progress, 0.7, 1))
         return MklModel(recipe, self._centring, self._gate, task.groups, machines)
 
-    def calibrate(self, model: MklModel) -> tuple[Calibration, Array]:
+    def calibrate(self, model: MklModel) -> tuple[PlattScaling, Array]:
         """The calibration, and each row's margins from SVMs that never saw its photo. The weights stay as learnt."""
         task, classes = self._task, self._task.classes
         if task.grades is not None:

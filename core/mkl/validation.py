@@ -31,7 +31,7 @@ def class_margins(margins: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Calibration:
+class PlattScaling:
     """A softmax of the margins. For two classes this is Platt's sigmoid."""
 
     slope: float
@@ -46,7 +46,7 @@ class Calibration:
         return odds / odds.sum(1, keepdims=True)
 
 
-def calibrate(margins: Array, classes: Array) -> tuple[Calibration, float]:
+def calibrate(margins: Array, classes: Array) -> tuple[PlattScaling, float]:
     """The calibration that best predicts held-out (n, machines) margins, and its log loss.
 
     Targets are smoothed as Platt's are, so that a small set without errors does not claim certainty.
@@ -58,7 +58,7 @@ def calibrate(margins: Array, classes: Array) -> tuple[Calibration, float]:
     prior = np.array([2.0, 0.0])
 
     def loss(values: Array) -> tuple[float, Array]:
-        chances = Calibration(*values).probabilities(margins)
+        chances = PlattScaling(*values).probabilities(margins)
         return -(targets * np.log(chances + 1e-300)).sum() + 0.005 * ((values - prior) ** 2).sum(), chances
 
     values = prior
@@ -74,4 +74,4 @@ def calibrate(margins: Array, classes: Array) -> tuple[Calibration, float]:
         if np.abs(step).max() < 1e-4:
             break
     # Margins that predict nothing must not be turned upside down.
-    return Calibration(max(float(values[0]), 0.05), float(values[1])), best / max(len(classes), 1)
+    return PlattScaling(max(float(values[0]), 0.05), float(values[1])), best / max(len(classes), 1)

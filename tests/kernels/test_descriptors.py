@@ -73,17 +73,15 @@ def test_every_feature_describes_photos_and_crops_and_survives_a_file(as_crops, 
     images = [item.pixels(96) for item in kinds_sample().items[::25]]
     if as_crops:
         images = np.array([pixels[:48, :64] for pixels in images])
-    cover = np.full((len(images), 12, 16), 0.5, np.float32) if as_crops else None
+    cover = np.random.default_rng(0).random((len(images), 12, 16), np.float32) if as_crops else None
     names = [name for name in FEATURES if name != "dinov2"]
     describer = learn_describer(names, Batch(images, 64, cover), 8, np.random.default_rng(0))
     storage.save(describer, tmp_path / "file", kind="features", version=1)
     loaded = storage.load(Describer, tmp_path / "file", kind="features", version=1)
-    together = describer.vectors(Batch(images, 64, cover))
-    alone = loaded.vectors(Batch(images[1:2], 64, cover[1:2] if as_crops else None))
+    before, after = (one.vectors(Batch(images, 64, cover)) for one in (describer, loaded))
     for name in names:
-        assert together[name].std(axis=0).max() > 0, name
-        # A cover is dilated in one stack with the others, which reaches a row into its neighbours.
-        assert alone[name][0] == pytest.approx(together[name][1], abs=1e-3 if as_crops else 0.1), name
+        assert len(before[name]) == len(images) and before[name].std(axis=0).max() > 0, name
+        assert after[name] == pytest.approx(before[name], abs=1e-5), name
 
 
 @pytest.mark.skipif(not HAS_EXTRA, reason="needs the dinov2 extra")

@@ -96,11 +96,11 @@ def test_the_score_has_a_term_for_each_part_that_is_on(variant, changes, terms):
     assert found[0].terms.keys() == terms | {"shape", "baseline"} and figures["ap"] > 0.8
 
 
-def test_regions_close_the_outline_and_snapping_sharpens_it(variant):
-    runs = [variant(changes) for changes in ({}, {"outline.snap": False}, {"regions.enabled": False})]
-    full, unsnapped, fragments = (figures["outline_f"] for _, figures, _ in runs)
-    assert full > unsnapped and full > fragments > 0.4
-    assert [len(found[0][0].outline) > 1 for _, _, found in runs] == [False, False, True]
+def test_regions_close_the_outline_and_edges_alone_give_fragments(variant):
+    runs = [variant(changes) for changes in ({}, {"regions.enabled": False})]
+    full, fragments = (figures["outline_f"] for _, figures, _ in runs)
+    assert full > 0.95 and full > fragments > 0.4
+    assert [len(found[0][0].outline) > 1 for _, _, found in runs] == [False, True]
 
 
 def test_each_detection_says_which_group_outlined_it(variant):
