@@ -36,4 +36,6 @@ def command(
     if training[0].split in HELD_OUT:
         click.echo("Warning: All photos are marked val or test, so all were learnt. Score on other photos.", err=True)
     left_out = f", leaving out {len(photos) - len(training):,} val and test photos" * (len(training) < len(photos))
+    for note in model.notes:
+        click.echo(terminal_text(note), err=True)
     click.echo(terminal_text(f"Learnt {', '.join(model.labels)}{left_out}. Wrote {out}."), err=True)

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
@@ -21,17 +20,15 @@ from core.formats.writers.kinds import FORMATS, Format, losses
 _RESULTS = {"json": Format("Shapewright JSON", "One row a detection, as `detect` writes it.", ())}
 
 
-def label_downloads(dataset: Any, key: str) -> str:
+def label_downloads(dataset: Dataset, key: str) -> str:
     """Gives the format that is chosen."""
-    dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
     kind = _pick(_offered(dataset), key)
     _button(dataset, kind, "labels", key, with_photos=True)
     return kind
 
 
-def preview(dataset: Any, kind: str) -> None:
+def preview(dataset: Dataset, kind: str) -> None:
     """What an export would hold for one boxed photo."""
-    dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
     boxed = (p for p in dataset.photos if any(kind != "tps" or item.landmarks is not None for item in p.objects))
     if not (photo := next(boxed, None)):
         st.caption("There are no boxes to export yet.")
