@@ -11,9 +11,10 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.digest import digest
 from ..base.errors import ShapewrightError
+from ..data.copies import copy_groups
 from ..data.dataset import Dataset, Photo, Problem
 from ..data.images import load_crop, load_photo, shrink
-from ..data.split import HELD_OUT
+from ..data.split import HELD_OUT, without_leaks
 from ..formats.classes import classes_in
 from ..formats.files import FileList, list_files
 from ..formats.load import NoPhotos, load_dataset
@@ -33,11 +34,6 @@ class Example:
     @property
     def name(self) -> str:
         return self.photo.file_name
-
-    @property
-    def origin(self) -> str:
-        """Equal for examples that must not be split between training and testing: one photo's, or one video's."""
-        return str(self.photo.source.parent) if self.moment else self.photo.content_digest
 
     def pixels(self, max_side: int) -> Array:
         if self.box is None:
@@ -66,9 +62,15 @@ class Examples:
 
     @cached_property
     def origins(self) -> Array:
-        """Numbered in order of appearance, so that folds do not depend on where the files lie."""
-        numbers: dict[str, int] = {}
-        return np.array([numbers.setdefault(item.origin, len(numbers)) for item in self.items])
+        """Equal for examples that must stay on one side of a split: those of one photo and its copies, or one video.
+
+        Numbered in order of appearance, so that folds do not depend on where the files lie.
+        """
+        photos = list(dict.fromkeys(item.photo for item in self.items if not item.moment))
+        sources = dict(zip(photos, copy_groups(photos), strict=True))
+        keys = (item.photo.source.parent if item.moment else sources[item.photo] for item in self.items)
+        numbers: dict[object, int] = {}
+        return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
     @cached_property
     def held_out(self) -> Array:
@@ -88,7 +90,13 @@ class Examples:
 
 
 def load_labelled(*sources: str | Path, every: float = 1.0, scratch: Path | None = None) -> Examples:
-    """Photos and videos from a folder a class. `every` is the seconds between key frames."""
+    """Photos and videos from a folder a class.
+
+    Args:
+        sources: Folders or archives. Folders named `train`, `val` or `test` set the split and are no class.
+        every: The seconds between a video's key frames.
+        scratch: Where archives and videos unpack. By default, a folder that is removed when Python exits.
+    """
     listing = list_files(sources, scratch)
     moments = unpack_videos(listing, every)
     found = classes_in(listing)
@@ -96,11 +104,17 @@ def load_labelled(*sources: str | Path, every: float = 1.0, scratch: Path | None
     items = [Example(photo, label, moment=moments.get(photo.source)) for label, photo in pairs]
     if len({item.name for item in items}) < len(items):
         items = [replace(item, photo=replace(item.photo, file_name=f"{item.label}/{item.name}")) for item in items]
-    return Examples(tuple(items), found.problems)
+    return _without_leaks(Examples(tuple(items), found.problems))
 
 
 def load_unlabelled(*sources: str | Path, every: float = 1.0, scratch: Path | None = None) -> Examples:
-    """Photos as `load_dataset` finds and names them, and then the key frames of any videos among them."""
+    """Photos as `load_dataset` finds and names them, and then the key frames of any videos among them.
+
+    Args:
+        sources: Folders, archives, photos or videos.
+        every: The seconds between a video's key frames.
+        scratch: Where archives and videos unpack. By default, a folder that is removed when Python exits.
+    """
     listing = FileList(list(filter(is_video, list_files(sources, scratch).files)), scratch=scratch)
     videos, moments = {file.name for file in listing.files}, unpack_videos(listing, every)
     frames = [
@@ -124,4 +138,13 @@ def boxed_examples(photos: Sequence[Photo]) -> Examples:
     items = [Example(photo, item.label, item.box) for photo in photos for item in photo.objects if not item.ignore]
     if not items:
         raise ShapewrightError("This data set has no boxes yet. Draw some on the Data page, or choose other photos.")
-    return Examples(tuple(sorted(items, key=lambda item: item.label)))
+    return _without_leaks(Examples(tuple(sorted(items, key=lambda item: item.label))))
+
+
+def _without_leaks(examples: Examples) -> Examples:
+    """Held-out examples that are copies of training ones are left out."""
+    photos = dict.fromkeys(item.photo for item in examples.items)
+    training = [photo for photo in photos if photo.split not in HELD_OUT]
+    held_out, notes = without_leaks([photo for photo in photos if photo.split in HELD_OUT], training)
+    kept = {*training, *held_out}
+    return Examples(tuple(item for item in examples.items if item.photo in kept), (*examples.problems, *notes))

@@ -1,6 +1,7 @@
 """`shapewright inspect`."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -56,15 +57,17 @@ def report(dataset: Dataset) -> dict[str, Any]:
             "height": photo.height,
             "labelled": photo.labelled,
             "split": photo.split,
+            "calibration": photo.calibration and asdict(photo.calibration),
             "objects": [
                 {"label": item.label, "bbox": xywh(item.box), "ignore": item.ignore, "polygons": len(item.polygons)}
+                | {"landmarks": 0 if item.landmarks is None else len(item.landmarks)}
                 for item in photo.objects
             ],
         }
         for photo in dataset.photos
     ]
     problems = [{"file": item.file, "line": item.line, "message": item.message} for item in dataset.problems]
-    return {"images": images, "problems": problems}
+    return {"images": images, "classes": dict(dataset.classes), "problems": problems}
 
 
 def summary(dataset: Dataset) -> str:

@@ -14,7 +14,7 @@ from .images import BadPhoto, load_photo
 
 # What Roboflow and augmentation scripts add to the name of the source.
 _DERIVED = re.compile(
-    r"((_(jpe?g|png|bmp|tiff?|webp))?\.rf\.[0-9a-z]{6,}|[_-](aug(mented)?|[hv]?flip(ped)?)[_-]?\d*)+$", re.I
+    r"((_(jpe?g|png|bmp|tiff?|webp))?\.rf\.[0-9a-z]+|[_-](aug(mented)?|[hv]?flip(ped)?)[_-]?\d*)+$", re.I
 )
 _SPLIT_FOLDER = re.compile(r"(train(ing)?|val(id(ation)?)?|test(ing)?)[\d_-]*|images", re.I)
 _MAX_ALIKE = 20  # If more photos than this have the same boxes, the boxes are a habit and no sign of copying.

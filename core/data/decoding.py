@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,7 +53,7 @@ class Header:
     height: int
     orientation: int = 1  # the EXIF code of the turn from stored to upright pixels
     calibration: Calibration | None = None
-    planes: int = 1  # of a stack, of which only the first is read
+    has_more: bool = False  # It is a stack or an animation, of which only the first picture is read.
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,13 +70,15 @@ def read_header(path: Path) -> Header:
         if not isinstance(image, Image.Image):
             image.check_whole()
             turn = _turn(image.orientation)
-            return Header(*_upright_size(image.size, turn), turn, image.calibration(), image.planes)
+            return Header(*_upright_size(image.size, turn), turn, image.calibration(), image.planes > 1)
         # PNG may keep its metadata after the pixels, and Pillow decodes them all to look there.
         late = image.format == "PNG" and _PNG_METADATA.search(path.read_bytes())
         turn = _turn((image.getexif() if late else Image.Image.getexif(image)).get(_ORIENTATION))
         size = _upright_size(image.size, turn)
+        # A phone's JPEG or HEIC may hold further pictures, but they are previews or depth maps.
+        animated = image.format in ("GIF", "PNG", "WEBP") and getattr(image, "is_animated", False)
         _check_whole(image)
-    return Header(*size, turn)
+    return Header(*size, turn, has_more=animated)
 
 
 def decode(path: Path, name: str, max_side: int | None = None, *, indices: bool = False) -> Decoded:
@@ -157,9 +161,8 @@ def _opened(path: Path, name: str) -> Iterator["ImageFile.ImageFile | Tiff"]:
 
 @cache
 def _with_heif() -> tuple[str, ...]:
-    import pi_heif
-
-    pi_heif.register_heif_opener()
+    """pillow-heif gets the decoder's fixes, but its wheels are GPL, so it is used only if the user installed it."""
+    import_module("pillow_heif" if find_spec("pillow_heif") else "pi_heif").register_heif_opener()
     return "AVIF", "HEIF"
 
 

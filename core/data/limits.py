@@ -10,3 +10,5 @@ MAX_UNPACK_RATIO = 100
 UNPACK_ALLOWANCE = 256 << 20
 MAX_LABEL_FILE_BYTES = 512 << 20
 MAX_LINES = 250_000  # of a text file that lists photos, classes or the boxes of one photo
+MIN_TRAINING_SIDE = 4  # A box that is thinner than this many pixels does not train.
+MAX_MASK_REGIONS = 100_000  # of one label image

@@ -8,7 +8,8 @@ from pathlib import Path
 from .files import PHOTO_SUFFIXES, File, split_suffix, walk
 from .labels.class_lists import is_class_list
 from .labels.records import Reading
-from .locate import PHOTO_FOLDERS, name_parts
+from .locate import PHOTO_FOLDERS
+from .names import name_parts
 
 _LABEL_FOLDERS = ("labels", "annotations")
 

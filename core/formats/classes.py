@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..base.errors import ShapewrightError
+from ..base.progress import quiet
 from ..data.dataset import Photo, Problem
-from .files import FileList
+from .files import File, FileList
+from .labels.label_images import read_masks
+from .labels.pairing import Pairing
+from .notes import collated
 from .photos import read_headers
 from .splits import SPLIT_WORDS, split_of
 from .tables import csv_text
@@ -21,7 +25,7 @@ class ClassFolders:
 def classes_in(listing: FileList) -> ClassFolders:
     """Folders named `train`, `val` or `test` set `Photo.split` and are no class."""
     problems = listing.problems
-    headers = read_headers([file for file in listing.files if file.is_photo()], problems)
+    headers = read_headers(_without_masks([file for file in listing.files if file.is_photo()], problems), problems)
     if not headers:
         cause = (
             f" {problems[0].file}: {problems[0].message}" if problems else " Give a folder of photos for each class."
@@ -49,6 +53,14 @@ def classes_in(listing: FileList) -> ClassFolders:
         )
         labels.append(label)
     return ClassFolders(tuple(photos), tuple(labels), tuple(problems))
+
+
+def _without_masks(images: list[File], problems: list[Problem]) -> list[File]:
+    """Only those named like `a_mask.png` are masks here, since a folder named `mask` may be a class."""
+    pairs = {file: pair for file, pair in Pairing(images).masks.items() if pair.stem not in ("", file.stem)}
+    masks = read_masks(pairs, (), images, quiet)[1]
+    problems += collated(Problem(file.name, "Left out, since it is a photo's mask.") for file in pairs if file in masks)
+    return [file for file in images if file not in masks]
 
 
 def classes_csv(photos: Sequence[Photo], labels: Sequence[str], scores: Sequence[float] | None = None) -> str:

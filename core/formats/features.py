@@ -11,7 +11,7 @@ from ..base.arrays import Array
 from ..base.errors import ShapewrightError
 from ..data.dataset import Photo
 from .documents import Unreadable
-from .locate import bare, folded, name_parts
+from .names import bare, folded, name_parts
 from .tables import Row, column_key, decimal_mark, parse_number, read_rows
 
 _NAME_HEADINGS = ("filename", "file", "path", "filepath", "image", "imagename", "imagepath", "photo", "name", "id")

@@ -16,11 +16,15 @@ from .documents import DAMAGE, Unreadable, read_json
 from .files import File, FileList, list_files
 from .frames import find_upright_files
 from .labels.class_lists import ClassLists, is_class_list
+from .labels.imagej import read_rois
+from .labels.label_images import is_mask_table, read_masks
 from .labels.labelme import embedded_photo
 from .labels.lines import read_lines
+from .labels.pairing import Pairing
 from .labels.recognise import read_labels
 from .labels.records import RawImage, Reading
-from .locate import Claim, PhotoIndex, bare, folded, name_parts, settle
+from .locate import Claim, PhotoIndex, settle
+from .names import bare, folded, name_parts
 from .notes import describe, gather_notes, stack_notes
 from .photos import read_headers
 from .placing import place
@@ -67,7 +71,10 @@ def load_dataset(
         elif not file.is_by_product():
             others.append(file)
     known = _known(base, photos) if base else {}
-    readings = _read_all(others, problems, within(progress, 0, 0.5))
+    readings, masks = _read_all(others, list(photos.values()), problems, within(progress, 0, 0.5))
+    photos = {path: file for path, file in photos.items() if file not in masks}
+    # A mask that was uploaded before its photo was taken for a photo then.
+    known = {file: photo for file, photo in known.items() if file not in masks or photo.objects}
     claims = _claims(readings, photos, listing)
 
     wanted = sorted((photos.values() | claims.keys()) - known.keys(), key=lambda file: (file.place, file.base))
@@ -91,7 +98,7 @@ def load_dataset(
 def load_labels(*sources: str | Path, scratch: Path | None = None) -> Dataset:
     """Labels whose photos are not at hand, for work on their outlines. These photos cannot be decoded."""
     listing = list_files(sources, scratch)
-    readings = _read_all([file for file in listing.files if not file.is_photo()], listing.problems, quiet)
+    readings, _ = _read_all([file for file in listing.files if not file.is_photo()], [], listing.problems, quiet)
     claims = defaultdict(list)
     for reading in readings:
         for image in reading.images:
@@ -124,17 +131,26 @@ def _known(base: Dataset, photos: dict[Path, File]) -> dict[File, Photo]:
     return known
 
 
-def _read_all(files: list[File], problems: list[Problem], progress: Progress) -> list[Reading]:
+def _read_all(
+    files: list[File], images: list[File], problems: list[Problem], progress: Progress
+) -> tuple[list[Reading], set[File]]:
+    """What the label `files` and the masks among the `images` say, and those masks."""
     lists = [file for file in files if is_class_list(file)]
     lists = lists or list(beside.nearby_class_lists(file for file in files if file.named and file.suffix == ".txt"))
-    classes = ClassLists(lists, problems)
-    readings = []
+    classes, pairing = ClassLists(lists, problems), Pairing(images)
+    readings, rois, tables = [], defaultdict(list), []
     for count, file in enumerate(files, 1):
-        if not is_class_list(file):
-            readings.append(read_labels(file, classes))
+        if file.suffix == ".roi":
+            rois[file.place, pairing.outlined(file)].append(file)
+        elif is_mask_table(file):
+            tables.append(file)
+        elif not is_class_list(file):
+            readings.append(read_labels(file, classes, pairing))
         if count % 500 == 0:
-            progress("Reading labels", count / len(files))
-    return without_detections(readings)
+            progress("Reading labels", count / len(files) / 2)
+    readings += [read_rois(members, stem) for (_, stem), members in rois.items()]
+    from_masks, masks = read_masks(pairing.masks, tables, images, within(progress, 0.5, 1))
+    return without_detections([*readings, *from_masks]), masks
 
 
 def _claims(readings: list[Reading], photos: dict[Path, File], listing: FileList) -> dict[File, list[Claim]]:

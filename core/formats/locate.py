@@ -1,15 +1,14 @@
 """The photo that a label file means. Names are looked up among the files given, never opened as paths."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from urllib.parse import unquote
 
-from .files import PHOTO_SUFFIXES, File, split_suffix
+from .files import File
 from .labels.records import RawImage, Reading
+from .names import bare, folded, name_parts
 from .splits import split_of
 
 PHOTO_FOLDERS = ("images", "jpegimages", "img", "imgs", "photos")
@@ -25,25 +24,6 @@ class Claim:
     name: str = ""  # the name in the file that led to them
     exact: bool = False  # the photo lies just where the name points
     closeness: int = 0  # how many of its folders bear out the match
-
-
-def name_parts(name: str) -> list[str]:
-    """The folders and the base of a name from any system, or of a web address."""
-    if name.startswith(("http://", "https://")):
-        name = name.partition("?")[0]
-    return [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
-
-
-@lru_cache(maxsize=4096)
-def folded(name: str) -> str:
-    """The same for spellings that some file system or web server would take as the same."""
-    return unicodedata.normalize("NFKC", unquote(name)).casefold()
-
-
-def bare(base: str) -> str:
-    """Without a photo's suffix; other dots belong to the name."""
-    stem, suffix = split_suffix(base)
-    return stem if suffix.lower() in PHOTO_SUFFIXES else base
 
 
 class PhotoIndex:
@@ -162,4 +142,6 @@ def _report_missing(claim: Claim, note: str = "") -> None:
     if reading.tentative and not reading.file.named:
         reading.problems.clear()
     else:
+        if reading.file.suffix in (".roi", ".geojson") and not note:
+            note = " Name it after its photo, if that is here."
         reading.report(f"The photo {image.title or 'that it labels'} is missing.{note}", image.line)

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..data.dataset import Photo, Problem
 from ..data.images import Header
+from ..data.limits import MIN_TRAINING_SIDE
 from .files import File
 from .labels.records import Reading
-from .locate import folded
+from .names import folded
+
+_THIN_SHARE = 0.05
 
 
 def describe(problem: Problem) -> str:
@@ -23,6 +26,7 @@ def gather_notes(
         *(problem for reading in readings for problem in reading.problems),
         *collated(guess for reading in readings for guess in reading.guesses),
         *_near_namesakes(photos),
+        *_thin_boxes(photos),
     ]
     return tuple(sorted(dict.fromkeys(every), key=lambda problem: (problem.file, problem.line or 0)))
 
@@ -39,7 +43,22 @@ def collated(notes: Iterable[Problem]) -> Iterator[Problem]:
 
 def stack_notes(headers: Mapping[File, Header]) -> Iterator[Problem]:
     message = "The file holds several planes or frames, and only the first is read."
-    return collated(Problem(file.name, message) for file, header in headers.items() if header.planes > 1)
+    return collated(Problem(file.name, message) for file, header in headers.items() if header.has_more)
+
+
+def _thin_boxes(photos: Sequence[Photo]) -> Iterator[Problem]:
+    """A few are usual where objects run off the photo, and training names those. Many are a fault in the labels."""
+    thin = [
+        photo
+        for photo in photos
+        for item in photo.objects
+        if not item.ignore and min(item.box[2] - item.box[0], item.box[3] - item.box[1]) < MIN_TRAINING_SIDE
+    ]
+    if len(thin) > _THIN_SHARE * sum(len(photo.objects) for photo in photos):
+        which = "A box here is" if len(thin) == 1 else f"{len(thin):,} boxes, the first of them here, are"
+        yield Problem(
+            thin[0].file_name, f"{which} under {MIN_TRAINING_SIDE} pixels wide or tall, too thin to train on."
+        )
 
 
 def _near_namesakes(photos: Sequence[Photo]) -> Iterator[Problem]:

@@ -58,6 +58,11 @@ def column_key(heading: str) -> str:
     return re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", heading[:100].casefold())
 
 
+def find_column(keys: Sequence[str], names: str) -> int | None:
+    """The column with the first of these `column_key`s, which spaces separate, that the table has."""
+    return next((keys.index(name) for name in names.split() if name in keys), None)
+
+
 def decimal_mark(cells: Iterable[str]) -> str:
     """The mark that a table's numbers use, or "" where none of them settles it."""
     votes: Counter[str] = Counter()

@@ -63,7 +63,7 @@ def key_frames(path: Path, every: float) -> Iterator[tuple[float, Array]]:
         _check_count(min(frames / rate / every, frames))
         count, last_look, last_key, before, seconds = 0, -every - 1, -every, None, 0.0
         while capture.grab():
-            seconds = max(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, 0)
+            seconds = max(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, seconds)  # An MPEG's last frame has no time.
             due = seconds - last_key > every - 0.5 / rate
             if not due and seconds - last_look < 1 / _LOOKS_A_SECOND - 0.5 / rate:
                 continue

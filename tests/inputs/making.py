@@ -60,6 +60,10 @@ def faults(dataset):
     return [(problem.file, problem.line) for problem in dataset.problems]
 
 
+def notes(dataset):
+    return " ".join(problem.message for problem in dataset.problems)
+
+
 def coco(name="a.jpg", size=(WIDTH, HEIGHT), **fields):
     return {
         "images": [{"id": 7, "file_name": name, "width": size[0], "height": size[1]}],

@@ -16,6 +16,9 @@ from core.formats.load import load_dataset
 from core.formats.results import read_results
 from tests.inputs import making
 from tests.inputs.making import EXPORTS, PHOTO, as_bytes, coco, cvat, encoded, write, zipped
+from tests.inputs.test_deep_photos import tiff
+from tests.inputs.test_landmarks import FILES, POSE
+from tests.inputs.test_masks import FEATURES, LABELS, png, roi
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:Image size")
 
@@ -28,6 +31,19 @@ SAMPLES = {name: (files, content) for files in EXPORTS.values() for name, conten
         "shapes.xml": cvat(
             '<mask label="s" rle="0, 9" left="1" top="2" width="3" height="3"/><polygon points="1,2;9,2;5,8"/>'
         ),
+        "keypoints.json": coco(
+            keypoints=[10, 20, 2, 40, 20, 1], segmentation=[[1, 2, 30, 2, 9, 9], [5, 1, 9, 30, 1, 9]]
+        ),
+        "qupath/a.json": FEATURES,
+        "a.roi": roi(),
+        "a_mask.png": png(LABELS),
+        "deep.tif": tiff(LABELS * np.uint16(300), imagej=True, resolution=(4, 4), metadata={"unit": "um"}),
+        **{
+            f"{kind}/{name}": content
+            for kind in ("tps", "dlib", "wide", "long")
+            for name, content in FILES[kind].items()
+        },
+        "pose/a.txt": POSE,
         "packed/a.mat": making.caltech(do_compression=True),
         "set.zip": zipped({"b.jpg": PHOTO, "b.txt": making.YOLO_ROW}),
         **{f"b.{kind}": encoded(kind=kind) for kind in ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "PPM", "AVIF")},

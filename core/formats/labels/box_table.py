@@ -1,16 +1,14 @@
 """CSV with one box on a row: TensorFlow's, Roboflow's, Open Images', RetinaNet's and their like."""
 
 import json
-from collections.abc import Sequence
+import re
 
-from ...data.dataset import Photo
-from ...data.found import Found
 from ..documents import Unreadable
-from ..files import PHOTO_SUFFIXES, split_suffix
+from ..names import is_photo_name
 from ..splits import split_of
-from ..tables import Row, check_points, column_key, csv_text, decimal_mark, parse_number, read_rows
-from . import via
-from .records import UNNAMED, RawAnnotation, RawImage, Reading, declared_size, flag, number, points, ring
+from ..tables import Row, check_points, column_key, decimal_mark, find_column, parse_number, read_rows
+from . import landmark_table, via
+from .records import FOR_SHAPES, UNNAMED, RawAnnotation, RawImage, Reading, declared_size, flag, number, points, ring
 
 # Headings as `column_key` gives them, likeliest first.
 _HEADINGS = {
@@ -30,7 +28,7 @@ _LAYOUTS = {
     "centre": ("xcenter xcentre centerx centrex cx xc", "ycenter ycentre centery centrey cy yc", _WIDTH, _HEIGHT),
     "corner": ("bboxx xmin x left x1 x0", "bboxy ymin y top y1 y0", _WIDTH, _HEIGHT),
 }
-FOR_SHAPES = "Landmarks load on the Modes page, or with `modes`."
+_POSITION = re.compile(r".*(box|coord|polygon|rect).*|(min|max)?[xy](min|max|\d+)?|left|top|(row|col)(min|max|\d+)")
 _TITLE_ROWS = 30
 _FRACTION = 1.5  # if no coordinate in a table is larger, they are fractions of the photo's size
 
@@ -44,25 +42,41 @@ def read(reading: Reading) -> None:
             raise Unreadable("The table has a header and no rows.", header.line)
         if "regionshapeattributes" in keys:
             return via.read_table(reading, {key: column for column, key in enumerate(keys)}, body)
+        if landmark_table.read(reading, header, body):
+            return None
         for layout, headings in _LAYOUTS.items():
-            box = [_column(keys, names) for names in headings]
+            box = [find_column(keys, names) for names in headings]
             if None not in box:
                 return _read_body(reading, body, header, keys, layout, box)
-    if any(map(_is_retinanet, rows)) and split_suffix(rows[0][0])[1].lower() in PHOTO_SUFFIXES:
+    if any(map(_is_retinanet, rows)) and is_photo_name(rows[0][0]):
         header = Row(0, ["filename", "xmin", "ymin", "xmax", "ymax", "class"])
         return _read_body(reading, rows, header, header.cells, "corners", [1, 2, 3, 4])
+    if not reading.file.named and _holds_facts(rows):
+        return None
     raise Unreadable(
         f"No row names the columns of a box, such as filename, class, xmin, ymin, xmax, ymax. {FOR_SHAPES}"
     )
 
 
-def _column(keys: list[str], names: str) -> int | None:
-    return next((keys.index(name) for name in names.split() if name in keys), None)
+def _holds_facts(rows: list[Row]) -> bool:
+    """A table about photos, such as their group or scale, with no heading that hints at a position."""
+    first = next((index for index, row in enumerate(rows[:_TITLE_ROWS]) if any(map(is_photo_name, row.cells))), None)
+    if first is None:
+        return (
+            bool(rows)
+            and find_column(list(map(column_key, rows[0].cells)), "file filename photo specimen") == 0
+            and not _places(rows[0])
+        )
+    return first > 0 and not _places(rows[first - 1])
+
+
+def _places(header: Row) -> bool:
+    return any(_POSITION.fullmatch(column_key(cell)) for cell in header.cells)
 
 
 def _is_retinanet(row: Row) -> bool:
     """Its rows are `photo, x0, y0, x1, y1, class`, with no header."""
-    is_photo = split_suffix(row[0])[1].lower() in PHOTO_SUFFIXES
+    is_photo = is_photo_name(row[0])
     return (
         is_photo
         and len(row.cells) == 6
@@ -75,7 +89,7 @@ def _read_body(
     reading: Reading, rows: list[Row], header: Row, keys: list[str], layout: str, box: list[int | None]
 ) -> None:
     others = ["" if column in box else key for column, key in enumerate(keys)]
-    columns = {role: _column(others, names) for role, names in _HEADINGS.items()}
+    columns = {role: find_column(others, names) for role, names in _HEADINGS.items()}
     if columns["photo"] is None:
         raise Unreadable("No column names the photo. Head it `filename`.", header.line)
     for column in (*box, columns["photo"], columns["label"]):
@@ -132,22 +146,3 @@ def _annotation(row: Row, columns: dict[str, int | None], box: tuple[float, ...]
     return RawAnnotation(
         row[columns["label"]] or UNNAMED, box, rings, flag(row[columns["ignore"]]), row.line, scored=scored
     )
-
-
-def write(photos: Sequence[Photo]) -> str:
-    """TensorFlow's eight columns, then ours."""
-    rows: list[list[object]] = [
-        ["filename", "width", "height", "class", "xmin", "ymin", "xmax", "ymax", "ignore", "split", "score", "polygons"]
-    ]
-    for photo in photos:
-        start = [photo.file_name, photo.width, photo.height]
-        if not photo.objects:
-            rows.append([*start, *[""] * 6, photo.split, "", ""])
-        for item in photo.objects:
-            box = [round(float(value), 2) for value in item.box]
-            score = item.score if isinstance(item, Found) else ""
-            rings = (
-                json.dumps([polygon.round(2).ravel().tolist() for polygon in item.polygons]) if item.polygons else ""
-            )
-            rows.append([*start, item.label, *box, int(item.ignore), photo.split, score, rings])
-    return csv_text(rows)

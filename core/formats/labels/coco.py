@@ -1,16 +1,10 @@
 """COCO JSON: boxes, polygons, run-length masks, keypoints and crowds."""
 
-import json
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...data.dataset import Photo
-from ...data.found import Found, class_names
-from ...geometry.polylines import signed_area
 from ..documents import Unreadable
-from ..results import xywh
 from ..splits import split_of
 from .masks import mask_from_runs, trace, union, unpack_runs
 from .records import (
@@ -125,29 +119,3 @@ def _outlined(raw: RawAnnotation, segmentation: Any) -> RawAnnotation:
         lists = segmentation if isinstance(segmentation[0], list) else [segmentation]
         rings = union([ring(points(values)) for values in lists if values])
     return replace(raw, box=bounds(*rings), polygons=rings) if rings else raw
-
-
-def write(photos: Sequence[Photo]) -> str:
-    categories = {name: index for index, name in enumerate(class_names(photos), 1)}
-    images: list[dict[str, Any]] = []
-    annotations: list[dict[str, Any]] = []
-    for photo in photos:
-        image = {"id": len(images) + 1, "file_name": photo.file_name, "width": photo.width, "height": photo.height}
-        images.append(image | ({"split": photo.split} if photo.split else {}))
-        for item in photo.objects:
-            box = xywh(item.box)
-            area = max((abs(signed_area(polygon)) for polygon in item.polygons), default=box[2] * box[3])
-            annotations.append(
-                {
-                    "id": len(annotations) + 1,
-                    "image_id": len(images),
-                    "category_id": categories[item.label],
-                    "bbox": box,
-                    "area": round(area, 2),
-                    "iscrowd": int(item.ignore),
-                    "segmentation": [polygon.round(2).ravel().tolist() for polygon in item.polygons],
-                }
-                | ({"score": item.score} if isinstance(item, Found) else {})
-            )
-    listed = [{"id": index, "name": name} for name, index in categories.items()]
-    return json.dumps({"info": {}, "images": images, "annotations": annotations, "categories": listed})

@@ -1,12 +1,11 @@
 """dlib's XML, as imglab and ml-morph write it: boxes with named parts."""
 
-import re
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..documents import line_of
-from .records import UNNAMED, RawAnnotation, Reading, declared_size, flag, number, text
+from .records import UNNAMED, RawAnnotation, Reading, declared_size, flag, natural_order, number, text
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -16,7 +15,7 @@ def read(reading: Reading, root: "Element") -> None:
     parts: dict[str, set[str]] = {}
     for box in root.iter("box"):
         parts.setdefault(_label(box), set()).update(text(part.get("name")) for part in box.findall("part"))
-    names = {label: tuple(sorted(found, key=_natural)) for label, found in parts.items() if found}
+    names = {label: tuple(sorted(found, key=natural_order)) for label, found in parts.items() if found}
     reading.landmark_names = names
     for element in root.iter("image"):
         size = declared_size(element.get("width"), element.get("height"))
@@ -28,11 +27,6 @@ def read(reading: Reading, root: "Element") -> None:
 
 def _label(box: "Element") -> str:
     return text(box.findtext("label")) or UNNAMED
-
-
-def _natural(name: str) -> list[str]:
-    """Part 2 comes before part 10."""
-    return [piece.zfill(12) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]
 
 
 def _annotation(box: "Element", names: tuple[str, ...]) -> RawAnnotation:

@@ -1,4 +1,4 @@
-"""Masks and run lengths turned into polygons, and polygons into masks."""
+"""Masks and run lengths turned into polygons."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,6 @@ from ...geometry.polylines import fill_rings, signed_area
 from ..documents import Unreadable
 from .records import RawAnnotation, bounds, ring
 
-SUBPIXEL_BITS = 4
 _UNION_SIDE = 4096  # Overlapping polygons are merged as pixels, on a grid no larger than this.
 
 
@@ -107,13 +106,3 @@ def unbridged(corners: Array) -> tuple[Array, ...]:
     pieces = [corners[: returns[1]], *(corners[a + 1 : b] for a, b in zip(returns[1:], returns[2:], strict=False))]
     rings = tuple(found for piece in pieces for found in ring(piece))
     return rings if len(rings) == len(pieces) else ring(corners)
-
-
-def paint(canvas: Array, rings: Sequence[Array], value: int) -> None:
-    """Fill one object. A ring inside another is a hole."""
-    cv2.fillPoly(canvas, fixed_point(rings), (value,), shift=SUBPIXEL_BITS)
-
-
-def fixed_point(curves: Sequence[Array]) -> list[Array]:
-    """As OpenCV draws them: whole numbers, with pixel centres at multiples of 2 ** SUBPIXEL_BITS."""
-    return [((curve - 0.5) * 2**SUBPIXEL_BITS).clip(-1e7, 1e7).round().astype(np.int32) for curve in curves]

@@ -17,6 +17,7 @@ from ..files import File
 from ..tables import parse_number
 
 UNNAMED = "object"
+FOR_SHAPES = "Landmarks without photos load on the Modes page, or with `modes`."
 _EMPTY_TAGS = ("background", "negative", "empty", "none", "nothing")
 _PLAIN = re.compile(r"-?\d+(\.\d+)?")
 _FAR = 1e9  # no coordinate is this large, and sums of smaller ones stay finite
@@ -122,6 +123,11 @@ def number(value: Any, mark: str = "") -> float:
     return result
 
 
+def natural_order(name: str) -> list[str]:
+    """A sort key by which point 2 comes before point 10."""
+    return [piece.zfill(12) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]
+
+
 def flag(value: object) -> bool:
     return text(value).lower() in ("1", "1.0", "true", "yes", "y")
 
@@ -159,6 +165,8 @@ def from_landmarks(label: str, landmarks: Array, **fields: Any) -> RawAnnotation
     placed = landmarks[~np.isnan(landmarks).any(axis=1)]
     if not len(placed):
         raise Unreadable("None of its landmarks is placed.")
+    if abs(placed).max() >= _FAR:
+        raise Unreadable("One of its landmarks is beyond any photo.")
     return RawAnnotation(
         label or UNNAMED, bounds(placed), unnamed=not label, landmarks=landmarks, boxless=True, **fields
     )

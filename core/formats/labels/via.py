@@ -45,7 +45,9 @@ def read(reading: Reading, entries: list[Any]) -> None:
             image = reading.add_image(entry["filename"], size=size, labelled=bool(regions))
             for index, region in enumerate(regions.values() if isinstance(regions, dict) else regions, 1):
                 with reading.attempt(f"Region {index} of {image.title}", image):
-                    image.annotations.append(_annotation(region["shape_attributes"], region.get("region_attributes")))
+                    image.annotations.append(
+                        _annotation(reading, region["shape_attributes"], region.get("region_attributes"))
+                    )
 
 
 def read_table(reading: Reading, columns: dict[str, int], rows: Sequence[Row]) -> None:
@@ -56,25 +58,30 @@ def read_table(reading: Reading, columns: dict[str, int], rows: Sequence[Row]) -
         with reading.attempt("The row", image, row.line):
             if shape := json.loads(row[columns["regionshapeattributes"]]):
                 image.annotations.append(
-                    _annotation(shape, json.loads(row[columns.get("regionattributes")] or "{}"), row.line)
+                    _annotation(reading, shape, json.loads(row[columns.get("regionattributes")] or "{}"), row.line)
                 )
                 image.labelled = True
 
 
-def _label(attributes: dict[str, Any]) -> str:
+def _label(reading: Reading, attributes: dict[str, Any]) -> str:
     values = {}
     for key, value in attributes.items():
         ticked = [option for option, chosen in value.items() if flag(chosen)] if isinstance(value, dict) else [value]
         if ticked and text(ticked[0]):
             values[key.strip().lower()] = text(ticked[0])
-    return next((values[key] for key in (*_CLASS_KEYS, *sorted(values)) if key in values), "")
+    chosen_key = next((key for key in (*_CLASS_KEYS, *sorted(values)) if key in values), "")
+    if len(values) > 1 and chosen_key not in _CLASS_KEYS:
+        reading.guess(f"No attribute is named `class`, so {chosen_key!r} is taken as the class.")
+    return values.get(chosen_key, "")
 
 
-def _annotation(shape: dict[str, Any], attributes: dict[str, Any] | None, line: int | None = None) -> RawAnnotation:
+def _annotation(
+    reading: Reading, shape: dict[str, Any], attributes: dict[str, Any] | None, line: int | None = None
+) -> RawAnnotation:
     def values(*names: str) -> list[float]:
         return [number(shape[name]) for name in names]
 
-    label = _label(attributes or {})
+    label = _label(reading, attributes or {})
     match kind := text(shape["name"]).lower():
         case "rect":
             x, y, width, height = values("x", "y", "width", "height")

@@ -1,11 +1,8 @@
 """Pascal VOC XML, with the polygons that Roboflow and the first LabelMe add to it. Its pixels count from 1."""
 
 import re
-from html import escape
 from typing import TYPE_CHECKING
 
-from ...data.dataset import Photo
-from ...data.found import Found
 from ..documents import Unreadable, line_of
 from .masks import unbridged
 from .records import UNNAMED, RawAnnotation, Reading, bounds, declared_size, flag, number, points
@@ -46,32 +43,3 @@ def _annotation(item: "Element") -> RawAnnotation:
     return RawAnnotation(
         label, corners, rings, flag(item.findtext("difficult")), line_of(item), scored=item.find("score") is not None
     )
-
-
-def write(photo: Photo) -> str:
-    size = _tag("width", photo.width) + _tag("height", photo.height) + _tag("depth", 3)
-    lines = [_tag("filename", xml_text(photo.file_name)), _tag("size", size)]
-    for item in photo.objects:
-        box = "".join(_tag(name, _figure(value)) for name, value in zip(_CORNERS, item.box, strict=True))
-        parts = [_tag("name", xml_text(item.label)), _tag("pose", "Unspecified"), _tag("truncated", 0)]
-        parts += [_tag("difficult", int(item.ignore)), _tag("bndbox", box)]
-        parts += [_tag("score", item.score)] if isinstance(item, Found) else []
-        for polygon in item.polygons:
-            corners = (_tag(f"x{n}", _figure(x)) + _tag(f"y{n}", _figure(y)) for n, (x, y) in enumerate(polygon, 1))
-            parts.append(_tag("polygon", "".join(corners)))
-        lines += ["<object>", *(f"  {part}" for part in parts), "</object>"]
-    return "<annotation>\n" + "".join(f"  {line}\n" for line in lines) + "</annotation>\n"
-
-
-def xml_text(text: str) -> str:
-    """Escaped, and without the control characters that XML cannot hold."""
-    return escape(re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", text))
-
-
-def _tag(name: str, content: object) -> str:
-    return f"<{name}>{content}</{name}>"
-
-
-def _figure(value: float) -> str:
-    """Whole numbers stay whole, since many VOC readers take nothing else."""
-    return f"{value:.2f}".rstrip("0").rstrip(".")

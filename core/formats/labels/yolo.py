@@ -1,13 +1,9 @@
 """YOLO text, Darknet's and Ultralytics': a class, then a box, a polygon or a pose, as fractions of the photo."""
 
-import json
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
-from ...data.dataset import Photo
-from ...geometry.polylines import closed_up
 from ..documents import Unreadable
 from .class_lists import ClassLists
 from .lines import fields_of, read_lines
@@ -60,30 +56,3 @@ def _annotation(reading: Reading, classes: ClassLists, fields: list[str], line: 
     # Among polygons, an object that has no outline is written as the corners of its box.
     rings = () if row.polygon is None or np.array_equal(row.polygon, box_corners(box)) else unbridged(row.polygon)
     return RawAnnotation(label, box, rings, line=line, unnamed=unnamed, landmarks=row.landmarks, scored=row.scored)
-
-
-def write(photo: Photo, classes: Sequence[str], *, polygons: bool) -> str:
-    """All boxes or all polygons, since trainers take no mixture."""
-    size, lines = np.array([photo.width, photo.height]), []
-    for item in photo.objects:
-        box = np.array(item.box, float)
-        if not polygons:
-            values = np.stack([(box[:2] + box[2:]) / 2, box[2:] - box[:2]])
-        elif len(item.polygons) > 1:
-            # A row holds one ring, so the others hang from its first point by bridges of no width.
-            first, *others = map(closed_up, item.polygons)
-            values = np.concatenate([first, *(part for other in others for part in (other, first[:1]))])
-        else:
-            values = item.polygons[0] if item.polygons else box_corners(item.box)
-        fractions = (values / size).clip(0, 1).ravel()
-        lines.append(f"{classes.index(item.label)} {' '.join(f'{value:.6f}' for value in fractions)}\n")
-    return "".join(lines)
-
-
-def data_yaml(classes: Sequence[str], splits: set[str]) -> str:
-    folder = {split: f"images/{split}".rstrip("/") for split in splits}
-    train = folder.get("train") or folder.get("") or "images"
-    lines = [f"train: {train}", f"val: {folder.get('val') or folder.get('test') or train}"]
-    lines += [f"test: {folder['test']}"] if "test" in folder else []
-    lines += ["names:", *(f"  {index}: {json.dumps(name, ensure_ascii=False)}" for index, name in enumerate(classes))]
-    return "\n".join(lines) + "\n"
