@@ -1,16 +1,13 @@
 """Both papers, one picture at a time."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from core.figures.storyboard import leading_label
-from pages.ui import controls, link, page, state
+from pages.ui import controls, link, page, scripts, state
 from pages.ui.tour.bending import KOI
 from pages.ui.tour.steps import STEPS, More
 
 STEP = "tour.step"
-KEYS_SCRIPT = (Path(__file__).parent / "ui" / "tour" / "keys.js").read_text(encoding="utf-8")
 # No formula is wider than 14 em, so at this size each fits its fold, however narrow that is.
 STYLE = """<style>
 @media (max-width: 640px) { .st-key-turning kbd { display: none; } }
@@ -43,7 +40,7 @@ with st.sidebar:
 number, step = keys.index(key), STEPS[key]
 
 st.html(STYLE)
-st.components.v2.component("shapewright_tour_keys", js=KEYS_SCRIPT)(key="unseen-tour-keys")
+scripts.run("paging")
 with st.container(horizontal=True, vertical_alignment="center", key="turning", wrap=False):
     st.progress((number + 1) / len(keys), f"Step {number + 1} of {len(keys)}")
     st.button("Back", "tour-back", on_click=turn, args=(-1,), disabled=number == 0, shortcut="PageUp")

@@ -89,7 +89,7 @@ def test_labels_that_come_first_wait_for_their_photos(visit, app, tmp_path):
 
 def test_labels_follow_a_folder_of_photos_and_it_is_split(visit, app, tmp_path):
     write(tmp_path, {f"shoot/day/{n}.jpg": PHOTO + bytes(n) for n in range(4)})
-    write(tmp_path, {"1.xml": voc(name="1.jpg"), "2.xml": voc(name="2.jpg").replace("<xmin>10", "<xmin>30")})
+    write(tmp_path, {"1.xml": voc(name="1.jpg"), "2.xml": voc((30, 20, 60, 50), name="2.jpg")})
     tab = visit("data", on=app)
     tab.get_by_role("tab", name="Folder").click()
     tab.settle().locator("input[webkitdirectory]").set_input_files(tmp_path / "shoot")
@@ -106,7 +106,7 @@ def test_labels_follow_a_folder_of_photos_and_it_is_split(visit, app, tmp_path):
     expect(tab.get_by_text("Models are scored on 1 test photo")).to_be_visible()
     expect(tab.get_by_role("button", name="Save as a new data set")).to_be_visible()
     assert [photo.labelled for photo in stored(tab, app).photos if photo.split == "test"] == [True]
-    tab.press("Undo the new split").press("Undo adding 2")
+    tab.press("Undo the new split").press("Undo adding “2”")
     assert [(len(photo.objects), photo.split) for photo in stored(tab, app).photos] == [
         (0, ""),
         (1, ""),
@@ -160,7 +160,7 @@ def test_the_next_class_leaves_the_last_box_alone_and_a_merge_is_undone(visit, a
     tab.settle().press("Check crops").get_by_text("Rename a class").click()
     tab.get_by_role("textbox", name="New name").fill("swan")
     assert stored(tab.press("Rename"), app).labels == ("swan",)
-    assert stored(tab.press("Undo merging goose"), app).labels == ("goose", "swan")
+    assert stored(tab.press("Undo merging “goose”"), app).labels == ("goose", "swan")
 
 
 def test_boxes_drawn_during_and_after_a_restart_are_stored(visit, tmp_path):

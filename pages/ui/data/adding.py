@@ -112,7 +112,7 @@ def _take(arrivals: Sequence[_Arrival], joining: bool) -> None:
             if not _offer_labels(load(state.dataset()), error):
                 return
             joining = True
-    if joining and not saving.save(load, f"adding {newest.name}"):
+    if joining and not saving.save(load, f"adding “{newest.name}”"):
         _discard()
         saving.show_complaint()
         return

@@ -107,10 +107,12 @@ def _tile(index: int, crop: OddCrop, memory: Cache) -> dict[str, Any]:
 
 
 def _renaming(classes: list[str]) -> None:
+    def rename() -> None:
+        old, new = st.session_state["rename-from"], st.session_state["rename-to"]
+        name = f"{'merging' if new.strip() in classes else 'renaming'} “{old}”"
+        saving.save(lambda latest: rename_class(latest, old, new), name)
+
     with controls.advanced("Rename a class"), st.form("renaming", clear_on_submit=True, border=False):
-        old = st.selectbox("Class", classes, help="Every box of this class gets the new name.")
-        new = st.text_input("New name", max_chars=80, help="The name of another class merges the two.")
-        if st.form_submit_button("Rename"):
-            name = f"{'merging' if new.strip() in classes else 'renaming'} {old}"
-            saving.save(lambda latest: rename_class(latest, old, new), name)
-            st.rerun()
+        st.selectbox("Class", classes, key="rename-from", help="Every box of this class gets the new name.")
+        st.text_input("New name", max_chars=80, key="rename-to", help="The name of another class merges the two.")
+        st.form_submit_button("Rename", on_click=rename)

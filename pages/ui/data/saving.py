@@ -12,7 +12,7 @@ from core.data.dataset import Dataset
 from core.data.edits import Edit, apply_edits, revert
 from core.formats.samples import SAMPLES
 
-from .. import state
+from .. import actions, state
 
 _MOST_UNDOS = 20
 
@@ -50,7 +50,7 @@ def undo_button() -> None:
     if (history := _history()) and state.can_change_data():
         last = history[-1]
         label = f"Undo {markdown_text(last.name)}"
-        st.button(label, f"undo-{id(last)}", on_click=_undo, args=(last,), icon=":material/undo:")
+        actions.button(label, f"undo:{id(last)}", lambda: _undo(last), anyone=True, icon=":material/undo:")
 
 
 def _undo(change: _Change) -> None:

@@ -1,5 +1,7 @@
 """Which photos train and which test."""
 
+from typing import Any
+
 import streamlit as st
 
 from core.base.digest import digest
@@ -11,7 +13,7 @@ from core.data.split import HELD_OUT, assign_split, has_own_split
 from core.figures.counts import counts_figure
 from core.workspace.splits import for_run
 
-from .. import charts, controls, state
+from .. import actions, charts, controls, state
 from . import saving
 
 
@@ -45,22 +47,26 @@ def draw(dataset: Dataset) -> None:
         useless = share > 0 and not for_run(split).score
         if useless:
             st.warning("This split holds out no photo with a box. Box more photos, or raise the test share.")
-        disabled = useless or not state.can_change_data()
+        look: dict[str, Any] = {"anyone": True, "disabled": useless or not state.can_change_data()}
+
+        def use() -> None:
+            saving.save(lambda latest: assign_split(latest, share, seed), "the new split")
+
+        def save_as_new() -> None:
+            state.set_dataset(split, f"{state.dataset_name().partition(' · ')[0]} · {share:.0%} test, seed {seed}")
+            saving.forget_changes()
+
         with st.container(horizontal=True):
             # A split that exists may be the data's own, so the first offer is to keep it.
-            keeping = bool(scored.score)
-            if keeping and st.button("Save as a new data set", type="primary", disabled=disabled):
-                name = state.dataset_name().partition(" · ")[0]
-                state.set_dataset(split, f"{name} · {share:.0%} test, seed {seed}")
-                saving.forget_changes()
-                st.rerun()
-            if st.button("Use this split", type="secondary" if keeping else "primary", disabled=disabled):
-                saving.save(lambda latest: assign_split(latest, share, seed), "the new split")
-                st.rerun()
+            if scored.score:
+                actions.button("Save as a new data set", f"copy:{key}", save_as_new, type="primary", **look)
+            actions.button("Use this split", f"use:{key}", use, type="secondary" if scored.score else "primary", **look)
 
 
 def _show(dataset: Dataset, key: str) -> None:
     held = sum(photo.split in HELD_OUT for photo in dataset.photos)
     st.markdown(f"**{counted(len(dataset.photos) - held, 'photo')}** for training, **{held:,}** held out")
     if counts := class_counts(dataset.photos):
-        charts.show(counts_figure(counts, class_colours(dataset.photos)), key, buttons=())
+        charts.show(
+            counts_figure(counts, class_colours(dataset.photos), 150 if len(counts) <= 3 else 230), key, buttons=()
+        )
