@@ -3,8 +3,8 @@
 import streamlit as st
 
 from pages.ui import controls, page
-from pages.ui.modes import scoreboard, source, space, views
-from pages.ui.modes.study import Study, kernel_controls
+from pages.ui.modes import check, scoreboard, source, space, views
+from pages.ui.modes.study import ShapeStudy, kernel_controls
 
 VIEWS = {
     "play": ("One mode", views.play),
@@ -24,7 +24,11 @@ with st.sidebar:
     settings = kernel_controls()
 
 with page.advice(stop=True):
-    study = Study.of(source.load(chosen), settings)
+    sample, decisions = source.load(chosen)
+    source.notes(sample)
+    check.draw(sample, decisions)
+    source.undo_button(decisions)
+    study = ShapeStudy.of(sample, settings, decisions)
 
 view = controls.choice(
     "View", "shapes.view", list(VIEWS), format=lambda key: VIEWS[key][0], buttons=True,

@@ -75,12 +75,19 @@ def sample_anchors(rows: Array, rng: np.random.Generator) -> Array | None:
     return None if len(rows) <= MAX_EXACT else rows[np.sort(rng.choice(len(rows), SAMPLED_ANCHORS, replace=False))]
 
 
+def double_centred(gram: Array) -> Array:
+    """Equation 15, in place: the Gram matrix of the same rows once their images have a mean of zero."""
+    means = gram.mean(axis=0)
+    gram -= means
+    gram -= (means - means.mean())[:, None]
+    return gram
+
+
 def _exact(rows: Array, kernel: Kernel, count: int) -> tuple[KernelComponents, Array]:
     n = len(rows)
     gram = kernel(rows, rows)
     floor, means = _ROUNDING * np.trace(gram), gram.mean(axis=0)
-    gram -= means  # with the next line, equation 15
-    gram -= (means - means.mean())[:, None]
+    gram = double_centred(gram)
     values, vectors = _leading(gram, count, floor)  # equation 13
     # Coefficients that sum to zero cancel the terms of a new row's centring that do not depend on the anchor.
     axes = (vectors - vectors.mean(axis=0)) / np.sqrt(values)

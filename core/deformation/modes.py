@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base.arrays import Array, spaced
+from ..base.display import Drawn
 from ..base.errors import ShapewrightError
+from ..base.parallel import one_blas_thread
 from ..base.progress import Progress, quiet
 from ..geometry.procrustes import align_all
 from ..grouping.space import squared_distances
@@ -21,7 +23,7 @@ _MOST_CURVED = 3  # up to this many kernel modes are tried in place of PCA's num
 
 
 @dataclass(frozen=True, eq=False)
-class Modes:
+class Modes(Drawn):
     """PCA and kernel PCA of the same shapes. Both are `ShapeModel`s, and they share one mean."""
 
     pca: LinearModel
@@ -38,6 +40,7 @@ class Modes:
             raise ShapewrightError("The shapes differ too little for this kernel to tell them apart. Narrow its width.")
 
 
+@one_blas_thread()
 def fit_modes(
     shapes: Array,
     settings: ModeSettings = _DEFAULTS,

@@ -90,10 +90,11 @@ def flag_cut_off(review: Review, drawn: Callable[[int], Array]) -> None:
 
 
 def _is_cut_off(shape: Shape) -> bool:
-    if not shape.picture_size:
+    size = shape.picture_size or ((shape.photo.width, shape.photo.height) if shape.outline and shape.photo else None)
+    if not size:
         return False
     ring = closed_up(shape.points)
-    room = np.hstack([ring, shape.picture_size - ring])  # to the left, top, right and bottom edges
+    room = np.hstack([ring, size - ring])  # to the left, top, right and bottom edges
     diameter = np.ptp(ring, axis=0).max()
     if np.count_nonzero(room.min(axis=0) < 1 + 0.03 * diameter) > 2:  # The picture is a tight crop.
         return False

@@ -1,9 +1,11 @@
 """The record of the quality check: which specimens look wrong, and what was done about each."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from ..base.arrays import Array
+from ..data.counts import counted
 from ..data.dataset import Problem
 from ..data.shapes import Shape
 
@@ -40,6 +42,15 @@ class Flag:
     @property
     def message(self) -> str:
         return f"{self.cause} {'It was kept as given, as asked.' if self.overruled else REMEDIES[self.kind][1]}"
+
+
+def tally(flags: Sequence[Flag]) -> str:
+    """Such as "2 specimens left out, 1 mended". A specimen with several findings counts once, by the gravest."""
+    order = KEPT, MENDED, LEFT_OUT
+    fates = {(flag.name, flag.number): flag.action for flag in sorted(flags, key=lambda flag: order.index(flag.action))}
+    counts = Counter(fates.values())
+    first, *rest = (action for action in reversed(order) if counts[action])
+    return ", ".join([f"{counted(counts[first], 'specimen')} {first}", *(f"{counts[a]:,} {a}" for a in rest)])
 
 
 @dataclass

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Array, spaced, spread
 from ..base.digest import digest
+from ..base.display import Drawn
 from ..base.errors import ShapewrightError
+from ..base.parallel import one_blas_thread
 from ..base.settings import SettingsBase, setting
 from ..data.counts import counted
 from ..data.dataset import Problem
@@ -58,7 +60,7 @@ _DEFAULTS = SampleSettings()
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(Drawn):
     """Shapes whose points correspond by number. They keep the positions and units of their files."""
 
     points: Array  # (n, p, 2)
@@ -76,6 +78,10 @@ class Sample:
     def names(self) -> list[str]:
         return [shape.name for shape in self.sources]
 
+    @property
+    def labels(self) -> list[str]:
+        return sorted({shape.label for shape in self.sources} - {""})
+
     @cached_property
     def content_digest(self) -> str:
         return digest(self.points, self.paths, self.names)
@@ -91,6 +97,7 @@ class Sample:
         return replace(self, points=self.points[keep], sources=tuple(self.sources[n] for n in keep), numbers=numbers)
 
 
+@one_blas_thread()
 def make_sample(
     given: ShapeSet | Iterable[ArrayLike],
     settings: SampleSettings = _DEFAULTS,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array, spaced
+from ..base.parallel import one_blas_thread
 from ..base.progress import Progress, quiet
 from ..geometry.procrustes import align_all, distance
 from .components import fit_linear
@@ -95,6 +96,7 @@ class Scoreboard:
         return (self.kpca.heldout_error[:both] + 1e-6) / (self.pca.heldout_error[:both] + 1e-6)
 
 
+@one_blas_thread()
 def compare(
     shapes: Array,
     settings: ModeSettings = _DEFAULTS,

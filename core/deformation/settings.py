@@ -10,6 +10,8 @@ PREIMAGES = {"ridge": "ridge regression", "fixed-point": "fixed point", "distanc
 
 @dataclass(frozen=True)
 class ModeSettings(SettingsBase):
+    """How the modes are fitted. `specs()` has each setting's meaning and range."""
+
     sigma: float = setting(
         0.0, "Kernel width (sigma)",
         "In multiples of the median distance between shapes, so it has no units. 0 chooses it by cross-validation.",

@@ -10,7 +10,9 @@ import plotly.graph_objects as go
 from ..base.arrays import Array
 from ..data.images import load_photo
 from ..data.shapes import Shape
+from ..deformation.review import Flag
 from ..geometry.polylines import closed_up
+from ..geometry.procrustes import align, superimpose
 from . import theme
 from .drawing import add_picture, joined
 
@@ -87,9 +89,9 @@ class Panels:
         width, depth = self.size * (columns, rows)
         return theme.new_canvas((0, 0, width, depth), height, dragmode=False, **layout)
 
-    def title(self, text: str, colour: str, column: float, row: float = 0) -> Trace:
+    def title(self, text: str, colour: str, column: float, row: float = 0, size: int = 19) -> Trace:
         x, y = self.size * (column + 0.5, row)
-        font = {"color": colour, "size": 19}
+        font = {"color": colour, "size": size}
         return {"text": text, "x": x, "y": y, "yanchor": "bottom", "showarrow": False, "font": font}
 
 
@@ -98,6 +100,36 @@ def shape_figure(shape: Array, pen: Pen, colour: str, ghost: Array, frame: Array
     panels = Panels.around(shape, frame)
     traces = [pen.ghost([panels.place(ghost, 0)]), *pen.traces([panels.place(shape, 0)], colour)]
     return panels.canvas(1, 1, height).add_traces(traces)
+
+
+def flag_figure(flag: Flag, pen: Pen, mean: Array, used: Array | None, height: int = 220) -> go.Figure:
+    """A flagged specimen as it was given, over the mean, and beside it the `used` points if it was mended.
+
+    The landmarks at fault are ringed and numbered. One that lies far away is drawn at the edge, in its direction.
+    """
+    faulty = list(flag.landmarks)
+    sound = np.isfinite(flag.points[:, 0]) & ~np.isin(np.arange(len(mean)), faulty)
+    # A mirror image is drawn as the reflection of its mended self, since no rotation makes it fit.
+    facing = np.array([-1 if flag.kind == "mirrored" else 1, 1])
+    given = (
+        superimpose(flag.points * facing, mean, sound if sound.sum() > 1 else np.isfinite(flag.points[:, 0])) * facing
+    )
+    reach = 1.35 * np.linalg.norm(mean, axis=1).max()
+    given[faulty] /= np.maximum(np.linalg.norm(given[faulty], axis=1, keepdims=True) / reach, 1)
+    shown = [("As given", given, theme.DETECTION)]
+    shown += [("As used", align(used, mean), theme.TRUTH)] if used is not None else []
+    panels = Panels.around(mean, *(shape for _, shape, _ in shown), margin=0.1)
+    traces, titles = [], []
+    for column, (title, shape, colour) in enumerate(shown):
+        placed = panels.place(shape, column)
+        traces += [pen.ghost([panels.place(mean, column)], width=2), *pen.traces([placed], colour, 2)]
+        traces.append(plain(
+            {"x": placed[faulty, 0], "y": placed[faulty, 1]}, mode="markers+text", text=[str(n + 1) for n in faulty],
+            textposition="top center", textfont={"color": colour, "size": 14}, cliponaxis=False,
+            marker={"symbol": "circle-open", "size": 15, "color": colour, "line": {"width": 2}},
+        ))  # fmt: skip
+        titles.append(panels.title(title, colour, column, size=15))
+    return panels.canvas(len(shown), 1, height, annotations=titles, margin={"t": 26}).add_traces(traces)
 
 
 def photo_figure(shape: Shape, pen: Pen, height: int = 260) -> go.Figure:

@@ -50,6 +50,17 @@ def align(shapes: Array, reference: Array) -> Array:
     return as_points(z * np.exp(1j * turn))
 
 
+def superimpose(shape: Array, target: Array, by: Array) -> Array:
+    """A (p, 2) shape moved, scaled and turned so that its points `by` have the centroid, size and pose of the target's.
+
+    Unlike a least-squares fit, this does not shrink a shape that fits badly.
+    """
+    a, b = as_complex(shape), as_complex(target)
+    a, centre = a - a[by].mean(), b[by].mean()
+    size = np.linalg.norm(b[by] - centre) / max(float(np.linalg.norm(a[by])), _TINY)
+    return as_points(a * size * np.exp(1j * np.angle(np.vdot(a[by], b[by] - centre))) + centre)
+
+
 def distance(a: Array, b: Array) -> Array:
     """The Procrustes distance: what is left between two shapes of centroid size 1 after the best rotation."""
     b = normalise(b)

@@ -16,4 +16,4 @@ def learnt_sample(stages: Stages, group: int = 0, progress: Progress = quiet) ->
         placed = windows.frame.to_photo(points, examples.poses[windows.examples[window]])
         sources.append(Shape(photos[window].file_name, placed, stages.label, photo=photos[window]))
     paths = refined.shape.curves(np.arange(len(refined.shape.points)))
-    return Sample(refined.matches, tuple(sources), paths, refined.shape.closed)
+    return Sample(refined.matches, tuple(sources), paths, refined.shape.closed, numbers=tuple(range(len(sources))))

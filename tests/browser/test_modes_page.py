@@ -1,7 +1,7 @@
-import pytest
 from playwright.sync_api import expect
 
 from core.formats.samples import SAMPLE_DATA
+from tests.modes.making import tps, wings
 
 _PLOT = "document.querySelector('.js-plotly-plot')"
 
@@ -45,12 +45,43 @@ def test_clicks_in_shape_space_show_shapes_that_can_be_excluded(visit):
     expect(tab.press("Bring back the excluded shapes").get_by_text("120 shapes of 120")).to_be_visible()
 
 
-@pytest.mark.parametrize(("lines", "shown"), [(None, "PCA is enough here"), (97, "only 2 shapes")])
-def test_an_upload_gives_modes_or_advice(visit, lines, shown):
-    text = b"".join((SAMPLE_DATA / "shapes" / "leaves.csv").read_bytes().splitlines(keepends=True)[:lines])
-    tab = visit("modes?shapes.source=upload")
-    tab.locator("input[type=file]").set_input_files({"name": "mine.csv", "mimeType": "text/csv", "buffer": text})
-    expect(tab.get_by_text(shown)).to_be_visible(timeout=60_000)
+def test_the_papers_sigma_draws_and_reset_covers_the_slider(visit):
+    tab = visit("modes?shapes.source=leaves.csv&shapes.view=spectra")
+    reset = tab.get_by_test_id("stSidebar").locator("button", has_text="Reset").locator("visible=true")
+    expect(reset).to_be_disabled()
+    tab.nudge("Kernel width")
+    reset.click()
+    expect(reset).to_be_disabled()
+    tab.get_by_text("The paper's sigma of 20").click()
+    expect(tab.get_by_text("So wide a kernel scores")).to_be_visible()
+    assert "modes.sigma" not in tab.settle().url
+
+
+def test_uploads_are_checked_and_every_finding_can_be_taken_back(visit, tmp_path):
+    flies = wings()
+    flies[4, :, 0] = 1000 - flies[4, :, 0]
+    (tmp_path / "flies.tps").write_text(tps([*flies, flies[0]]))
+    (tmp_path / "gnats.tps").write_text(tps(wings(2, seed=1), ["a", "b"]))
+    (tmp_path / "torn.tps").write_text("LM=3")
+    tab = visit("modes?shapes.source=upload&shapes.view=spectra")
+    tab.drop("Landmarks", tmp_path / "flies.tps", tmp_path / "gnats.tps")
+    expect(tab.get_by_text("1 specimen left out, 1 mended")).to_be_visible()
+    expect(tab.get_by_text("22 shapes of 12")).to_be_visible()
+    expect(tab.pick("Class", "gnats").get_by_text("only 2 shapes")).to_be_visible()
+    expect(tab.pick("Class", "flies").get_by_text("20 shapes of 12")).to_be_visible()
+    expect(tab.press("Use it as given").get_by_text("mirrored, kept")).to_be_visible()
+    expect(tab.press("Use it as given").get_by_text("21 shapes of 12")).to_be_visible()
+    expect(tab.press("Mend it").get_by_text("1 specimen mended, 1 kept")).to_be_visible()
+    tab.get_by_text("Your files", exact=True).click()
+    tab.press("Remove all 2 files").drop("Landmarks", tmp_path / "torn.tps")
+    expect(tab.get_by_text("declares 3 points but has 0")).to_be_visible()
+    expect(tab.locator(".js-plotly-plot")).to_have_count(0)
+
+
+def test_uploaded_polygons_keep_their_hundred_points(visit):
+    tab = visit("modes?shapes.source=upload").drop("Landmarks", SAMPLE_DATA / "scenes" / "train.json")
+    expect(tab.pick("Class", "swan").press("Shape space").get_by_text("outlines of 100 points")).to_be_visible()
+    assert "reading." not in tab.url
 
 
 def test_a_learnt_shape_is_shown_on_its_photo(visit):

@@ -1,6 +1,13 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn import decomposition
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import KernelCenterer
 from sklearn.utils.estimator_checks import check_estimator
 
 from core.deformation.components import fit_kernel
@@ -63,3 +70,26 @@ def test_the_approximate_kernel_is_close_to_the_exact_one():
     np.testing.assert_allclose(approximate.scores(rows), scores, atol=1e-6)
     np.testing.assert_allclose(scores, exact.scores(rows), atol=5e-3)
     assert approximate.total == pytest.approx(exact.total, rel=1e-3)
+
+
+@pytest.mark.parametrize("form", ["named", "precomputed", "by rows", "by tables"])
+def test_the_eigenproblem_is_exposed_for_any_form_of_kernel(form):
+    rows, new, gaussian = table(30), table(9, 1), partial(rbf_kernel, gamma=1 / 32)
+    kernels = {"named": "gaussian", "by rows": lambda x, y: np.exp(-np.sum((x - y) ** 2) / 32), "by tables": gaussian}
+    given, asked = (gaussian(rows), gaussian(new, rows)) if form == "precomputed" else (rows, new)
+    model = KernelPCA(4, kernel=kernels.get(form, form), sigma=4).fit(given)
+    peer = decomposition.KernelPCA(4, kernel="rbf", gamma=1 / 32).fit(rows)
+    np.testing.assert_allclose(model.transform(asked), peer.transform(new), atol=1e-9)
+    np.testing.assert_allclose(model.eigenvalues_, peer.eigenvalues_)
+    np.testing.assert_allclose(model.eigenvectors_, peer.eigenvectors_, atol=1e-9)
+    np.testing.assert_allclose(model.centred_gram_, KernelCenterer().fit_transform(gaussian(rows)), atol=1e-12)
+    if form != "precomputed":
+        assert np.abs(model.inverse_transform(model.transform(rows)) - rows).mean() < 0.6
+
+
+def test_a_precomputed_kernel_cross_validates():
+    rows = table(40)
+    pipeline = make_pipeline(KernelPCA(5, kernel="precomputed"), LinearRegression())
+    assert cross_val_score(pipeline, rows @ rows.T, rows[:, 0], cv=2).min() > 0.999
+    with pytest.raises(ValueError, match="square"):
+        KernelPCA(kernel="precomputed").fit(rows)

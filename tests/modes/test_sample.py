@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,8 @@ from core.base.errors import ShapewrightError
 from core.data.shapes import Shape, ShapeSet
 from core.deformation.modes import fit_modes
 from core.deformation.sample import SampleSettings, make_sample
-from core.deformation.scoreboard import compare
+from core.deformation.scoreboard import Record, Scoreboard, compare
+from core.deformation.settings import ModeSettings
 from core.geometry.polylines import resample
 from core.geometry.procrustes import as_points, distance
 from sample_data.generate.curves import place
@@ -113,3 +115,29 @@ def test_degenerate_shapes_give_figures_or_advice(shapes, outline):
         assert "\n" not in str(error)
     else:
         assert np.isfinite([*board.pca.heldout_error, *board.kpca.heldout_error]).all() and board.verdict
+
+
+def test_arrays_need_no_wrapping_and_results_print_briefly(leaves):
+    sample = make_sample(leaves.points.tolist())
+    np.testing.assert_array_equal(sample.points, leaves.points)
+    modes, board = compare(sample.points, ModeSettings(kernel="linear", count=2))
+    assert all(len(repr(result)) < 200 for result in (sample, sample.sources[0], as_set(leaves.points), modes, board))
+    for wrong in leaves.points[0], "leaves.csv", 3:
+        with pytest.raises(ShapewrightError, match=r"\(n, p, 2\) array"):
+            make_sample(wrong)
+
+
+@pytest.mark.parametrize(
+    ("ratios", "words"),
+    [
+        (
+            [0.67, 1.1, 1.2, 1.1],
+            "Neither wins throughout: .* 33% below PCA's with 1 mode, but 20% above it with 3 modes",
+        ),
+        ([0.67, 1.5, 1.5, 1.5], "PCA wins here: .* 33% below PCA's with 1 mode, but 50% above"),
+        ([0.9, 1, 1, 1], "PCA is enough here: .* at best 10% below"),
+    ],
+)
+def test_the_verdict_agrees_with_its_figures(ratios, words):
+    pca, kpca = (Record(np.ones(4), np.array(errors, float), 1, 0, 0, 0, 0) for errors in ([1] * 4, ratios))
+    assert re.match(words, Scoreboard(pca, kpca, 2, 1, "").verdict)

@@ -1,4 +1,4 @@
-"""The outlines in the JSON that `detect` writes."""
+"""The outlines and landmarks in the JSON that `detect` writes."""
 
 import re
 from collections import Counter
@@ -8,8 +8,8 @@ import numpy as np
 
 from ...data.counts import counted
 from ...data.dataset import Photo, Problem
-from ...data.found import rings_of
 from ...data.shapes import Shape
+from ...geometry.polylines import rings_of
 from ..documents import DAMAGE, Unreadable, read_json
 from ..files import File
 
@@ -29,17 +29,18 @@ def read_detections(file: File, problems: list[Problem], photo_named: Callable[[
         sure = [row for row in rows if float(row["score"]) >= _THRESHOLD]
         counts = Counter(row["file_name"] for row in sure)
         for row in sure:
-            seen[name := row["file_name"]] += 1
-            curves = tuple(np.array(curve, float).reshape(-1, 2) for curve in row.get("outline") or ())
-            if rings := rings_of(curves):
-                photo = photo_named(name)
+            photo, label = photo_named(file_name := row["file_name"]), str(row["label"])
+            seen[file_name] += 1
+            name = file_name + f" ({seen[file_name]})" * (counts[file_name] > 1)
+            curves = [np.array(curve, float).reshape(-1, 2) for curve in row.get("outline") or ()]
+            if row.get("landmarks"):
+                points = [point or (None, None) for point in row["landmarks"]]
+                shapes.append(Shape(name, np.array(points, float).reshape(-1, 2), label, photo=photo))
+            elif rings := rings_of(curves):
                 # A closed first curve starts at the same place on every object of its class.
                 ordered = len(curves[0]) == len(rings[0]) + 1
-                shapes.append(Shape(
-                    name + f" ({seen[name]})" * (counts[name] > 1), rings[0], str(row["label"]), (len(rings[0]),),
-                    outline=not ordered, closed=1, photo=photo, 
-                    picture_size=(photo.width, photo.height) if photo else None,
-                ))  # fmt: skip
+                size = (photo.width, photo.height) if photo else None
+                shapes.append(Shape(name, rings[0], label, (len(rings[0]),), not ordered, photo, 1, size))
     except DAMAGE as error:
         raise Unreadable("It is not a list of detections as `detect` writes it.") from error
     if weak := len(rows) - len(sure):

@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from ...base.arrays import Array
 from ...base.errors import ShapewrightError
 from ...base.parallel import thread_map
 from ...base.progress import Progress, quiet
@@ -13,32 +16,29 @@ from ...data.counts import counted
 from ...data.dataset import Dataset, Photo, Problem
 from ...data.images import BadPhoto, read_header
 from ...data.shapes import Shape, ShapeSet
-from ...geometry.polylines import signed_area
+from ...geometry.polylines import arc_lengths, closed_up, resample, signed_area
 from ..documents import Unreadable
 from ..files import File, list_files, split_suffix
 from ..load import NoPhotos, describe, load_dataset, load_labels
 from .columns import NotShapes
 from .detections import is_detections, read_detections
 from .pts import read_pts
-from .silhouettes import Segmenter, read_picture
+from .silhouettes import read_silhouettes, smoothed
 from .table import read_table
 from .tps import read_tps
 
 Reader = Callable[[File, list[Problem], Callable[[str], Photo | None]], list[Shape]]
 _READERS: dict[str, Reader] = {".tps": read_tps, ".pts": read_pts, ".csv": read_table, ".tsv": read_table}
-_ANNOTATIONS = (".json", ".xml", ".txt", ".mat", ".csv")
+_ANNOTATIONS = (".json", ".xml", ".txt", ".mat", ".csv", ".geojson", ".roi")
 
 
-def load_shapes(
-    *sources: str | Path, scratch: Path | None = None, segment: Segmenter | None = None, progress: Progress = quiet
-) -> ShapeSet:
-    """Reads shapes from lists of points if there are any, else from annotated polygons, else from pictures.
+def load_shapes(*sources: str | Path, scratch: Path | None = None, progress: Progress = quiet) -> ShapeSet:
+    """Reads shapes from lists of points if there are any, else from labels on photos, else from silhouettes.
 
     Args:
-        sources: TPS, PTS, CSV or text files of points, the JSON of `detect`, label files with polygons, silhouettes,
-            or folders and archives of these.
+        sources: TPS, PTS, CSV or text files of points, the JSON of `detect`, label files with polygons or keypoints,
+            silhouettes, or folders and archives of these.
         scratch: Where archives are unpacked. By default, a folder that is removed when Python exits.
-        segment: Gives the (k, 2) outline of each specimen in an RGB photo, for pictures that are not silhouettes.
         progress: Called with the name of a step and the share of it that is done.
 
     Returns:
@@ -55,31 +55,47 @@ def load_shapes(
             return found
         if not photos:
             problems += found.problems
-    shapes = shapes or _pictured(photos, problems, segment, progress)
+    shapes = shapes or _silhouettes(photos, problems, progress)
     if not shapes:
         advice = "Give TPS, PTS or CSV points, silhouettes, photos on a plain background, or labels with polygons."
         raise ShapewrightError(f"No shapes found. {describe(problems[0]) if problems else advice}")
     return ShapeSet(tuple(shapes), tuple(problems))
 
 
-def polygon_shapes(dataset: Dataset) -> ShapeSet:
-    """The largest ring of every object that has polygons."""
-    shapes = []
+def labelled_shapes(dataset: Dataset) -> ShapeSet:
+    """Each object's landmarks or, in a class that has none, its largest ring."""
+    marked = {item.label for photo in dataset.photos for item in photo.objects if item.landmarks is not None}
+    shapes, unused = [], []
     for photo in dataset.photos:
-        outlined = [item for item in photo.objects if item.polygons and not item.ignore]
-        for number, item in enumerate(outlined, 1):
-            name = photo.file_name + (f" ({number})" if len(outlined) > 1 else "")
-            ring = max(item.polygons, key=lambda ring: abs(signed_area(ring)))
-            size = photo.width, photo.height
-            shapes.append(Shape(name, ring, item.label, outline=True, photo=photo, picture_size=size))
-    return ShapeSet(tuple(shapes), dataset.problems)
+        found = []
+        for item in photo.objects:
+            if not item.ignore and item.landmarks is not None:
+                found.append(Shape(item.name, item.landmarks, item.label, photo=photo))
+            elif not item.ignore and item.polygons and item.label not in marked:
+                ring = _without_stairs(max(item.polygons, key=lambda ring: abs(signed_area(ring))))
+                size = photo.width, photo.height
+                found.append(Shape(item.name, ring, item.label, outline=True, photo=photo, picture_size=size))
+            else:
+                unused.append(photo.file_name)
+        for number, shape in enumerate(found, 1):
+            shapes.append(replace(shape, name=shape.name or photo.file_name + f" ({number})" * (len(found) > 1)))
+    message = f"Left out as ignored, or as lacking an outline or landmarks: {counted(len(unused), 'object')}."
+    return ShapeSet(tuple(shapes), (*dataset.problems, *(Problem(name, message) for name in unused[:1])))
+
+
+def _without_stairs(ring: Array) -> Array:
+    """A ring that runs along the pixels of a mask is smoothed. One that was drawn stays as it is."""
+    steps = np.abs(np.diff(closed_up(ring), axis=0))
+    if steps.min(axis=1).any() or np.count_nonzero(steps.max(axis=1) == 1) < 4:
+        return ring
+    return smoothed(resample(ring, min(round(arc_lengths(closed_up(ring))[-1]), 20_000), closed=True))
 
 
 def _annotated(sources: tuple[str | Path, ...], scratch: Path | None, progress: Progress) -> ShapeSet:
     try:
-        return polygon_shapes(load_dataset(*sources, scratch=scratch, progress=progress))
+        return labelled_shapes(load_dataset(*sources, scratch=scratch, progress=progress))
     except NoPhotos:  # Outlines need no photos.
-        found = polygon_shapes(load_labels(*sources, scratch=scratch))
+        found = labelled_shapes(load_labels(*sources, scratch=scratch))
         return replace(found, shapes=tuple(replace(shape, photo=None) for shape in found.shapes))
 
 
@@ -103,8 +119,8 @@ def _listed(
         if len(shapes) == 1 and names[shapes[0].name] > 1:
             shapes[0] = replace(shapes[0], name=file.name, photo=shapes[0].photo or photo_named(file.name))
     # A file of many shapes is a class. Files of one shape each are classed by their folder.
-    classes = {file: file.stem if len(shapes) > 1 else _folder(file) for file, shapes in found.items()}
-    return _labelled(found, classes)
+    classes = {file: file.stem if len(shapes) > 1 else file.folder for file, shapes in found.items()}
+    return _classed(found, classes)
 
 
 def _reader_of(file: File) -> Reader | None:
@@ -124,25 +140,21 @@ def _passed_over(files: list[File], shapes: list[Shape]) -> Iterator[Problem]:
             yield Problem(unused[0].name, f"{message} To use outlines from {kind}s, give those alone.")
 
 
-def _pictured(files: list[File], problems: list[Problem], segment: Segmenter | None, progress: Progress) -> list[Shape]:
+def _silhouettes(files: list[File], problems: list[Problem], progress: Progress) -> list[Shape]:
     def read(file: File) -> tuple[list[Shape], list[Problem]]:
         notes: list[Problem] = []
         try:
-            return read_picture(file, notes, segment), notes
+            return read_silhouettes(file, notes), notes
         except (Unreadable, BadPhoto) as error:
             return [], [Problem(file.name, error.cause)]
 
     results = thread_map(read, files, progress if len(files) > 200 else quiet, "Tracing outlines")
     problems += [note for _, notes in results for note in notes]
     found = {file: shapes for file, (shapes, _) in zip(files, results, strict=True) if shapes}
-    return _labelled(found, {file: _folder(file) for file in found})
+    return _classed(found, {file: file.folder for file in found})
 
 
-def _folder(file: File) -> str:
-    return file.place[-1] if file.place else ""
-
-
-def _labelled(found: dict[File, list[Shape]], classes: dict[File, str]) -> list[Shape]:
+def _classed(found: dict[File, list[Shape]], classes: dict[File, str]) -> list[Shape]:
     several = len(set(classes.values())) > 1
     return [
         replace(shape, label=classes[file]) if several and not shape.label else shape

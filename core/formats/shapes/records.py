@@ -23,14 +23,14 @@ _ANOTHER_SHAPE = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class TableShape:
     name: str
     label: str
     points: Array | Unreadable  # or why it has none
     apart_by: dict[str, str]  # the headings and cells that tell it from other shapes of its name
 
 
-def gather_wide(rows: Iterable[Row], columns: Columns, mark: str) -> list[Record]:
+def gather_wide(rows: Iterable[Row], columns: Columns, mark: str) -> list[TableShape]:
     records = []
     for row in rows:
         points: Array | Unreadable
@@ -41,7 +41,7 @@ def gather_wide(rows: Iterable[Row], columns: Columns, mark: str) -> list[Record
         except Unreadable as error:
             points = Unreadable(error.cause, row.line)
         others = {heading: row[column] for column, heading in columns.others.items()}
-        records.append(Record(row[columns.specimen], row[columns.label], points, others))
+        records.append(TableShape(row[columns.specimen], row[columns.label], points, others))
     # Only the first columns that are needed to tell namesakes apart stay in the records.
     keys: list[tuple[str, ...]] = [(record.name,) for record in records]
     for heading in sorted(set(columns.others.values()), key=lambda heading: (not _is_telling(heading), heading)):
@@ -54,7 +54,7 @@ def gather_wide(rows: Iterable[Row], columns: Columns, mark: str) -> list[Record
     return records
 
 
-def gather_long(rows: Iterable[Row], columns: Columns, mark: str) -> list[Record]:
+def gather_long(rows: Iterable[Row], columns: Columns, mark: str) -> list[TableShape]:
     # Each of these numbers its keys in the order in which they first appear.
     specimens: dict[object, int] = {}
     numbers: dict[str, int] = {}
@@ -98,7 +98,7 @@ def gather_long(rows: Iterable[Row], columns: Columns, mark: str) -> list[Record
         fault = next((faults[line] for line in lines[member] if line in faults), None) if faults else None
         found = fault or _in_order(points[member], places[at[member]], lines[member], order, mostly_whole)
         apart_by = {columns.others[column]: texts[column][code[member[0]]] for column, code in telling.items()}
-        records.append(Record(*names[owners[member[0]]], found, apart_by))
+        records.append(TableShape(*names[owners[member[0]]], found, apart_by))
     return records
 
 

@@ -1,12 +1,11 @@
-"""Pictures of specimens on a plain or clear background."""
+"""Pictures in two tones, or with a clear background."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 
 from ...base.arrays import Array
-from ...base.errors import ShapewrightError
 from ...data.counts import counted
 from ...data.dataset import Photo, Problem
 from ...data.images import read_pixels
@@ -15,30 +14,19 @@ from ...geometry.polylines import resample
 from ..documents import Unreadable
 from ..files import File
 
-# From an RGB photo to the outline of each specimen in it.
-Segmenter = Callable[[Array], Sequence[Array]]
-
-# Shares of a picture's variance that lie between its two tones. A drawn mask reaches the first, and a scan the second.
-_MASK, _TWO_TONE = 0.98, 0.85
+NOT_A_SILHOUETTE = "It is not a silhouette in two tones. Mask the object, or draw a polygon round it."
+_TWO_TONE = 0.85  # the share of a silhouette's variance that lies between its two tones; photos have far less
 _SPECIMEN, _SPECK = 0.25, 0.05  # shares of the largest figure's area
 _MAX_POINTS = 1024
 
 
-def read_picture(file: File, problems: list[Problem], segment: Segmenter | None = None) -> list[Shape]:
-    """The outline of each specimen. Photos, as against silhouettes, need `segment`."""
+def read_silhouettes(file: File, problems: list[Problem]) -> list[Shape]:
+    """The outline of the picture's largest figure, and of each other one of about its size."""
     pixels = read_pixels(file.path)
     mask, purity = _threshold(pixels)
-    rings: Sequence[Array] = ()
-    if segment and purity < _MASK:
-        try:
-            rings = segment(np.ascontiguousarray(pixels[..., :3]))
-        except ShapewrightError as error:
-            if purity < _TWO_TONE:
-                raise Unreadable(str(error)) from error
-    if not len(rings):
-        if purity < _TWO_TONE:
-            raise Unreadable("It shows no figure on a plain background. Mask the object, or draw a polygon round it.")
-        rings = _silhouettes(pixels, mask, lambda message: problems.append(Problem(file.name, message)))
+    if purity < _TWO_TONE:
+        raise Unreadable(NOT_A_SILHOUETTE)
+    rings = _rings(pixels, mask, lambda message: problems.append(Problem(file.name, message)))
     height, width = pixels.shape[:2]
     photo = Photo(file.name, file.path, width, height)
     return [
@@ -51,7 +39,12 @@ def read_picture(file: File, problems: list[Problem], segment: Segmenter | None 
     ]  # fmt: skip
 
 
-def _silhouettes(pixels: Array, mask: Array, note: Callable[[str], None]) -> list[Array]:
+def smoothed(ring: Array) -> Array:
+    """A ring of single pixel steps without its stairs, which make slanting edges count as longer than straight ones."""
+    return np.average([np.roll(ring, shift, axis=0) for shift in range(-2, 3)], axis=0, weights=(1, 4, 6, 4, 1))
+
+
+def _rings(pixels: Array, mask: Array, note: Callable[[str], None]) -> list[Array]:
     contours = _contours(mask)
     if inside := _inside_frame(pixels, contours[0]):
         contours = inside
@@ -61,9 +54,7 @@ def _silhouettes(pixels: Array, mask: Array, note: Callable[[str], None]) -> lis
     shares = np.array([cv2.contourArea(contour) for contour in contours]) / max(cv2.contourArea(contours[0]), 1)
     if small := int(np.sum((shares >= _SPECK) & (shares < _SPECIMEN))):
         note(f"Left out: {counted(small, 'figure')} of under a quarter of the largest one's area.")
-    rings = [contour[:, 0] + 0.5 for contour in contours[: max(int(np.sum(shares >= _SPECIMEN)), 1)]]
-    # Pixel steps would make slanting edges count as longer than straight ones, so they are smoothed.
-    return [np.average([np.roll(ring, k, axis=0) for k in range(-2, 3)], 0, (1, 4, 6, 4, 1)) for ring in rings]
+    return [smoothed(contour[:, 0] + 0.5) for contour in contours[: max(int(np.sum(shares >= _SPECIMEN)), 1)]]
 
 
 def _contours(mask: Array, offset: Array | tuple[int, int] = (0, 0)) -> list[Array]:
@@ -76,14 +67,15 @@ def _inside_frame(pixels: Array, contour: Array, depth: int = 3) -> list[Array]:
     """The figures within `contour`, if it is a rectangle round most of the picture. A frame has up to three edges."""
     x, y, width, height = cv2.boundingRect(contour)
     area = cv2.contourArea(contour)
-    if not depth or area < 0.98 * (width - 1) * (height - 1) or area < 0.5 * pixels.shape[0] * pixels.shape[1]:
+    if not depth or area < 0.98 * (width - 1) * (height - 1) or area < max(0.5 * pixels[..., 0].size, 100):
         return []
+    x, y, width, height = x + 2, y + 2, max(width - 4, 1), max(height - 4, 1)  # A frame's corners may be rounded.
     try:
         mask, purity = _threshold(pixels[y : y + height, x : x + width])
     except Unreadable:
         return []
     inner = _contours(mask, (x, y))
-    if purity < _TWO_TONE or not 0.01 * area < cv2.contourArea(inner[0]) < area:
+    if purity < _TWO_TONE or cv2.contourArea(inner[0]) < 0.01 * area:
         return []
     return _inside_frame(pixels, inner[0], depth - 1) or inner
 

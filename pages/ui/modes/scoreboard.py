@@ -7,7 +7,7 @@ from core.figures.mode_charts import error_figure
 from core.figures.shapes import TITLES
 
 from .. import charts
-from .study import Study
+from .study import ShapeStudy
 
 
 def verdict(board: Scoreboard) -> None:
@@ -29,7 +29,7 @@ def show(board: Scoreboard, key: str = "heldout-error") -> None:
     )
 
 
-def draw(study: Study) -> None:
+def draw(study: ShapeStudy) -> None:
     show(study.scoreboard())
 
 

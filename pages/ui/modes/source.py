@@ -1,7 +1,6 @@
 """Where the page's shapes come from: a sample, the learnt model, polygons or an upload."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TypeVar
 
 import streamlit as st
@@ -11,17 +10,17 @@ from core.base.errors import ShapewrightError
 from core.data.shapes import ShapeSet
 from core.deformation.sample import Sample, SampleSettings, make_sample
 from core.formats.samples import SAMPLES
-from core.formats.shapes.load import load_shapes, polygon_shapes
+from core.formats.shapes.load import labelled_shapes
 from core.formats.shapes.samples import SHAPE_SAMPLES, load_shape_sample
 
-from .. import controls, page, state
-from .study import Study, excluded
+from .. import controls, page, state, uploads
+from .study import Decisions, ShapeStudy
 
 T = TypeVar("T")
 _UPLOAD = "upload"
+_FILES = "shapes.files"
 _FEW = 20
 _WIDE = 10  # median distances
-_MOST_PROBLEMS = 1000
 
 
 def choose() -> str:
@@ -29,7 +28,7 @@ def choose() -> str:
     names = {key: f"{sample.title} (sample)" for key, sample in SHAPE_SAMPLES.items()}
     learnt = {f"learnt:{label}": f"{label}, learnt from boxes" for label in state.training().labels}
     names = names | learnt if state.chosen() in SAMPLES else learnt | names  # people's own data comes first
-    names |= {f"polygons:{label}": f"{label}, from its polygons" for label in _polygons().labels}
+    names |= {f"polygons:{label}": f"{label}, from its labels" for label in _polygons().labels}
     names[_UPLOAD] = "Your own files"
     return controls.choice(
         "Shapes", "shapes.source", list(names), format=names.__getitem__, buttons=False,
@@ -37,19 +36,18 @@ def choose() -> str:
     )  # fmt: skip
 
 
-def load(key: str) -> Sample:
+def load(key: str) -> tuple[Sample, Decisions]:
     kind, _, label = key.partition(":")
     if kind == "learnt":
-        return _learnt(label)
-    if kind == "polygons":
-        found, identity = _polygons().of_class(label), state.dataset_key()
-    elif kind == _UPLOAD:
-        found, identity = _uploaded()
-    else:
-        found, identity = load_shape_sample(key), ""
-    with st.sidebar, controls.advanced("Reading the shapes"):
-        settings = controls.settings_panel(SampleSettings(), "reading")
-    return _cached((key, identity, settings), Sample, lambda: make_sample(found, settings))
+        sample = _learnt(label)
+        return sample, Decisions.about(sample.content_digest)
+    if kind == _UPLOAD:
+        return _uploaded()
+    found = _polygons().of_class(label) if kind == "polygons" else load_shape_sample(key)
+    identity = key, state.dataset_key() if kind == "polygons" else ""
+    settings, decisions = _reading(), Decisions.about(*identity)
+    keep = sorted(decisions.kept)
+    return _cached((*identity, settings, *keep), Sample, lambda: make_sample(found, settings, keep=keep)), decisions
 
 
 def bundled(key: str) -> Sample:
@@ -57,19 +55,30 @@ def bundled(key: str) -> Sample:
     return _cached((key, "", SampleSettings()), Sample, lambda: make_sample(load_shape_sample(key), SampleSettings()))
 
 
-def describe(study: Study) -> None:
-    """What the figures above were made from, and what was mended or left out on the way."""
-    left_out = f", {len(excluded(study.whole))} excluded" if excluded(study.whole) else ""
+def describe(study: ShapeStudy) -> None:
+    """What the figures above were made from."""
+    excluded = study.decisions.excluded
+    left_out = f", {len(excluded)} excluded" if excluded else ""
     few = f" With under {_FEW} shapes, expect the modes to change as you add more." * (len(study.sample.points) < _FEW)
     wide = " So wide a kernel scores shapes as PCA does, and any gain comes from the pre-image."
     wide *= (study.modes.kpca.relative_sigma or 0) >= _WIDE
     st.caption(f"{study.sample.summary}{left_out}.{few} {study.modes.kpca.summary}.{wide}")
-    if left_out:
-        st.button("Bring back the excluded shapes", icon=":material/undo:", on_click=excluded(study.whole).clear)
-    if problems := study.sample.problems:
-        with st.expander(f"Notes on the files ({len(problems)})", icon=":material/info:"):
-            rows = [{"Where": p.file, "Line": p.line, "Note": p.message} for p in problems[:_MOST_PROBLEMS]]
-            st.dataframe(rows, hide_index=True)
+
+
+def undo_button(decisions: Decisions) -> None:
+    if decisions.excluded:
+        st.button("Bring back the excluded shapes", icon=":material/undo:", on_click=decisions.excluded.clear)
+
+
+def notes(sample: Sample) -> None:
+    """What was guessed or left out in reading the files. The quality check's findings have a place of their own."""
+    flagged = {(flag.name, flag.message) for flag in sample.flags}
+    page.problems([problem for problem in sample.problems if (problem.file, problem.message) not in flagged])
+
+
+def _reading() -> SampleSettings:
+    with st.sidebar, controls.advanced("Reading the shapes"):
+        return controls.settings_panel(SampleSettings(), "reading")
 
 
 def _cached(what: object, kind: type[T], compute: Callable[[], T]) -> T:
@@ -94,29 +103,31 @@ def _learnt(label: str) -> Sample:
 
 
 def _polygons() -> ShapeSet:
-    return _cached(state.dataset_key(), ShapeSet, lambda: polygon_shapes(state.dataset()))
+    return _cached(state.dataset_key(), ShapeSet, lambda: labelled_shapes(state.dataset()))
 
 
-def _uploaded() -> tuple[ShapeSet, str]:
-    # The uploader forgets its files on a page switch, so the session keeps their folder.
-    with st.expander("Your files", expanded="shapes.folder" not in st.session_state, icon=":material/upload:"):
-        if files := st.file_uploader(
-            "Landmarks, outlines or silhouettes", accept_multiple_files=True, key="shapes.files",
-            help="They stay private to this session.",
-        ):  # fmt: skip
-            st.session_state["shapes.folder"] = state.save_uploads(files)
-    folder: Path | None = st.session_state.get("shapes.folder")
-    if folder is None:
+def _uploaded() -> tuple[Sample, Decisions]:
+    from core.measurement.sources import load_any_shapes  # It is slow to import, and the samples do not need it.
+
+    with st.expander("Your files", expanded=not uploads.held(_FILES), icon=":material/upload:"):
+        upload = uploads.uploader(
+            "Landmarks, outlines, silhouettes or photos", _FILES, help="They stay private to this session."
+        )
+    if upload is None:
         raise ShapewrightError(
-            "Add TPS, PTS or CSV points, silhouettes, photos with polygons, or a zip of any of these."
+            "Add TPS, PTS or CSV points, detections, silhouettes, photos on a plain background or with polygons, "
+            "or a zip of any of these."
         )
     with page.progress() as progress:
-        found = _cached(str(folder), ShapeSet, lambda: load_shapes(folder, scratch=folder, progress=progress))
+        found = upload.read(lambda folder: load_any_shapes(folder, scratch=folder, progress=progress))
     label = ""
     if len(found.labels) > 1:
         with st.sidebar:
             label = controls.choice(
-                "Class", "shapes.class", [*found.labels, ""], format=lambda name: name or "All together", buttons=False,
+                "Class", "shapes.class", ["", *found.labels], format=lambda name: name or "All together", buttons=False,
                 help="The classes are the folders, files or labels of your upload.",
             )  # fmt: skip
-    return found.of_class(label) if label else found, f"{folder}:{label}"
+    chosen = found.of_class(label) if label else found
+    settings, decisions = _reading(), Decisions.about(str(upload.folder), label)
+    keep = sorted(decisions.kept)
+    return upload.read(lambda _: make_sample(chosen, settings, keep=keep), label, settings, keep), decisions

@@ -16,12 +16,12 @@ from core.figures.shapes import COLOURS, TITLES, Pen, photo_figure, shape_figure
 from core.geometry.procrustes import align
 
 from .. import charts, controls
-from .study import Study, excluded
+from .study import ShapeStudy
 
 _CLICK = "shapes.click"
 
 
-def draw(study: Study) -> None:
+def draw(study: ShapeStudy) -> None:
     if study.count < 2:
         raise ShapewrightError("A map needs two modes, and there is only one. Add more varied shapes.")
     plane, models = _plane(study.count), study.modes.by_name()
@@ -73,7 +73,7 @@ def _keep_click(context: object, name: str, point: charts.Point) -> None:
     st.session_state[_CLICK] = context, name, point.number, np.array([point.x, point.y])
 
 
-def _specimen(study: Study, number: int, shape: Array) -> None:
+def _specimen(study: ShapeStudy, number: int, shape: Array) -> None:
     source, model = study.sample.sources[number], study.modes.pca
     st.markdown(f"**{markdown_text(source.name)}**")
     if source.photo:
@@ -87,14 +87,13 @@ def _specimen(study: Study, number: int, shape: Array) -> None:
     )  # fmt: skip
 
 
-def _invention(study: Study, name: str, shape: Array) -> None:
+def _invention(study: ShapeStudy, name: str, shape: Array) -> None:
     model = study.modes.by_name()[name]
     st.markdown(f"**{TITLES[name]}'s shape here**")
     charts.show(shape_figure(shape, study.pen, COLOURS[name], model.mean, model.examples), "chosen-shape", buttons=())
     st.markdown(f"Plausibility **{model.plausibility(shape):.2f}**")
 
 
-def _exclude(study: Study, numbers: list[int]) -> None:
+def _exclude(study: ShapeStudy, numbers: list[int]) -> None:
     """`numbers` count the shapes still in use."""
-    places = {id(shape): place for place, shape in enumerate(study.whole.sources)}
-    excluded(study.whole).update(places[id(study.sample.sources[number])] for number in numbers)
+    study.decisions.excluded.update(study.sample.numbers[number] for number in numbers)

@@ -1,7 +1,7 @@
 """The shapes on the page and what has been worked out from them, each thing once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
@@ -36,31 +36,40 @@ def scoreboard_of(sample: Sample, settings: ModeSettings, seed: int, progress: P
     )
 
 
-def excluded(sample: Sample) -> set[int]:
-    """The numbers of the shapes that this visitor has left out. Change the set to change them."""
-    return st.session_state.setdefault("shapes.excluded", {}).setdefault(sample.content_digest, set())
+@dataclass
+class Decisions:
+    """What this visitor has overruled about one set of shapes. Change the sets to change the page."""
+
+    kept: set[str] = field(default_factory=set)  # the names of specimens to use as given, whatever the check finds
+    excluded: set[int] = field(default_factory=set)  # `Sample.numbers`
+
+    @classmethod
+    def about(cls, *identity: object) -> "Decisions":
+        return st.session_state.setdefault("shapes.decisions", {}).setdefault(digest(identity), cls())
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
-    whole: Sample
+class ShapeStudy:
+    decisions: Decisions
     sample: Sample  # without the excluded shapes
     settings: ModeSettings
     modes: Modes
     key: str
 
     @classmethod
-    def of(cls, whole: Sample, settings: ModeSettings) -> "Study":
-        sample = whole.without(excluded(whole)) if excluded(whole) else whole
+    def of(cls, whole: Sample, settings: ModeSettings, decisions: Decisions | None = None) -> "ShapeStudy":
+        decisions = decisions or Decisions()
+        rows = {row for row, number in enumerate(whole.numbers) if number in decisions.excluded}
+        sample = whole.without(rows) if rows else whole
         require_variation(sample.points)
-        key = digest("modes page", whole.content_digest, sorted(excluded(whole)), settings, state.seed())
+        key = digest("modes page", whole.content_digest, sorted(rows), settings, state.seed())
         with page.progress() as progress:
             rng = np.random.default_rng(state.seed())
             modes = state.memory().fetch(
                 key, Modes, lambda: fit_modes(sample.points, settings, rng=rng, progress=progress)
             )
         modes.require_some()
-        return cls(whole, sample, settings, modes, key)
+        return cls(decisions, sample, settings, modes, key)
 
     def cached(self, what: object, kind: type[T], compute: Callable[[], T]) -> T:
         return state.memory().fetch(digest(self.key, what), kind, compute)
@@ -82,3 +91,6 @@ class Study:
     def scoreboard(self) -> Scoreboard:
         with page.progress() as progress:
             return scoreboard_of(self.sample, self.settings, state.seed(), progress)
+
+
+Study = ShapeStudy

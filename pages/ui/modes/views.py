@@ -13,12 +13,12 @@ from core.pipeline.mode_files import FILES, export_file
 
 from .. import charts, controls, gallery, state
 from . import scoreboard
-from .study import Study
+from .study import ShapeStudy
 
 _MOST_MIXED = 4
 
 
-def play(study: Study) -> None:
+def play(study: ShapeStudy) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
         mode = controls.slider("Mode", "shapes.mode", 1, 1, study.count, help="Modes come in order of variance.")
@@ -28,7 +28,7 @@ def play(study: Study) -> None:
     scoreboard.verdict(study.scoreboard())
 
 
-def mix(study: Study) -> None:
+def mix(study: ShapeStudy) -> None:
     count = min(study.count, _MOST_MIXED)
     with st.grid(count + 1, min_column_width=150):
         amounts = [
@@ -45,7 +45,7 @@ def mix(study: Study) -> None:
     controls.reset_button("mix")
 
 
-def strips(study: Study) -> None:
+def strips(study: ShapeStudy) -> None:
     count = controls.slider(
         "Modes shown", "shapes.strips", min(2, study.count), 1, study.count, help="One row for each mode."
     )
@@ -56,7 +56,7 @@ def strips(study: Study) -> None:
     st.caption("As in its figure 5: the mean shape that both models share, over the aligned training shapes.")
 
 
-def spectra(study: Study) -> None:
+def spectra(study: ShapeStudy) -> None:
     *columns, last = st.columns(3)
     for name, column in zip(study.modes.by_name(), columns, strict=True):
         with column:
@@ -70,7 +70,7 @@ def spectra(study: Study) -> None:
     )
 
 
-def mend(study: Study) -> None:
+def mend(study: ShapeStudy) -> None:
     with st.grid(4, min_column_width=150):
         number = controls.slider("Shape", "repair.shape", 1, 1, len(study.sample.points), help="Which to damage.")
         noise = controls.slider("Noise", "repair.noise", 0.05, 0.0, 0.5, step=0.01, help="As a share of its radius.")
@@ -86,7 +86,7 @@ def mend(study: Study) -> None:
     )
 
 
-def export(study: Study) -> None:
+def export(study: ShapeStudy) -> None:
     for name, about in FILES.items():
         button, text = st.columns([1, 2.5], vertical_alignment="center")
         button.download_button(
