@@ -19,13 +19,3 @@ def unused_name(name: str, taken: Iterable[Entry]) -> str:
     """Return `name`, with a number after it if one of the entries has it."""
     names = {entry.name for entry in taken}
     return next(n for n in (name, *(f"{name} ({i + 2})" for i in range(len(names)))) if n not in names)
-
-
-def distinct_names(entries: Iterable[Entry], taken: Iterable[str] = ()) -> dict[str, str]:
-    """Map ids to names that differ from each other and from `taken`, so that a list can offer every entry."""
-    names: dict[str, str] = {}
-    seen = set(taken)
-    for entry in entries:
-        names[entry.id] = f"{entry.name} · {entry.id[:6]}" if entry.name in seen else entry.name
-        seen.add(entry.name)
-    return names

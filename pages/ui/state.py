@@ -16,7 +16,6 @@ from core.pipeline.model import Model
 from core.pipeline.settings import Settings
 from core.workspace import recent, splits
 from core.workspace.listings import content_key
-from core.workspace.names import distinct_names
 from core.workspace.project import Project
 from core.workspace.records import DataEntry, Run
 from core.workspace.results import settings_of
@@ -93,7 +92,7 @@ def choices() -> dict[str, str]:
     """Return the key and name of each data set on offer."""
     names = {key: sample.title for key, sample in SAMPLES.items()}
     if opened := project():
-        names |= distinct_names(opened.entries(DataEntry), names.values())
+        names |= {entry.id: entry.name for entry in opened.entries(DataEntry)}
     if _PRIVATE in st.session_state:
         names[_PRIVATE] = f"{st.session_state[_PRIVATE][1]} (only you)"
     return names if chosen() in names else names | {chosen(): f"{dataset_name()} (kept by a run)"}

@@ -105,7 +105,7 @@ def test_every_action_reaches_only_what_it_was_drawn_for(start_server, visit, tm
     tab.locator("input[type=file]").first.set_input_files(few_swans(1, 0).photos[0].source)
     expect(tab.get_by_text("Restore it, or open another project")).to_be_visible()
     assert not any(project.entries(DataEntry) for project in (second, third, twin))
-    assert f"project={twin.id}" in tab.go("Projects").pick("Project", twin.id[:6]).url
+    assert f"project={twin.id}" in tab.go("Projects").pick("Project", "Third (2)").url
 
 
 def test_ticks_outlast_new_rows_and_cancel_is_heard(start_server, visit, tmp_path):

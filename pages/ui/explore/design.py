@@ -16,13 +16,13 @@ _ALL = "All classes"
 _SUGGESTED = "windows.size", "outline.snap"
 
 
-class Design(NamedTuple):
+class SweepDesign(NamedTuple):
     points: tuple[axes.Point, ...] = ()
     labels: tuple[str, ...] = ()
     problem: str = ""
 
 
-def sweep_controls() -> Design:
+def sweep_controls() -> SweepDesign:
     specs = results.specs()
     keys = controls.several(
         "Settings to vary", "sweep.vary", list(specs), _SUGGESTED, format=results.label_of,
@@ -43,12 +43,14 @@ def sweep_controls() -> Design:
         state.seed_control()
     controls.reset_button("sweep", "seed")
     try:
-        return Design(axes.points(chosen, state.settings(), draws, state.seed()), () if label == _ALL else (label,))
+        return SweepDesign(
+            axes.points(chosen, state.settings(), draws, state.seed()), () if label == _ALL else (label,)
+        )
     except ShapewrightError as error:
-        return Design(problem=str(error))
+        return SweepDesign(problem=str(error))
 
 
-def start_button(design: Design) -> bool:
+def start_button(design: SweepDesign) -> bool:
     return st.button(
         f"Run {len(design.points)} points" if design.points else "Run", type="primary", icon=":material/play_arrow:",
         key="run-sweep", disabled=not design.points or not state.can_edit(),
@@ -56,13 +58,13 @@ def start_button(design: Design) -> bool:
     )  # fmt: skip
 
 
-def start(design: Design) -> None:
+def start(design: SweepDesign) -> None:
     link.put("explore.sweep", runs.submit(design.points, design.labels).id)
     link.put("explore.view", "results")
     st.rerun()
 
 
-def preview(design: Design) -> None:
+def preview(design: SweepDesign) -> None:
     if design.problem:
         raise ShapewrightError(design.problem)
     dataset = state.dataset()

@@ -8,7 +8,7 @@ import streamlit as st
 from core.base.errors import ShapewrightError
 from core.base.text import markdown_text
 from core.workspace.archive import SUFFIX, export_project, import_project
-from core.workspace.names import MAX_NAME, distinct_names
+from core.workspace.names import MAX_NAME
 from core.workspace.project import Project
 from core.workspace.records import Conflict, Entry, ProjectEntry
 from core.workspace.store import FIRST_PROJECT
@@ -21,11 +21,10 @@ MAX_DOWNLOAD_BYTES = 1 << 30
 
 
 def picker() -> None:
-    workspace, now = server.workspace(), state.project_id()
-    if names := distinct_names(project.entry for project in workspace.projects()):
+    workspace = server.workspace()
+    if names := {project.id: project.entry.name for project in workspace.projects()}:
         controls.picker(
-            "Project", names if now in names else names | {now: "None open"}, now,
-            lambda id: state.open_project(workspace.project(id)),
+            "Project", names, state.project_id(), lambda id: state.open_project(workspace.project(id)),
             help="A project keeps its own data sets, runs and models.",
         )  # fmt: skip
     if not state.can_edit():
