@@ -32,7 +32,7 @@ with st.sidebar:
     pickers = st.container()
     uploaded = sources.uploader()
     opened = sources.model_controls()
-    controls.reset_button("detect.threshold", "detect.class", "show")
+    controls.reset_button("detect.threshold", "detect.class", "show", *sources.SETTINGS)
 
 with page.advice(stop=True):
     search = opened or Search.of_current_data()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -41,27 +42,31 @@ def settings_panel(defaults: S, prefix: str, only: Collection[str] | None = None
     The reset also covers those of the other settings that the page has drawn before this call.
     """
     base = defaults.values()
-    specs = {key: spec for key, spec in defaults.specs().items() if only is None or key in only}
+    specs = {
+        _dotted(prefix, key): replace(spec, default=base[key])
+        for key, spec in defaults.specs().items()
+        if only is None or key in only
+    }
     for key, spec in specs.items():
         if not spec.advanced:
-            _setting(_dotted(prefix, key), spec, base[key])
+            setting(key, spec)
     folded = [key for key, spec in specs.items() if spec.advanced]
     if folded and not presenting():
         with advanced():
             for key in folded:
-                _setting(_dotted(prefix, key), specs[key], base[key])
+                setting(key, specs[key])
     if specs:
         earlier = st.session_state.get(_DRAWN, set()) & {_dotted(prefix, key) for key in base}
-        reset_button(*(_dotted(prefix, key) for key in specs), *earlier)
+        reset_button(*specs, *earlier)
     return current(defaults, prefix)
 
 
 def slider(label: str, key: str, default: N, low: N, high: N, *, help: str, step: N | None = None) -> N:
-    return _setting(key, Spec(default, label, help, low, high, step), default)
+    return setting(key, Spec(default, label, help, low, high, step))
 
 
 def toggle(label: str, key: str, default: bool = False, *, help: str) -> bool:
-    return _setting(key, Spec(default, label, help), default)
+    return setting(key, Spec(default, label, help))
 
 
 def choice(
@@ -128,7 +133,7 @@ def several(
 
 
 def interval(key: str, spec: Spec) -> tuple[float, float]:
-    """A part of a number's range. At first, all of it."""
+    """A slider with two ends, for a part of a setting's range. By default it covers the whole range."""
     kind: Any = type(spec.default)
     ends = whole = kind(spec.low), kind(spec.high)
     with suppress(ShapewrightError, ValueError):
@@ -156,7 +161,7 @@ def reset_button(*prefixes: str) -> None:
 
 
 def page_reset_button() -> None:
-    """Puts back every control that the page has drawn, but for those that choose its view."""
+    """Resets every control that the page has drawn, except those that choose its view."""
     drawn = st.session_state.get(_DRAWN, ())
     if moved := [key for key in drawn if key in link.values() and not key.endswith(_NAVIGATING)]:
         st.button(
@@ -169,8 +174,9 @@ def forget_drawn() -> None:
     st.session_state.update({_DRAWN: set(), _FOLDS: 0})
 
 
-def _setting(key: str, spec: Spec, default: Value) -> Any:
-    value = _read(key, spec, default)
+def setting(key: str, spec: Spec) -> Any:
+    """The widget that suits one setting: a choice, a switch, a slider or a number box."""
+    value, default = _read(key, spec, spec.default), spec.default
     if spec.choices:
         return choice(spec.label, key, spec.choices, help=spec.help, default=str(default), format=_choice_name)
     if isinstance(default, bool):
@@ -196,7 +202,7 @@ def _choice_name(text: str) -> str:
 
 
 def _read(key: str, spec: Spec, default: Value) -> Value:
-    """A value that an old or mistyped link puts out of range is dropped, with a word to the user."""
+    """The linked value. One that is out of range is dropped from the link, and the user is told."""
     try:
         return spec.parse(key, link.get(key)) if key in link.values() else default
     except ShapewrightError:

@@ -24,7 +24,7 @@ _MOST_LISTED = 50
 _LONGEST_NAME = 26  # characters that fit the sidebar
 
 
-class File(NamedTuple):
+class HeldFile(NamedTuple):
     name: str  # as the browser gave it
     path: Path
     digest: str
@@ -35,7 +35,7 @@ class Upload:
     """The files that one uploader holds, oldest first. Adding or removing a file makes a new `Upload` and folder."""
 
     folder: Path
-    files: tuple[File, ...]
+    files: tuple[HeldFile, ...]
     _results: dict[str, Any] = field(default_factory=dict)
 
     def read(self, load: Callable[[Path], T], *depends_on: object) -> T:
@@ -105,7 +105,7 @@ def release(files: Iterable[UploadedFile]) -> None:
         file.close()
 
 
-def _change(slot: _Slot, keep: Callable[[File], bool], dropped: Sequence[UploadedFile] = ()) -> None:
+def _change(slot: _Slot, keep: Callable[[HeldFile], bool], dropped: Sequence[UploadedFile] = ()) -> None:
     """Give the slot a new folder with the files to `keep` and those `dropped`. A file dropped twice is held once."""
     old, files = slot.upload, []
     new = {(file.name, digest(file.getvalue())): file for file in dropped}
@@ -117,7 +117,7 @@ def _change(slot: _Slot, keep: Callable[[File], bool], dropped: Sequence[Uploade
                 files.append(file._replace(path=_new_path(folder, file.name)))
                 files[-1].path.hardlink_to(file.path)
             for (name, content), upload in new.items():
-                files.append(File(name, _new_path(folder, name), content))
+                files.append(HeldFile(name, _new_path(folder, name), content))
                 files[-1].path.write_bytes(upload.getvalue())
     except ShapewrightError as error:
         slot.problem = str(error)
@@ -127,8 +127,8 @@ def _change(slot: _Slot, keep: Callable[[File], bool], dropped: Sequence[Uploade
         shutil.rmtree(old.folder, ignore_errors=True)
 
 
-def _list(slot: _Slot, files: Sequence[File], key: str) -> None:
-    def remove(gone: File) -> None:
+def _list(slot: _Slot, files: Sequence[HeldFile], key: str) -> None:
+    def remove(gone: HeldFile) -> None:
         _change(slot, lambda file: (file.name, file.digest) != (gone.name, gone.digest))
 
     with st.container(horizontal=True, gap="xsmall", height=150 if len(files) > 6 else "content", border=False):

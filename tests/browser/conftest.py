@@ -11,6 +11,7 @@ from benchmarks.serving import running_app
 from tests.browser.tab import Tab
 
 expect.set_options(timeout=90_000)
+_LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +20,7 @@ def browser():
     if chromium is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no Chromium on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=_LOOPBACK_ONLY)
 
 
 @pytest.fixture(scope="session")

@@ -21,7 +21,8 @@ class Tab:
         )
         context.set_default_timeout(90_000)
         self.allowed, self.outside = [url, "blob:", "data:"], []
-        context.route(lambda address: not address.startswith(tuple(self.allowed)), self._refuse)
+        # Requests are only watched, since intercepting them would turn the browser's cache off.
+        context.on("request", self._watch)
         self.page = context.new_page()
 
     def beside(self, path):
@@ -100,6 +101,6 @@ class Tab:
     def faults(self):
         return self.outside + self.page.locator(_FAILED).all_inner_texts()
 
-    def _refuse(self, route):
-        self.outside.append(f"Outside request: {route.request.url}")
-        route.abort()
+    def _watch(self, request):
+        if not request.url.startswith(tuple(self.allowed)):
+            self.outside.append(f"Outside request: {request.url}")

@@ -23,7 +23,7 @@ from .search import Search
 
 PHOTO = "detect.photo"
 _SET = "detect.photos"
-_SETTINGS = {"proposals": "Proposals", "verifier": "Verifier", "score": "Score", "align": "Box", "outline": "Outline"}
+SETTINGS = {"proposals": "Proposals", "verifier": "Verifier", "score": "Score", "align": "Box", "outline": "Outline"}
 
 
 class Photos(NamedTuple):
@@ -98,13 +98,19 @@ def model_controls() -> Search | None:
             model = upload.read(lambda _: load_model(file.path))
             st.caption(f"Using **{markdown_text(file.name)}**, with the settings that it was trained with.")
             return Search(model, file.digest, file.name)
+    specs = {key: spec for key, spec in Settings.specs().items() if key.partition(".")[0] in SETTINGS}
+    for key, spec in specs.items():
+        if not spec.advanced:
+            controls.setting(key, spec)
     if not controls.presenting():
-        with controls.advanced("Detector settings"):
+        with controls.advanced("More detector settings"):
             part = controls.choice(
-                "Part", "detect.settings", list(_SETTINGS), format=_SETTINGS.__getitem__, buttons=False,
+                "Part", "detect.settings", list(SETTINGS), format=SETTINGS.__getitem__, buttons=False,
                 help="A change here trains that part again, and those after it.",
             )  # fmt: skip
-            controls.settings_panel(getattr(Settings(), part), part)
+            for key, spec in specs.items():
+                if spec.advanced and key.startswith(f"{part}."):
+                    controls.setting(key, spec)
     return None
 
 
