@@ -141,7 +141,7 @@ def _labels(dataset: Dataset, stems: list[str], kind: str, progress: Progress) -
     elif kind == "rois":
         from .writers import rois
 
-        yield from ((f"rois/{stem}.zip", rois.write(photo)) for photo, stem in named)
+        yield from ((f"rois/{stem}.zip", rois.write(photo)) for photo, stem in named if photo.objects)
     else:
         indices, paths = yolo.class_indices(dataset), []
         for photo, stem in named:

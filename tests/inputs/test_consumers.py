@@ -30,7 +30,7 @@ from core.formats.load import load_dataset
 from core.geometry.polylines import closed_up
 from tests.inputs.making import BOX, PHOTO, YOLO_ROW, boxes, coco, encoded, pixels, write
 
-pytestmark = pytest.mark.filterwarnings("ignore:Loading COCO polygon segmentation without")
+pytestmark = pytest.mark.filterwarnings("ignore:Loading COCO polygon segmentation", "ignore:::pycocotools.mask")
 
 
 def ring(x0, y0, x1, y1):

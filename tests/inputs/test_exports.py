@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from core.base.errors import ShapewrightError
-from core.data.dataset import Annotation, Dataset, Photo
+from core.data.dataset import Annotation, Calibration, Dataset, Photo
 from core.data.detections import Detections
 from core.data.found import with_detections
 from core.formats.export import export
@@ -127,7 +127,7 @@ def test_png_overlay_is_the_photo_with_the_outline_on_it(photos, tmp_path):
 
 @pytest.mark.parametrize("kind", [kind for kind in FORMATS if kind != "tps"])
 def test_nothing_found_still_exports(photos, tmp_path, kind):
-    assert exported(with_detections(photos[:1], [Detections()]), kind, tmp_path)
+    assert bool(exported(with_detections(photos[:1], [Detections()]), kind, tmp_path)) == (kind != "rois")
 
 
 def test_open_curves_are_joined_into_one_ring():
@@ -173,3 +173,28 @@ def test_a_crowd_is_drawn_without_hiding_the_photo(photos, tmp_path):
     crowd = replace(photos[1], objects=tuple(Annotation("cell", (*ring[0], *ring[2]), (ring,)) for ring in rings))
     picture = np.asarray(Image.open(io.BytesIO(exported([crowd], "png", tmp_path)[0])), int)
     assert (abs(picture[5::12, 53::12] - 220) < 10).all() and (picture[2::12, 53::12, 0] < 190).all()
+
+
+@pytest.mark.parametrize("out", ["folder", "set.zip"])
+@pytest.mark.parametrize("kind", ["masks", "rois"])
+def test_label_images_and_rois_load_again(photos, tmp_path, kind, out):
+    export(photos, kind, tmp_path / out)
+    dataset = load_dataset(tmp_path / out)
+    assert not dataset.problems
+    for old, new in zip(photos, [dataset.photos[n] for n in (1, 2, 0, 3)], strict=True):
+        assert [(item.label, item.ignore) for item in new.objects] == [
+            (item.label, item.ignore) for item in old.objects
+        ]
+        assert new.labelled == (old.labelled if kind == "masks" else bool(old.objects))
+        for before, after in zip(old.objects[:2], new.objects, strict=False):
+            assert np.array_equal(fill_rings(before.polygons, 120, 80), fill_rings(after.polygons, 120, 80))
+
+
+@pytest.mark.parametrize("kind", ["tps", "coco"])
+def test_landmarks_load_again(photos, tmp_path, kind):
+    marks = np.array([[12.5, 20], [np.nan, np.nan], [30, 44], [38, 22]])
+    objects = (Annotation("swan", BOX, landmarks=marks),)
+    export([replace(photos[0], objects=objects, calibration=Calibration(50))], kind, tmp_path / "out")
+    (photo,) = load_dataset(tmp_path / "out").photos
+    assert photo.objects[0].label == "swan" and np.array_equal(photo.objects[0].landmarks, marks, equal_nan=True)
+    assert photo.calibration == (Calibration(50) if kind == "tps" else None)

@@ -74,6 +74,8 @@ def _of_photos(dataset: Dataset, kind: str, with_photos: bool) -> Iterator[str]:
         yield f"{counted(unlabelled, 'unlabelled photo')} will {fate}, so as not to be read as background."
     if kind != "tps" and (partial := sum(photo.partial for photo in photos)):
         yield f"In {counted(partial, 'partly boxed photo')}, the unboxed objects will be read as background."
+    if kind == "rois" and (empty := sum(photo.labelled and not photo.objects for photo in photos)):
+        yield f"A set of ROIs cannot be empty, so {counted(empty, 'background photo')} will look unlabelled."
     if kind == "tps":
         marked = [photo for photo in photos if any(item.landmarks is not None for item in photo.objects)]
         if unscaled := sum(not photo.calibration for photo in marked):
