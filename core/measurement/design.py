@@ -66,7 +66,8 @@ def plan_comparison(measured: Measurements, by: str, independent: str | None = N
     by = _column(measured, by, grouping_columns(measured))
     if not measured.space:
         raise Advice("There are too few shapes that differ to compare groups. Add specimens.")
-    members, notes = measured.space.members, []
+    members = measured.space.members
+    notes: list[str] = []
     cells = _one_spelling(measured.objects[by][members], notes)
     unit, units = _units(measured, by, independent, members)
     if blank := int((cells == "").sum()):

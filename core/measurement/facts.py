@@ -81,7 +81,7 @@ def join_facts(facts: Facts, names: Sequence[str], files: Sequence[str], photos:
             cause = "fits several photos. Add its folder" if found else "matches no photo or specimen"
             problems.append(Problem(facts.name, f"{row[key] or 'An empty name'} {cause}.", row.line))
             continue
-        values = {heading: "" if row[n].casefold() in _MISSING else row[n] for heading, n in columns.items()}
+        values = {heading: cell_of(row, n) for heading, n in columns.items()}
         earlier = said.setdefault(found[0], values)
         if clashes := [heading for heading in columns if earlier[heading] != values[heading]]:
             earlier.update(dict.fromkeys(clashes, ""))
@@ -96,6 +96,10 @@ def join_facts(facts: Facts, names: Sequence[str], files: Sequence[str], photos:
         {heading: [said.get(photo, blank)[heading] for photo in photos] for heading in columns},
         tuple(problems),
     )
+
+
+def cell_of(row: Row, column: int) -> str:
+    return "" if row[column].casefold() in _MISSING else row[column]
 
 
 def numbers_of(heading: str, cells: Sequence[str]) -> Array:

@@ -44,7 +44,11 @@ def find_midlines(rings: Sequence[Array], even: Array, areas: Array) -> Midlines
         across = 1j * _unit(np.gradient(line, axis=1, edge_order=2))
         ahead, behind = (exits(corners, starts, line, way) for way in (across, -across))
         line = _smooth(line + across * (ahead - behind) / 2, width / length)
-        outward = _unit(np.gradient(line, axis=1, edge_order=2)[:, [0, -1]]) * (-1, 1)
+        # Each end runs on to the outline, along the chord of the arc that it was following.
+        tangents = np.gradient(line, axis=1, edge_order=2)
+        ends = tangents[:, [0, -1]]
+        curvature = np.angle(ends * tangents[:, [2, -3]].conj()) / np.maximum(2 * np.abs(ends), 1e-12)
+        outward = _unit(ends) * (-1, 1) * np.exp(0.5j * np.clip(curvature * trim[:, None], -0.6, 0.6))
         tips = line[:, [0, -1]] + outward * exits(corners, starts, line[:, [0, -1]], outward)
         line = np.column_stack([tips[:, 0], line, tips[:, 1]])
     steps, cuts = np.abs(np.diff(line)), ahead + behind

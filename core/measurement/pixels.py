@@ -88,7 +88,7 @@ def _measure_photo(photo: Photo, specimens: list[Specimen]) -> Array:
         grown = cv2.dilate(mask.astype(np.uint8), np.ones((3, 3), np.uint8)) if len(near) else mask
         for other, start, end in zip(first + 1 + near, low[near], high[near], strict=True):
             if (_part(grown, box, start, end) & _part(masks[other], boxes[other], start, end)).any():
-                values[[first, other], COLUMNS.index("touches_object")] = 1
+                values[[first, int(other)], COLUMNS.index("touches_object")] = 1
     values[[not item.rings for item in specimens]] = np.nan  # the hull of landmarks is not the object
     return values
 

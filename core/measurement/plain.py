@@ -49,14 +49,15 @@ def trace_specimens(pixels: Array) -> Traced:
     for edge in (field[0], field[-1], field[:, 0], field[:, -1]):
         edge[:] = -np.abs(edge)
     contours, family = cv2.findContours((field > 0).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
-    parents = family[0, :, 3] if contours else np.empty(0, int)
+    parents: Array = family[0, :, 3] if contours else np.empty(0, int)
     areas = np.array([cv2.contourArea(contour) + len(contour) / 2 for contour in contours])
     outer = np.flatnonzero((parents < 0) & (areas >= _LEAST_AREA))
     outer = outer[np.argsort(-areas[outer], kind="stable")]
     # Half of all the specimens' area lies in those at least as large as the typical one.
     typical = areas[outer[np.searchsorted(np.cumsum(areas[outer]), areas[outer].sum() / 2)]] if len(outer) else 0
-    kept = {number: [number] for number in outer if areas[number] >= _SPECK * typical}
-    for number in np.flatnonzero((parents >= 0) & (areas >= np.maximum(_LEAST_HOLE * areas[parents], _LEAST_AREA))):
+    kept = {number: [number] for number in outer.tolist() if areas[number] >= _SPECK * typical}
+    holes = (parents >= 0) & (areas >= np.maximum(_LEAST_HOLE * areas[parents], _LEAST_AREA))
+    for number in np.flatnonzero(holes).tolist():
         if parents[number] in kept and _shows_background(contours[number] - 1, contrast, floor / 2):
             kept[parents[number]].append(number)
     figures = [tuple(smoothed(trace(contours[n][:, 0], field)) - 1 for n in numbers) for numbers in kept.values()]

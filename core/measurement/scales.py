@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..base.errors import ShapewrightError
 from ..data.counts import counted
 from ..formats.documents import Unreadable
 from ..formats.tables import parse_number
-from .facts import find_column, numbers_of
+from .facts import Facts, cell_of, find_column, numbers_of
 from .specimens import Specimens
 
 _METRES = {"nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1.0, "in": 0.0254, "inch": 0.0254}
@@ -43,6 +44,16 @@ def find_scale(specimens: Specimens, given: float | str | None, unit: str, facts
     unit = unit or ("px" if number == 1 else "unit")
     source = "one magnification for all" if unit == "px" else f"{number:.6g} pixels per {unit}"
     return Scale(np.full(len(specimens.objects), number), unit, source)
+
+
+def scale_columns(facts: Facts) -> list[str]:
+    """The headings of the columns of numbers."""
+    columns = []
+    for number, heading in enumerate(facts.headings):
+        with suppress(ShapewrightError):
+            if heading and np.isfinite(numbers_of(heading, [cell_of(row, number) for row in facts.rows])).any():
+                columns.append(heading)
+    return columns
 
 
 def _from_column(column: str, cells: Sequence[str], unit: str) -> Scale:

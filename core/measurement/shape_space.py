@@ -31,7 +31,7 @@ class ShapeSpace:
 
     def columns(self, count: int) -> dict[str, Array]:
         """`pc1`, `kpc1` and so on for all `count` objects."""
-        columns = {}
+        columns: dict[str, Array] = {}
         for name, scores in self.scores.items():
             filled = np.full((count, scores.shape[1]), np.nan)
             filled[self.members] = scores

@@ -39,7 +39,7 @@ def measure_sizes(specimens: Sequence[Specimen]) -> Sizes:
     # A solid shape with no midline is straight. Of a lobed or a coiled one, the bend is unknown.
     columns["bend"][columns["solidity"] > _SOLID] = 0
     if len(outlined):
-        rings = [clockwise(specimens[number].ring) for number in outlined]
+        rings = [clockwise(specimens[number].ring) for number in outlined.tolist()]
         even = evenly_spaced(rings, RING_POINTS)
         columns["centroid_size"][outlined] = even.std(axis=1) * np.sqrt(_SIZE_POINTS)
         midlines = find_midlines(rings, even, np.array([signed_area(ring) for ring in rings]))

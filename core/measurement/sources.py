@@ -50,12 +50,12 @@ def load_specimens(
     except NoPhotos as error:
         if model:
             raise
-        if error.has_labels and _is_marked(labels := load_labels(*others, scratch=scratch)):
+        if error.has_labels and is_marked(labels := load_labels(*others, scratch=scratch)):
             return without_pixels(labelled_specimens(labels))
         return _from_shapes(load_shapes(*others, scratch=scratch, progress=progress))
-    if not model and not _is_marked(dataset):
-        if any(file.suffix in _POINT_FILES for file in list_files(others, scratch).files):
-            return _from_shapes(load_shapes(*others, scratch=scratch, progress=progress))
+    bare = not model and not is_marked(dataset)
+    if bare and any(file.suffix in _POINT_FILES for file in list_files(others, scratch).files):
+        return _from_shapes(load_shapes(*others, scratch=scratch, progress=progress))
     return specimens_of(dataset, model, plain, within(progress, 0.1, 1))
 
 
@@ -88,7 +88,7 @@ def specimens_of(
     """What the model finds; without one, the outlines and landmarks; without those, what stands on plain ground."""
     if model:
         return detected_specimens(dataset, detect_photos(model, dataset.photos, progress=progress))
-    if _is_marked(dataset):
+    if is_marked(dataset):
         return labelled_specimens(dataset)
     if dataset.labels:
         raise ShapewrightError(
@@ -196,7 +196,7 @@ def _from_shapes(found: ShapeSet) -> Specimens:
     return _gathered([[specimen(shape)] for shape in found.shapes], list(photos.values()), "points", found.problems, [])
 
 
-def _is_marked(dataset: Dataset) -> bool:
+def is_marked(dataset: Dataset) -> bool:
     return any(item.polygons or item.landmarks is not None for photo in dataset.photos for item in photo.objects)
 
 

@@ -79,9 +79,7 @@ def compare_groups(
         pairs = pairwise_tests(rows, groups, units, settings.permutations, pairing)
     notes, allometry = [*design.notes, *_about_units(design)], None
     if measured.scale.source:
-        sizes = measured.objects["centroid_size"][design.members]
-        if (known := sizes > 0).any():
-            allometry = anova(rows[known], np.log(sizes[known, None]), units[known], settings.permutations, sizing)
+        allometry = _test_allometry(measured, design, rows, sizing)
     else:
         notes.append(
             "Sizes and allometry are not compared without a scale. Give one, or a scale of 1 if all the specimens "
@@ -99,16 +97,29 @@ def compare_groups(
         notes.append(f"There is no accuracy, as no {design.unit} can be held out. Add more of them.")
     if appearance and appearance.count < len(groups):
         notes.append(f"Appearance was classified on a random {MOST_FOR_KERNELS} objects, drawn evenly from the groups.")
-    if appearance and {"colour", "texture"} & appearance.alone.keys():
-        if appearance.validation.accuracy > appearance.alone["shape"] + _CHEATING:
-            notes.append(
-                "With appearance the groups are told apart better than by shape. That may be the lighting or the "
-                "camera: check that the groups were photographed alike."
-            )
+    if (
+        appearance
+        and "colour" in appearance.alone
+        and appearance.validation.accuracy > appearance.alone.get("shape", 0) + _CHEATING
+    ):
+        notes.append(
+            "With appearance the groups are told apart better than by shape. That may be the lighting or the "
+            "camera: check that the groups were photographed alike."
+        )
     means = _group_means(rows, groups, units).reshape(len(design.names), -1, 2)
     return Comparison(
         design, overall, tuple(pairs), means, allometry, traits, shape, appearance, len(folds), tuple(notes)
     )
+
+
+def _test_allometry(measured: Measurements, design: Design, rows: Array, rng: np.random.Generator) -> Anova | None:
+    """Within photos, whose objects differ in size; but between individuals, whose objects may be mere repeats."""
+    sizes = measured.objects["centroid_size"][design.members]
+    if not (known := sizes > 0).any():
+        return None
+    logs, units = np.log(sizes[known, None]), np.unique(design.units[known], return_inverse=True)[1]
+    logs = logs if design.unit == "photo" else means_by(logs, units)[units]
+    return anova(rows[known], logs, units, measured.settings.permutations, rng)
 
 
 def _test_traits(measured: Measurements, design: Design, rng: np.random.Generator) -> dict[str, Trait]:

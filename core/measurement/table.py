@@ -64,6 +64,10 @@ class Measurements:
         photos = len(self.photos["file_name"])
         return counted(len(self), "object") + (f" in {counted(photos, 'photo')}" if photos else "")
 
+    def known(self, columns: Sequence[str]) -> list[str]:
+        """Those of the columns that any object has a number for."""
+        return [name for name in columns if np.isfinite(self.objects[name]).any()]
+
     def unit_of(self, column: str) -> str:
         return {1: self.scale.unit, 2: f"{self.scale.unit}²"}.get(DIMENSIONS.get(column, 0), "°" * (column == "angle"))
 

@@ -5,6 +5,9 @@ from ..statistics.anova import Anova
 from .study import LEVEL, Comparison
 from .table import Measurements
 
+Table = tuple[list[str], list[list[str]]]  # headings and rows
+_TEST_HEADINGS = ("R²", "F", "df", "Z", "p", "Corrected p")
+_MOST_MEANS = 4
 _ORIGINS = {
     "plain": "Specimens were separated from a plain background by colour, and traced at half of the local contrast",
     "detections": "Objects were found and outlined by a trained Shapewright model",
@@ -15,6 +18,16 @@ _ORIGINS = {
 
 def title_of(column: str) -> str:
     return column.replace("_", " ").capitalize()
+
+
+def titled(measured: Measurements, column: str) -> str:
+    """With its unit."""
+    unit = measured.unit_of(column)
+    return title_of(column) + (f" ({unit})" if unit else "")
+
+
+def number_text(value: float) -> str:
+    return f"{value:.4g}" if abs(value) < 1000 else f"{value:,.0f}"
 
 
 def p_text(p: float) -> str:
@@ -38,6 +51,36 @@ def finding(comparison: Comparison) -> str:
     return text
 
 
+def shape_table(comparison: Comparison) -> Table:
+    """The Procrustes ANOVA, allometry, and each pair of groups."""
+    names = comparison.design.names
+    rows = [[f"Shape by {comparison.design.by}", *_cells(comparison.anova), ""]]
+    if comparison.allometry:
+        rows.append(["Shape by size (allometry)", *_cells(comparison.allometry), ""])
+    for pair in comparison.pairs if len(names) > 2 else ():
+        rows.append([f"{names[pair.first]} against {names[pair.second]}", *_cells(pair.test), p_text(pair.corrected_p)])
+    return ["Test", *_TEST_HEADINGS], rows
+
+
+def trait_table(measured: Measurements, comparison: Comparison) -> Table:
+    """Each measure, strongest first, with the groups' means if they are few."""
+    names = comparison.design.names if len(comparison.design.names) <= _MOST_MEANS else ()
+    rows = [
+        [
+            titled(measured, name),
+            *map(number_text, trait.means[: len(names)]),
+            *_cells(trait.test),
+            p_text(trait.corrected_p),
+        ]
+        for name, trait in sorted(comparison.traits.items(), key=lambda item: -item[1].test.r2)
+    ]
+    return ["Measure", *names, *_TEST_HEADINGS], rows
+
+
+def _cells(test: Anova) -> list[str]:
+    return [f"{test.r2:.3f}", f"{test.f:.2f}", f"{test.df[0]}, {test.df[1]}", f"{test.z:.1f}", p_text(test.p)]
+
+
 def methods(measured: Measurements, comparison: Comparison | None = None) -> str:
     settings, space, scale = measured.settings, measured.space, measured.scale
     parts = [f"{_ORIGINS[measured.raw.specimens.origin]} ({measured.summary})."]
@@ -51,11 +94,13 @@ def methods(measured: Measurements, comparison: Comparison | None = None) -> str
         )
     if space:
         count, points = space.shapes.shape[:2]
-        shapes = f"outlines, each as {points} evenly spaced points with matched starts" if space.outlines else ""
-        mirrored = " mirrored to face one way and" if space.outlines and settings.mirror else ""
+        shapes = f"configurations of {points} landmarks"
+        if space.outlines:
+            mirrored = ", mirrored to face one way" if settings.mirror else ""
+            shapes = f"outlines ({points} evenly spaced points with matched starts{mirrored})"
         parts.append(
-            f"The {count:,} {shapes + ',' if shapes else f'configurations of {points} landmarks'} were{mirrored} aligned by "
-            f"generalised Procrustes analysis, and summarised by PCA and by kernel PCA ({space.kernel})."
+            f"The {count:,} {shapes} were aligned by generalised Procrustes analysis, and summarised by PCA and by "
+            f"kernel PCA ({space.kernel})."
         )
     return " ".join([*parts, *(_tests(measured, comparison) if comparison else [])])
 
@@ -71,7 +116,8 @@ def _tests(measured: Measurements, comparison: Comparison) -> list[str]:
         "Young's.",
     ]
     if comparison.allometry:
-        parts.append("Allometry was tested by regressing shape on log centroid size, over all groups.")
+        where = "within photos" if design.nested and unit == "photo" else f"between {unit}s"
+        parts.append(f"Allometry was tested by regressing shape on log centroid size {where}, over all groups.")
     if comparison.shape:
         features = "Procrustes coordinates"
         if not measured.raw.specimens.by_landmarks:
