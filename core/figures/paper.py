@@ -113,15 +113,17 @@ def _drawn(trace: Any, place: Place) -> Iterator[str]:
 def _markers(marker: Any, points: Array) -> list[str]:
     radius = 0.42 * marker.size
     if marker.symbol in _CORNERS:
-        dots = [f'<path d="{_path(point + radius * _CORNERS[marker.symbol])}z"/>' for point in points]
+        corners = radius * _CORNERS[marker.symbol]
+        sides = _path(np.diff(corners, axis=0)).replace("M", "l")
+        dots = [f'<path d="M{x:.1f},{y:.1f}{sides}z"/>' for x, y in (points + corners[0]).tolist()]
     else:
-        dots = [f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}"/>' for x, y in points]
+        dots = [f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}"/>' for x, y in points.tolist()]
     edge = _stroke(marker.line) if marker.line.width else ""
     return [f"<g {_paint('fill', marker.color, marker.opacity or 1)} {edge}>", *dots, "</g>"]
 
 
 def _path(points: Array) -> str:
-    return "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+    return "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in points.tolist())
 
 
 def _stroke(line: Any) -> str:

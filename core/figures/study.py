@@ -170,8 +170,8 @@ def _dots(measured: Measurements, design: Design | None, x: Array, y: Array, mar
         marker = {"color": theme.series_colour(number), "size": 9 if len(measured) < 600 else 5, "opacity": 0.8}
         traces.append({
             "type": "scatter", "mode": "markers", "x": x[own], "y": y[own], "name": name, "showlegend": bool(design),
-            "marker": marker | {"symbol": _SYMBOLS[number % len(_SYMBOLS)]}, "customdata": own.tolist(),
-            "hoverinfo": "text", "hovertext": [plot_text(text) for text in measured.objects["name"][own]],
+            "marker": marker | {"symbol": _SYMBOLS[number % len(_SYMBOLS)]}, "customdata": own.astype(object),
+            "hoverinfo": "text", "hovertext": np.array([plot_text(text) for text in measured.objects["name"][own]]),
             "unselected": {"marker": {"opacity": 0.8}},
         })  # fmt: skip
     if marked is not None:

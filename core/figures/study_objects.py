@@ -18,7 +18,7 @@ _MOST_TAGS = 60
 def specimen_sketch(raw: Raw, number: int) -> Sketch:
     """With the line along which its length was taken."""
     item = raw.specimens.objects[number]
-    midline = Stroke((raw.sizes.midlines[number],), theme.GUESS, 1.5)
+    midline = Stroke((raw.sizes.midlines[number],) if raw.sizes.columns["length"][number] > 0 else (), theme.GUESS, 1.5)
     return _around([item], item.photo).adding(*_strokes([item], theme.TRUTH), midline)
 
 

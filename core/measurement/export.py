@@ -1,7 +1,7 @@
 """A study as tidy CSV, TPS and JSON."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -13,19 +13,34 @@ from .study import Comparison
 from .table import FLAGS, Columns, Measurements
 from .wording import finding, methods
 
-TABLES = ("objects.csv", "photos.csv", "shapes.tps", "tests.csv")
+TABLES = ("objects.csv", "photos.csv", "landmarks.tps", "tests.csv")
 _TEST_HEADINGS = ("response", "predictor", "first", "second", "r2", "f", "df1", "df2", "z", "p", "corrected_p")
 
 
 def tables(measured: Measurements, comparison: Comparison | None = None) -> dict[str, str]:
     """Those of `TABLES` that there are data for."""
     files = {"objects.csv": _csv(measured.objects), "photos.csv": _csv(measured.photos)}
-    if space := measured.space:
-        names = measured.objects["name"][space.members]
-        files["shapes.tps"] = tps_text([Shape(name, points) for name, points in zip(names, space.shapes, strict=True)])
+    if shapes := _landmarks(measured):
+        files["landmarks.tps"] = tps_text(shapes)
     if comparison:
         files["tests.csv"] = csv_text([_TEST_HEADINGS, *rows_of_tests(comparison)])
     return files
+
+
+def _landmarks(measured: Measurements) -> list[Shape]:
+    """Where they lie in their photos, with the study's scale."""
+    specimens, scale = measured.raw.specimens, measured.scale
+    if not specimens.by_landmarks:
+        return []
+    numbers = {name: number for number, name in enumerate(measured.objects["name"])}
+    shapes = []
+    for shape in specimens.shapes().shapes:
+        size = 1 / scale.pixels_per_unit[numbers[shape.name]]
+        if not measured.objects["excluded"][numbers[shape.name]]:
+            known = scale.source and size > 0
+            points = shape.points * size if known and not shape.photo else shape.points
+            shapes.append(replace(shape, points=points, scale=size if known else None))
+    return shapes
 
 
 def rows_of_tests(comparison: Comparison) -> list[Sequence[Any]]:

@@ -1,17 +1,17 @@
 """Specimens on a plain background, traced without a model or boxes."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import ShapewrightError
-from ..data.images import shrink
 from ..geometry.polylines import signed_area
-from .tracing import smoothed, trace
+from ..geometry.tracing import level_crossings, smoothed
 
-_SURVEY = 160  # the side at which the background is modelled
+_SURVEY = 32  # cells along a side, in which the background is modelled
 _LEAST_CONTRAST = 12  # in 8-bit levels
 _CLEAR = 4  # a specimen differs from the background by this many times the background's own unevenness
 _FAINTEST, _STRONGEST = 0.2, 0.6  # the bounds on an edge's level, as shares of the specimens' usual contrast
@@ -36,7 +36,7 @@ def trace_specimens(pixels: Array) -> Traced:
     contrast, unevenness = _contrast(pixels)
     sample = contrast[:: max(len(contrast) // 1000, 1)]
     strong = sample[sample > cv2.threshold(sample, 0, 1, cv2.THRESH_OTSU)[0]]
-    usual = float(np.median(strong)) if len(strong) else 0
+    usual = float(np.searchsorted(np.bincount(strong).cumsum(), len(strong) / 2)) if len(strong) else 0
     if usual < _LEAST_CONTRAST:
         return Traced([], np.empty(0), 0)
     if usual < _CLEAR * unevenness:
@@ -60,25 +60,27 @@ def trace_specimens(pixels: Array) -> Traced:
     for number in np.flatnonzero(holes).tolist():
         if parents[number] in kept and _shows_background(contours[number] - 1, contrast, floor / 2):
             kept[parents[number]].append(number)
-    figures = [tuple(smoothed(trace(contours[n][:, 0], field)) - 1 for n in numbers) for numbers in kept.values()]
+    figures = [
+        tuple(smoothed(level_crossings(contours[n][:, 0], field)) - 1 for n in numbers) for numbers in kept.values()
+    ]
     return Traced(figures, np.array([abs(signed_area(rings[0])) for rings in figures]), len(outer) - len(kept))
 
 
 def _contrast(pixels: Array) -> tuple[Array, float]:
     """How far each pixel is from the background, in 8 bits, and how far the background itself strays."""
-    small = shrink(pixels, _SURVEY).astype(np.float32)
-    height, width = small.shape[:2]
-    y, x = np.mgrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j].reshape(2, -1)
-    terms, colours = np.column_stack([x**0, x, y, x * x, x * y, y * y]), small.reshape(-1, 3)
-    rim = np.maximum(np.abs(x), np.abs(y)) > 0.96
-    background = np.median(colours[rim], axis=0)[None]
+    terms, rim = _survey_grid()
+    # Two steps, as averaging over whole blocks is far quicker than over parts of pixels.
+    fine = cv2.resize(pixels, (4 * _SURVEY, 4 * _SURVEY), interpolation=cv2.INTER_NEAREST_EXACT)
+    colours = cv2.resize(fine, (_SURVEY, _SURVEY), interpolation=cv2.INTER_AREA).reshape(-1, 3).T.astype(float)
+    border = np.concatenate([fine[0], fine[-1], fine[:, 0], fine[:, -1]])
+    background = np.median(border, axis=0)[:, None]
     # Uneven light is a quadratic surface. It grows inwards from the border, through the pixels that agree with it.
-    for _ in range(5):
-        away = np.abs(colours - background).max(axis=1)
-        agree = away <= 3 * np.median(away[rim]) + 1
-        prior = np.diag([1e-6, *[1e-4 * agree.sum()] * 5])
-        background = terms @ np.linalg.solve(terms[agree].T @ terms[agree] + prior, terms[agree].T @ colours[agree])
-    surface = background.reshape(small.shape).clip(0, 255).round().astype(np.uint8)
+    for _ in range(4):
+        away = np.abs(colours - background).max(axis=0)
+        agreeing = terms * (away <= 3 * np.sort(away[rim])[len(rim) // 2] + 1)
+        prior = np.diag([1e-6, *[1e-4 * agreeing[0].sum()] * 5])
+        background = np.linalg.solve(agreeing @ terms.T + prior, agreeing @ colours.T).T @ terms
+    surface = background.T.reshape(_SURVEY, _SURVEY, 3).clip(0, 255).round().astype(np.uint8)
     red, green, blue = cv2.split(cv2.absdiff(pixels, cv2.resize(surface, pixels.shape[1::-1])))
     contrast = cv2.max(cv2.max(red, green), blue)
     border = np.concatenate([contrast[0], contrast[-1], contrast[:, 0], contrast[:, -1]])
@@ -86,6 +88,13 @@ def _contrast(pixels: Array) -> tuple[Array, float]:
     if unevenness > 6:  # grain would fray the edges
         contrast = cv2.GaussianBlur(contrast, (0, 0), 1)
     return contrast, unevenness
+
+
+@cache
+def _survey_grid() -> tuple[Array, Array]:
+    """The (6, cells) terms of a quadratic surface, and the numbers of the cells on the border."""
+    y, x = np.mgrid[-1 : 1 : _SURVEY * 1j, -1 : 1 : _SURVEY * 1j].reshape(2, -1)
+    return np.array([x**0, x, y, x * x, x * y, y * y]), np.flatnonzero(np.maximum(np.abs(x), np.abs(y)) > 0.99)
 
 
 def _shows_background(hole: Array, contrast: Array, limit: float) -> bool:

@@ -10,10 +10,11 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import ShapewrightError
 from ..data.counts import counted
+from ..data.dataset import Calibration
 from ..formats.documents import Unreadable
 from ..formats.tables import parse_number
 from .facts import Facts, cell_of, find_column, numbers_of
-from .specimens import Specimens
+from .specimens import Specimen, Specimens
 
 _METRES = {"nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1.0, "in": 0.0254, "inch": 0.0254}
 _RATE = re.compile(r"(?P<above>[^\W_]+)[ _]*(?:[ _]per[ _]|/)[ _]*(?P<below>[^\W_]+)")
@@ -31,7 +32,7 @@ class Scale:
 def find_scale(specimens: Specimens, given: float | str | None, unit: str, facts: Mapping[str, Sequence[str]]) -> Scale:
     """`given` is a number of pixels a unit, or a column of `facts`. Without it, the photos' own calibration is used."""
     if given is None or given == "":
-        return _calibrated(specimens)
+        return _calibrated(specimens, unit)
     if column := find_column(str(given), list(facts)):
         return _from_column(column, facts[column], unit)
     try:
@@ -70,14 +71,24 @@ def _from_column(column: str, cells: Sequence[str], unit: str) -> Scale:
     return Scale(values, unit or "unit", f"each photo's scale in the column {column}", tuple(notes))
 
 
-def _calibrated(specimens: Specimens) -> Scale:
-    own = [item.photo.calibration if item.photo else None for item in specimens.objects]
+def _calibration(item: Specimen) -> Calibration | None:
+    if item.listed and item.listed.scale:
+        return Calibration(1 / item.listed.scale)
+    return item.photo.calibration if item.photo else None
+
+
+def _calibrated(specimens: Specimens, named: str) -> Scale:
+    own = list(map(_calibration, specimens.objects))
     known = [item for item in own if item]
     units = {item.unit for item in known}
-    if known and len(known) == len(own) and (len(units) == 1 or units <= _METRES.keys()):
+    # Points that came without a photo are in real units already, so they cannot all fall back to pixels.
+    enough = len(known) == len(own) or not any(item.photo for item in specimens.objects)
+    if known and enough and (len(units) == 1 or units <= _METRES.keys()):
         unit = min(units, key=lambda name: _METRES.get(name, 1))
-        values = [item.pixels_per_unit * _METRES.get(unit, 1) / _METRES.get(item.unit, 1) for item in known]
-        return Scale(np.array(values), unit or "unit", "the calibration in each file")
+        values = [c.pixels_per_unit * _METRES.get(unit, 1) / _METRES.get(c.unit, 1) if c else np.nan for c in own]
+        missing = f"Without a scale in their file, so with empty sizes: {counted(len(own) - len(known), 'object')}."
+        notes = (missing,) * (len(known) < len(own))
+        return Scale(np.array(values), unit or named or "unit", "the calibration in each file", notes)
     in_pixels = specimens.origin != "points" or any(item.photo for item in specimens.objects)
     note = f"Sizes are in {'pixels' if in_pixels else 'the units of the file'}"
     note += ", as only some files have a calibration, or their units differ." if known else ", as there is no scale."

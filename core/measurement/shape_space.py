@@ -72,6 +72,8 @@ def is_outline(specimens: Specimens, settings: SampleSettings) -> bool:
     """Whether lists of points from a file are closed outlines, and so have areas."""
     shapes = specimens.shapes().shapes
     try:
-        return make_sample(ShapeSet(tuple(shapes[n] for n in spaced(np.arange(len(shapes)), 200))), settings).outlines
+        return make_sample(
+            ShapeSet(tuple(shapes[n] for n in spaced(np.arange(len(shapes)), 200))), replace(settings, check=False)
+        ).outlines
     except ShapewrightError:
         return False

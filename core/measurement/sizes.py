@@ -18,6 +18,7 @@ DIMENSIONS = {
 }  # fmt: skip
 RING_POINTS = 256
 _SIZE_POINTS = 100  # an outline's centroid size is that of this many evenly spaced points
+_ENOUGH, _MOSTLY = 10, 0.8  # a class of this many, with midlines in this share, is one of slender bodies
 _SOLID = 0.9
 _NO_AXIS = 1.1  # below this ratio of its second moments, a shape's principal axis is mostly noise
 
@@ -48,6 +49,12 @@ def measure_sizes(specimens: Sequence[Specimen]) -> Sizes:
         slender, points, lengths = outlined[valid], midlines.points[valid], midlines.lengths[valid]
         columns["length"][slender], columns["width"][slender] = lengths, midlines.widths[valid]
         columns["bend"][slender] = np.maximum(1 - np.abs(points[:, -1] - points[:, 0]) / lengths, 0).round(6)
+        # Among worms, the span of one that has no midline would pass for its length.
+        labels = np.array([specimens[number].label for number in outlined.tolist()])
+        for label in set(labels):
+            if (own := labels == label).sum() >= _ENOUGH and valid[own].mean() >= _MOSTLY:
+                coiled = outlined[own & np.isnan(columns["bend"][outlined])]
+                columns["length"][coiled] = columns["width"][coiled] = np.nan
         for number, line in zip(slender, points, strict=True):
             lines[number] = np.column_stack([line.real, line.imag])
     for number, item in enumerate(specimens):

@@ -19,13 +19,15 @@ from ..formats.documents import read_json
 from ..formats.files import File, list_files
 from ..formats.load import NoPhotos, describe, load_dataset, load_labels
 from ..formats.results import read_results
+from ..formats.shapes.detections import is_detections
 from ..formats.shapes.load import load_shapes
+from ..formats.shapes.silhouettes import NOT_A_SILHOUETTE
 from ..geometry.polylines import rings_of, signed_area
+from ..geometry.tracing import without_stairs
 from ..pipeline.detect import detect_photos
 from ..pipeline.model import Model
 from .plain import NotPlain, Traced, trace_specimens
 from .specimens import Specimen, Specimens
-from .tracing import without_stairs
 
 _THRESHOLD = 0.5  # `detect --all` also writes what is scored below this
 _DEBRIS = 0.2  # of the area of a photo's one specimen
@@ -41,7 +43,7 @@ def load_specimens(
     progress: Progress = quiet,
 ) -> Specimens:
     """The objects in any mix of files, folders and zips. `plain` is `MeasureSettings.specimens`."""
-    results = [path for path in map(Path, sources) if is_detections(path)]
+    results = [path for path in map(Path, sources) if is_results(path)]
     others = [path for path in map(Path, sources) if path not in results]
     if results:
         return _from_results(results, load_dataset(*others, scratch=scratch) if others else None)
@@ -62,8 +64,8 @@ def load_specimens(
 def load_any_shapes(
     *sources: str | Path, model: Model | None = None, scratch: Path | None = None, progress: Progress = quiet
 ) -> ShapeSet:
-    """As `load_shapes`, and also detections, landmarks on photos, and specimens on a plain background."""
-    if model or any(is_detections(Path(source)) for source in sources):
+    """As `load_shapes`, and also what a model finds, and specimens on a plain background."""
+    if model:
         return load_specimens(*sources, model=model, scratch=scratch, progress=progress).shapes()
     try:
         found = load_shapes(*sources, scratch=scratch, progress=progress)
@@ -72,8 +74,7 @@ def load_any_shapes(
             return load_specimens(*sources, scratch=scratch, progress=progress).shapes()
         except ShapewrightError:
             raise error from None
-    if all(shape.outline and shape.photo and shape.name == shape.photo.file_name for shape in found.shapes):
-        # These may be silhouettes, of which only the largest figure was read, and only if it had two tones.
+    if any(problem.message == NOT_A_SILHOUETTE for problem in found.problems):
         try:
             traced = load_specimens(*sources, scratch=scratch, progress=progress).shapes()
         except ShapewrightError:
@@ -168,10 +169,9 @@ def without_pixels(specimens: Specimens) -> Specimens:
     return replace(specimens, objects=objects, notes=(*specimens.notes, note))
 
 
-def is_detections(path: Path) -> bool:
+def is_results(path: Path) -> bool:
     """Whether this is the JSON that `detect` writes."""
-    start = File(path.name, path, ()).start.lstrip(b"\xef\xbb\xbf \t\r\n")
-    return start.startswith(b"[") and b'"file_name"' in start and b'"bbox"' in start
+    return is_detections(File(path.name, path, ()))
 
 
 def _from_results(files: list[Path], dataset: Dataset | None) -> Specimens:
@@ -190,7 +190,7 @@ def _from_shapes(found: ShapeSet) -> Specimens:
         file_name = shape.photo.file_name if shape.photo else shape.name
         if shape.outline:
             return Specimen(shape.name, file_name, shape.label, _rings([shape.points]), photo=shape.photo)
-        return Specimen(shape.name, file_name, shape.label, (), shape.points, shape.photo, shape.curves)
+        return Specimen(shape.name, file_name, shape.label, (), shape.points, shape.photo, shape)
 
     photos = {shape.photo.file_name: shape.photo for shape in found.shapes if shape.photo}
     return _gathered([[specimen(shape)] for shape in found.shapes], list(photos.values()), "points", found.problems, [])

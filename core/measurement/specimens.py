@@ -18,7 +18,7 @@ class Specimen:
     rings: tuple[Array, ...] = ()  # pieces and holes, by the even-odd rule
     landmarks: Array | None = None  # (p, 2); NaN where one is missing
     photo: Photo | None = None  # None where the pixels are not at hand
-    curves: tuple[int, ...] = ()  # as in `Shape`
+    listed: Shape | None = None  # as a file of points gave it, with its curves and its scale
     score: float | None = None  # of a detection
     given_name: str = ""  # what its file calls it, which other specimens may share
 
@@ -59,7 +59,7 @@ class Specimens:
         """Named as their specimens are."""
         if self.by_landmarks:
             shapes = [
-                Shape(item.name, item.landmarks, item.label, item.curves, photo=item.photo)
+                replace(item.listed or Shape("", item.landmarks, item.label, photo=item.photo), name=item.name)
                 for item in self.objects
                 if item.landmarks is not None
             ]

@@ -1,12 +1,14 @@
 """Do the groups differ?"""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import comb
+from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.parallel import one_blas_thread
+from ..base.parallel import one_blas_thread, thread_map
 from ..base.progress import Progress, quiet
 from ..data.counts import counted
 from ..statistics.anova import Anova, Pair, anova, anova_by_column, indicators, means_by, pairwise_tests
@@ -66,21 +68,22 @@ def compare_groups(
     design, settings = plan_comparison(measured, by, independent), measured.settings
     assert measured.space
     rows, groups, units = measured.space.rows[design.places], design.groups, design.units
-    testing, pairing, sizing, dealing = np.random.default_rng(seed).spawn(4)
+    testing, measuring, sizing, pairing, dealing = np.random.default_rng(seed).spawn(5)
     progress("Permuting", 0)
-    overall = anova(rows, indicators(groups), units, settings.permutations, testing)
+    tests: list[Callable[[], Any]] = [
+        lambda: anova(rows, indicators(groups), units, settings.permutations, testing),
+        lambda: _test_traits(measured, design, measuring),
+        lambda: _test_allometry(measured, design, rows, sizing) if measured.scale.source else None,
+        lambda: pairwise_tests(rows, groups, units, settings.permutations, pairing) if groups.max() > 1 else [],
+    ]
+    overall, traits, allometry, pairs = thread_map(lambda test: test(), tests)
     if not overall:
         raise Advice(
             "The shapes in these groups are all alike, or too few are independent, so there is nothing to test."
         )
-    traits = _test_traits(measured, design, testing)
-    pairs = [Pair(0, 1, overall, overall.p)]
-    if len(design.names) > 2:
-        pairs = pairwise_tests(rows, groups, units, settings.permutations, pairing)
-    notes, allometry = [*design.notes, *_about_units(design)], None
-    if measured.scale.source:
-        allometry = _test_allometry(measured, design, rows, sizing)
-    else:
+    pairs = pairs or [Pair(0, 1, overall, overall.p)] * (len(design.names) == 2)
+    notes = [*design.notes, *_about_units(design)]
+    if not measured.scale.source:
         notes.append(
             "Sizes and allometry are not compared without a scale. Give one, or a scale of 1 if all the specimens "
             "are at one magnification."

@@ -156,6 +156,8 @@ def tabulate(
     if specimens.origin == "detections":
         objects["score"] = np.array([item.score for item in items], float)
     notes = [*specimens.notes, *found.notes, *_clumps(specimens, raw.sizes.columns)]
+    if coiled := int((np.isfinite(objects["area"]) & np.isnan(objects["length"])).sum()):
+        notes.append(f"Coiled or branched among slender bodies, so without a length: {counted(coiled, 'object')}.")
     usable, cut = objects["excluded"] == 0, objects["cut_off"] == 1
     # Where most objects meet the border, the photos are tight crops.
     if not settings.keep_cut and 0 < cut.sum() < len(cut) / 2:
@@ -164,6 +166,8 @@ def tabulate(
     space, problems = fit_shape_space(specimens, usable, settings, MODES, seed)
     if space:
         objects |= space.columns(len(items))
+        if left := int(usable.sum()) - len(space.members):
+            notes.append(f"Left out of modes and comparisons for want of a usable shape: {counted(left, 'object')}.")
     photos = _photo_rows(specimens, objects, list(folders.values()), found.unit)
     # A fact never replaces a measurement: a fish's length is not its otolith's.
     renamed = {name: f"{name}_table" if name in objects or name in photos else name for name in joined.objects}

@@ -98,6 +98,8 @@ def methods(measured: Measurements, comparison: Comparison | None = None) -> str
         if space.outlines:
             mirrored = ", mirrored to face one way" if settings.mirror else ""
             shapes = f"outlines ({points} evenly spaced points with matched starts{mirrored})"
+        if left := len(measured) - excluded - count:
+            parts.append(f"Shapes that were cut off, repeated, incomplete or far outlying were left out ({left:,}).")
         parts.append(
             f"The {count:,} {shapes} were aligned by generalised Procrustes analysis, and summarised by PCA and by "
             f"kernel PCA ({space.kernel})."

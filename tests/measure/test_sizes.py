@@ -5,7 +5,7 @@ import pytest
 from core.base.errors import ShapewrightError
 from core.data.dataset import Annotation, Dataset
 from core.data.images import photo_from
-from core.formats.labels.masks import mask_mark
+from core.formats.labels.masks import trace
 from core.measurement.table import measure
 from tests.measure.making import FIGURES, drawn, ellipse, points, rectangle
 
@@ -28,7 +28,7 @@ def test_drawn_figures_are_measured_within_one_percent(name, degrees, how):
     image = drawn([ring], smooth=how == "photo")
     objects = {
         "polygon": [outlined(ring)],
-        "mask": [Annotation("a", (0, 0, 1, 1), mask_mark("a", image < 128).polygons)],
+        "mask": [Annotation("a", (0, 0, 1, 1), trace(image < 128))],
     }
     rows = rows_of(image, objects=objects.get(how))
     for column in ("area", "perimeter", "length"):

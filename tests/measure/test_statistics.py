@@ -61,8 +61,9 @@ def test_p_is_uniform_when_groups_do_not_differ(layout, rng):
         rows = rng.normal(size=(len(units), 4)) + rng.normal(size=(18, 4))[units]
         return [anova(rows, indicators(groups), own, 99, rng).p for own in (units, np.arange(len(units)))]
 
-    ours, naive = np.array([p_values() for _ in range(200)]).T
-    assert stats.kstest(ours, "uniform").pvalue > 0.01
+    ours, naive = np.array([p_values() for _ in range(500)]).T
+    # 99 permutations give p in steps of 0.01, which are smoothed out before the comparison.
+    assert stats.kstest(ours - 0.01 * rng.random(500), "uniform").pvalue > 0.01
     assert layout == "one a photo" or (naive <= 0.05).mean() > 0.5
 
 

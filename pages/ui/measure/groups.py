@@ -89,6 +89,6 @@ def classify(study: Study) -> None:
             st.markdown(f"**With {', '.join(list(appearance.weights)[1:])}: {appearance.validation.accuracy:.0%}**")
             charts.show(figures.kernels_figure(appearance), "evidence", buttons=charts.STILL, least=400)
     st.caption(
-        "Each object is classified by a model that has not seen it. Colour and texture can give away how a group was "
-        "photographed, so trust shape first."
+        "Each object is classified by a model that has not seen it; the bars use one round of the folds. Colour and "
+        "texture can give away how a group was photographed, so trust shape first."
     )

@@ -44,7 +44,7 @@ def specimen(study: Study) -> None:
         f"{markdown_text(titled(measured, column))} **{number_text(measured.objects[column][number])}**"
         for column in known
     )
-    st.caption(" · ".join(values))
+    st.caption("  \n".join(values))
     out = name in study.excluded
     st.button(
         "Bring this object back" if out else "Exclude this object", icon=f":material/{'undo' if out else 'block'}:",
@@ -118,6 +118,12 @@ def _rows(name: str, columns: Columns) -> int | None:
     }
     key = f"measure-{name}-{digest(next(iter(columns.values())).tolist())}"
     cells = st.dataframe(
-        shown, height=430, column_config=formats, on_select="rerun", selection_mode="single-cell", key=key
+        shown,
+        height=min(430, 38 + 35 * len(columns["file_name"])),
+        hide_index=True,
+        column_config=formats,
+        on_select="rerun",
+        selection_mode="single-cell",
+        key=key,
     )["selection"]["cells"]
     return cells[0][0] if cells else None

@@ -13,8 +13,8 @@ from core.formats.samples import SAMPLE_DATA, SAMPLES, load_sample
 from core.measurement.facts import Facts, read_facts
 from core.measurement.sources import (
     detected_specimens,
-    is_detections,
     is_marked,
+    is_results,
     labelled_specimens,
     load_specimens,
     plain_specimens,
@@ -103,7 +103,7 @@ def _uploaded(upload: uploads.Upload) -> Source:
     def load(plain: str, progress: Progress) -> Specimens:
         # Detections count only when they are named.
         named = [file.path for file in upload.files]
-        paths = named if any(map(is_detections, named)) else [upload.folder]
+        paths = named if any(map(is_results, named)) else [upload.folder]
         return load_specimens(*paths, plain=plain, scratch=upload.folder, progress=progress)
 
     kept: dict[str, Any] = upload.read(lambda _: {}, "kept")

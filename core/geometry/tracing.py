@@ -3,14 +3,15 @@
 import numpy as np
 
 from ..base.arrays import Array
-from ..geometry.polylines import arc_lengths, closed_up, resample
+from .polylines import arc_lengths, closed_up, resample
 
 _STEPS = np.array([(1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1)])
 _CODES = np.array([[3, 2, 1], [4, 0, 0], [5, 6, 7]])  # of each step, by its y and x plus one
+_MOST_POINTS = 50_000
 _SHORTEST_WAVE = 7.0  # pixels; shorter ripples in an outline are the pixel grid's
 
 
-def trace(chain: Array, field: Array) -> Array:
+def level_crossings(chain: Array, field: Array) -> Array:
     """Marching squares: where `field` crosses zero beside a chain of its positive pixels from `cv2.findContours`."""
     steps = np.roll(chain, -1, axis=0) - chain
     onward = _CODES[steps[:, 1] + 1, steps[:, 0] + 1]
@@ -27,7 +28,7 @@ def trace(chain: Array, field: Array) -> Array:
 def smoothed(ring: Array) -> Array:
     """Without ripples the size of a pixel. The filter is flat below them, so the ring does not shrink."""
     length = arc_lengths(closed_up(ring))[-1]
-    count = 2 * max(round(length), 8)
+    count = 2 * int(np.clip(round(length), 8, _MOST_POINTS))
     waves = np.fft.fftfreq(count, length / count) * min(_SHORTEST_WAVE, length / 4)
     z = np.fft.ifft(np.fft.fft(resample(ring, count, closed=True).view(complex)[:, 0]) / (1 + waves**6))[::2]
     return np.column_stack([z.real, z.imag])

@@ -1,0 +1,89 @@
+"""Whole studies: groups told apart by shape, landmarks placed, p under no difference, and 5,000 objects."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+import cv2
+import numpy as np
+
+from core.measurement.study import compare_groups
+from core.measurement.table import measure
+from core.statistics.anova import anova, indicators
+
+from .report import Cell, Table
+
+PARTS = ("groups", "null", "speed")
+_NULL_STUDIES = 4000
+
+
+def run(data: Path, part: str) -> list[Table]:
+    return [{"groups": _groups, "null": _null, "speed": _speed}[part](data)]
+
+
+def _groups(data: Path) -> Table:
+    otoliths = data / "specimens" / "otoliths"
+    studies = {
+        "Leaves, 15 species": (measure(data / "specimens" / "leaves"), 0.90),
+        "Otoliths, 3 populations": (measure(otoliths, table=otoliths / "specimens.csv", scale="pixels_per_mm"), 0.78),
+    }
+    rows: list[list[Cell]] = []
+    for name, (measured, target) in studies.items():
+        found = compare_groups(measured, "folder")
+        assert found.shape and found.appearance
+        rows.append([name, len(measured), found.shape.accuracy, target, found.appearance.validation.accuracy])
+    method = (
+        "Plain photos, a folder a group, at the defaults. Accuracy is from five-fold cross-validation, repeated four "
+        "times for shape alone. The descriptors and the classifier were fixed before either set was scored."
+    )
+    return Table("Groups told apart", method, ["Study", "Specimens", "Shape alone", "Target", "With appearance"], rows)
+
+
+def _null(_data: Path) -> Table:
+    rng = np.random.default_rng(0)
+
+    def p_values(most: int) -> list[float]:
+        photos = np.repeat(np.arange(18), rng.integers(1, most + 1, 18))
+        rows = rng.normal(size=(len(photos), 6)) + rng.normal(size=(18, 6))[photos]
+        tests = (anova(rows, indicators(photos % 3), units, 199, rng) for units in (photos, np.arange(len(photos))))
+        return [test.p for test in tests if test]
+
+    rows: list[list[Cell]] = []
+    for most in (1, 30):
+        ours, naive = np.array([p_values(most) for _ in range(_NULL_STUDIES)]).T
+        rows.append(
+            [most, *(float(np.mean(ours <= level)) for level in (0.01, 0.05, 0.5)), float(np.mean(naive <= 0.05))]
+        )
+    method = (
+        f"{_NULL_STUDIES:,} simulated studies of 18 photos in three groups that do not differ. Photos vary as much as "
+        "the objects within them. Each figure is the share of studies with p at or below a level."
+    )
+    columns = ["Most objects a photo", "At 0.01", "At 0.05", "At 0.5", "At 0.05, counting each object"]
+    return Table("False findings", method, columns, rows)
+
+
+def _speed(_data: Path) -> Table:
+    rows: list[list[Cell]] = []
+    for photos, side in ((50, 10), (5000, 1)):
+        with tempfile.TemporaryDirectory() as folder:
+            write_seeds(Path(folder, "seeds"), photos, side)
+            words = ["measure", f"{folder}/seeds", "--by", "folder", "--scale", "1", "--out", f"{folder}/out"]
+            began = perf_counter()
+            subprocess.run([sys.executable, "-m", "core", *words], check=True, capture_output=True)
+            rows.append([photos, perf_counter() - began, 10])
+    method = "The whole `measure --by folder` command on 5,000 drawn seeds in two groups, with 9,999 permutations."
+    return Table("Measuring 5,000 objects", method, ["Photos", "Time, s", "Target, s"], rows)
+
+
+def write_seeds(folder: Path, photos: int, side: int) -> None:
+    """Each photo has `side` by `side` ellipses."""
+    rng = np.random.default_rng(0)
+    for number in range(photos):
+        pixels = np.full((96 * side, 96 * side), 235, np.uint8)
+        for y, x in np.ndindex(side, side):
+            size = float(rng.uniform(50, 80)), float(rng.uniform(24, 36) + 2 * (number % 2))
+            cv2.ellipse(pixels, ((96 * x + 48, 96 * y + 48), size, float(rng.uniform(0, 180))), (60,), -1, cv2.LINE_AA)
+        (folder / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
+        cv2.imwrite(str(folder / "ab"[number % 2] / f"{number}.png"), pixels)
