@@ -45,6 +45,3 @@ class ImagePyramid:
                 self._levels[octave], matrix, size, crop, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
             )
         return crops if poses.boxes.ndim > 1 else crops[0]
-
-
-Octaves = ImagePyramid

@@ -8,11 +8,11 @@ from ..base.arrays import Array, spread
 from ..base.errors import ShapewrightError
 from ..data.counts import counted
 from ..data.dataset import Dataset, Photo
+from ..data.limits import MIN_TRAINING_SIDE
 from ..geometry.boxes import areas, sizes
 
 MOST_BOXES = 400
 MOST_BACKGROUNDS = 120
-_SMALLEST_SIDE = 4  # pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ def gather(dataset: Dataset, label: str) -> TrainingSet:
         raise ShapewrightError(
             f"No box is labelled {label!r}. The classes are: {', '.join(dataset.labels) or 'none'}."
             if label not in dataset.labels
-            else f"Every box of {label!r} is under {_SMALLEST_SIDE} pixels wide or tall. Draw larger boxes."
+            else f"Every box of {label!r} is under {MIN_TRAINING_SIDE} pixels wide or tall. Draw larger boxes."
         )
     enough = sum(len(boxes) for _, boxes in showing)
     showing = [showing[i] for i in spread(len(showing), MOST_BOXES)]
@@ -50,7 +50,7 @@ def gather(dataset: Dataset, label: str) -> TrainingSet:
     photos = [photo for photo, _ in showing] + [without[i] for i in spread(len(without), MOST_BACKGROUNDS)]
     thin = sum(len(photo.boxes(label)) for photo in dataset.photos) - enough
     notes = [
-        f"Left out {counted(thin, 'box')} of {label!r} under {_SMALLEST_SIDE} pixels wide or tall." * bool(thin),
+        f"Left out {counted(thin, 'box')} of {label!r} under {MIN_TRAINING_SIDE} pixels wide or tall." * bool(thin),
         f"Learnt {label!r} from an even sample of {len(kept):,} of its {enough:,} boxes." * (len(kept) < enough),
         f"Learnt {label!r} against an even sample of {MOST_BACKGROUNDS} of the {len(without):,} photos without it."
         * (len(without) > MOST_BACKGROUNDS),
@@ -60,7 +60,7 @@ def gather(dataset: Dataset, label: str) -> TrainingSet:
 
 
 def _usable(boxes: Array) -> Array:
-    return boxes[sizes(boxes).min(axis=1) >= _SMALLEST_SIDE]
+    return boxes[sizes(boxes).min(axis=1) >= MIN_TRAINING_SIDE]
 
 
 def working_side(smallest: float) -> int:

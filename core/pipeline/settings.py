@@ -27,7 +27,7 @@ from ..segmentation.cut import RegionSettings
 _SHOWN = (
     "examples.mirror", "examples.groups", "windows.count", "regions.enabled", "edges.blur", "edges.threshold",
     "segments.tolerance", "codebook.types", "parts.count", "assembly.alpha", "assembly.beta", "refinement.rounds",
-    "proposals.source", "proposals.smallest", "outline.constraint",
+    "refinement.match.stiffness", "proposals.source", "proposals.smallest", "outline.constraint",
 )  # fmt: skip
 # Removed switches. Stored runs and sweeps still name them, which does no harm where they are off.
 _REMOVED = {"verifier.shape_kernel": "The shape's fit counts in every score, by score.shape."}
