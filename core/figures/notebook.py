@@ -1,19 +1,23 @@
 """Results as a notebook shows them. The pictures are SVG, so they need no script and survive in a saved notebook."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from ..base.arrays import spread
+from ..base.arrays import Array, spaced, spread
 from ..data.dataset import Dataset
 from ..data.detections import Detections
 from ..data.images import BadPhoto, ImageLike, photo_from
 from ..deformation.explore import along_mode
+from ..deformation.landmarks import drawn_paths
 from ..deformation.modes import Modes
+from ..deformation.sample import Sample
 from ..geometry.boxes import around, bounding, centres, sizes
+from ..geometry.procrustes import align_all
 from ..pipeline.model import Model
 from .detections import detections_figure, overlaid, photo_sketch
 from .detector import shape_sketch
@@ -23,7 +27,7 @@ from .sketch import CHALK, Sketch, Stroke, as_box, svg_uri
 Tiles = Iterable[tuple[str, Sketch]]
 _PHOTOS = 6
 _MODES = 3
-_MOST_LANDMARKS = 30  # more points than this are taken for an outline, and joined in order
+_SHAPES = 40
 
 
 def detections_plot(found: Detections, image: ImageLike) -> go.Figure:
@@ -31,15 +35,10 @@ def detections_plot(found: Detections, image: ImageLike) -> go.Figure:
     return detections_figure(overlaid(photo_sketch(photo, 1280), photo, found, ("outline", "tags")), found)
 
 
-def as_html(result: Model | Dataset | Modes) -> str:
+def as_html(result: Model | Dataset | Modes | Sample) -> str:
     """The result's repr over a row of captioned pictures."""
-    tiles = (
-        _shapes(result)
-        if isinstance(result, Model)
-        else _photos(result)
-        if isinstance(result, Dataset)
-        else _modes(result)
-    )
+    draw: dict[type, Callable[[Any], Tiles]] = {Model: _shapes, Dataset: _photos, Modes: _modes, Sample: _sample}
+    tiles = next(tiles_of(result) for kind, tiles_of in draw.items() if isinstance(result, kind))
     figures = "".join(
         f'<figure style="margin:0"><img src="{svg_uri(sketch, 2)}" alt="" style="height:140px;border-radius:6px">'
         f"<figcaption>{html.escape(caption)}</figcaption></figure>"
@@ -60,13 +59,22 @@ def _photos(dataset: Dataset) -> Tiles:
             yield photo.file_name[-24:], overlaid(photo_sketch(photo, 320), photo, Detections(), ("truth",))
 
 
+def _sample(sample: Sample) -> Tiles:
+    aligned, mean = align_all(spaced(sample.points, _SHAPES))
+    paths = Pen.of(mean, sample.paths).paths
+    cloud = Stroke(tuple(shape[path] for shape in aligned for path in paths), COLOURS["PCA"], 0.6)
+    strokes = cloud, Stroke(tuple(mean[path] for path in paths), CHALK, 2.2)
+    yield "The mean, over aligned shapes", Sketch(_view(aligned), strokes=strokes)
+
+
+def _view(shapes: Array) -> tuple[float, float, float, float]:
+    box = bounding(shapes.reshape(-1, 2))
+    return as_box(around(centres(box), sizes(box) + 0.3 * sizes(box).max()))
+
+
 def _modes(modes: Modes) -> Tiles:
     """The mean, and the two ends of each of the first modes."""
-    pen, box = (
-        Pen.of(modes.pca.mean, () if len(modes.pca.mean) <= _MOST_LANDMARKS else None),
-        bounding(modes.pca.examples.reshape(-1, 2)),
-    )
-    view = as_box(around(centres(box), sizes(box) + 0.3 * sizes(box).max()))
+    pen, view = Pen.of(modes.pca.mean, drawn_paths(modes.pca.examples, ())), _view(modes.pca.examples)
     for name, model in modes.by_name().items():
         for mode in range(min(model.count, _MODES)):
             shapes = along_mode(model, mode, np.array([-1.0, 1.0]))

@@ -85,7 +85,7 @@ def test_detections_convert_to_supervision(model, photo):
 
 
 def test_results_have_short_reprs_and_draw_themselves(model, sample_test):
-    for result in (model, sample_test):
+    for result in (model, sample_test, model.classes[0].outliners[0].modes):
         assert len(repr(result)) < 300 and result._repr_html_().count("<img") >= 3
 
 

@@ -11,6 +11,7 @@ from core.data.dataset import Photo
 from core.data.detections import Detections
 from core.data.images import BadPhoto
 from core.detection.context import open_image
+from core.detection.outlining import OutlineSettings
 from core.figures import detections as figures
 from core.figures.sketch import Sketch, svg_uri
 from core.pipeline.stages import Stages
@@ -27,6 +28,7 @@ LAYERS = {
     "truth": ("Truth", False, "Green: the outline or box that the labels give."),
     "votes": ("Part votes", False, "Where the photo's pairs of segments say that an object's centre is."),
 }
+_CONSTRAINTS = {"none": "None", "pca": "PCA", "kpca": "KPCA"}
 _MOST_TILES = 24
 _MOST_VOTED = 4
 
@@ -35,6 +37,13 @@ def draw(search: Search, photos: Sequence[Photo], threshold: float, label: str) 
     number = _number(photos)
     photo = photos[number]
     left, right = st.columns([7, 3], gap="medium")
+    if not search.file_name:  # A model file keeps the settings that it was trained with.
+        with right:
+            controls.choice(
+                "Shape constraint", "outline.constraint", list(_CONSTRAINTS), default=OutlineSettings().constraint,
+                format=_CONSTRAINTS.__getitem__, buttons=True,
+                help="The shape model that keeps each outline plausible. It also applies to the scores and downloads.",
+            )  # fmt: skip
     with right, st.container(gap="xxsmall"):
         layers = {
             key for key, (name, on, help) in LAYERS.items() if controls.toggle(name, f"show.{key}", on, help=help)
