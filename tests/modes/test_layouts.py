@@ -163,6 +163,14 @@ def test_every_figure_of_a_silhouette_is_a_specimen(tmp_path):
     assert "Left out: 1 figure" in found.problems[0].message
 
 
+def test_photos_with_label_images_give_each_object_once(tmp_path):
+    labels = np.zeros((60, 90), np.uint8)
+    labels[10:30, 10:40], labels[35:55, 10:30], labels[10:30, 40:80] = 1, 2, 3
+    Image.fromarray(200 * (labels > 0).astype(np.uint8)).save(tmp_path / "a.png")
+    Image.fromarray(labels).save(tmp_path / "a_mask.png")
+    assert [shape.name for shape in load_shapes(tmp_path).shapes] == [f"a.png ({n})" for n in (1, 2, 3)]
+
+
 def test_labels_give_keypoints_and_smooth_masks(tmp_path):
     stairs = [c for n in range(30) for c in (n, n, n + 1, n)] + [30, 30, 0, 30]
     annotations = [

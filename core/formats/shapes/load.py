@@ -19,6 +19,7 @@ from ...data.shapes import Shape, ShapeSet
 from ...geometry.polylines import arc_lengths, closed_up, resample, signed_area
 from ..documents import Unreadable
 from ..files import File, list_files, split_suffix
+from ..labels.pairing import Pairing
 from ..load import NoPhotos, describe, load_dataset, load_labels
 from .columns import NotShapes
 from .detections import is_detections, read_detections
@@ -47,9 +48,9 @@ def load_shapes(*sources: str | Path, scratch: Path | None = None, progress: Pro
     listing = list_files(sources, scratch)
     problems, photos = listing.problems, [file for file in listing.files if file.is_photo()]
     others = [file for file in listing.files if not file.is_photo()]
-    if shapes := _listed(others, _photo_finder(photos), problems, progress):
+    if shapes := _listed(others, photos, problems, progress):
         problems += _passed_over(listing.files, shapes)
-    elif any(file.suffix in _ANNOTATIONS and not is_detections(file) for file in others):
+    elif any(file.suffix in _ANNOTATIONS and not is_detections(file) for file in others) or Pairing(photos).masks:
         found = _annotated(sources, scratch, progress)
         if found.shapes:
             return found
@@ -99,17 +100,16 @@ def _annotated(sources: tuple[str | Path, ...], scratch: Path | None, progress: 
         return replace(found, shapes=tuple(replace(shape, photo=None) for shape in found.shapes))
 
 
-def _listed(
-    files: list[File], photo_named: Callable[[str], Photo | None], problems: list[Problem], progress: Progress
-) -> list[Shape]:
+def _listed(files: list[File], photos: list[File], problems: list[Problem], progress: Progress) -> list[Shape]:
     found: dict[File, list[Shape]] = {}
+    photo_named = _photo_finder(photos)
     for number, file in enumerate(files):
         try:
             if (reader := _reader_of(file)) and (shapes := reader(file, problems, photo_named)):
                 found[file] = [replace(shape, file=file.name) for shape in shapes]
         except Unreadable as error:
             # In a folder, a table with no points in it is most likely a list of specimens or a note.
-            if file.named or not isinstance(error, NotShapes) or len(files) == 1:
+            if file.named or not isinstance(error, NotShapes) or len(files) + len(photos) == 1:
                 problems.append(Problem(file.name, error.cause, error.line))
         if number % 500 == 499:
             progress("Reading shapes", number / len(files))
