@@ -32,6 +32,9 @@ they run."""
 SHAPES = """\
 For `modes` and `core.ShapeSettings`. The command also takes the [`modes` settings](#modes) above, without their prefix:
 `--set sigma=1`. In a link these four begin with `reading.`."""
+MEASURING = """\
+For `measure`, `core.MeasureSettings` and the Measure page, which all take the settings of shape files too. In a link
+they begin with `measuring.`."""
 CLASSIFYING = """\
 For `classify train`, `classify compare`, `core.ClassifySettings` and the Kernels page. The Clusters page has the
 `mkl.groups` settings under `hashing.`, as in `/clusters?hashing.tables=32`."""
@@ -42,6 +45,8 @@ def render():
         INTRODUCTION.strip(),
         "## Learning and detection", DETECTION, *_by_stage(core.Settings),
         "## Shape files", SHAPES, _table(core.ShapeSettings.specs().items()),
+        "## Measuring", MEASURING,
+        _table(list(core.MeasureSettings.specs().items())[len(core.ShapeSettings.specs()) :]),
         "## Classification", CLASSIFYING, *_by_stage(core.ClassifySettings),
     ]  # fmt: skip
     return "\n\n".join(parts) + "\n"
