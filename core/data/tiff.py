@@ -23,7 +23,8 @@ class Tiff:
     """The first picture of a TIFF file, with all its channels."""
 
     def __init__(self, file: BinaryIO) -> None:
-        self._file: Any = tifffile.TiffFile(file)
+        # Metadata may name further files. They are never opened, since an upload must reach nothing outside itself.
+        self._file: Any = tifffile.TiffFile(file, _multifile=False, is_mmstack=False, is_ndtiff=False)
         self._series: Any = self._file.series[0]
         self._page = page = self._series.keyframe
         self.size: tuple[int, int] = page.imagewidth, page.imagelength  # as stored

@@ -102,6 +102,17 @@ def test_channels_of_a_stack_each_get_their_own_brightness_and_other_planes_are_
     assert "only the first" in notes(dataset)
 
 
+def test_an_ome_tiff_does_not_open_the_files_that_it_names(load, tmp_path, monkeypatch):
+    (tmp_path / "other.tif").write_bytes(tiff(255 - GREY))
+    monkeypatch.chdir(tmp_path)
+    planes = f'<TiffData IFD="0"><UUID FileName="{tmp_path / "other.tif"}">urn:uuid:2</UUID></TiffData>'
+    sizes = 'SizeX="120" SizeY="80" SizeC="1" SizeZ="1" SizeT="1"'
+    pixels_tag = f'<Pixels DimensionOrder="XYCZT" Type="uint8" {sizes}>{planes}</Pixels>'
+    description = f'<?xml version="1.0"?><OME UUID="urn:uuid:1"><Image>{pixels_tag}</Image></OME>'
+    (photo,) = load({"a.ome.tif": tiff(GREY, description=description, metadata=None)}, None).photos
+    assert (load_original(photo) == GREY).all()
+
+
 def test_a_png_whose_rotation_follows_its_pixels(load):
     exif = Image.Exif()
     exif[274] = 6

@@ -26,6 +26,7 @@ FILES = {
     "yolo without either": {"a.txt": FLAT_POSE},
     "tps": {"a.tps": TPS},
     "tps from windows": {"points.TPS": (TPS + "COMMENT=500 µm\n").replace("\n", "\r\n").encode("cp1252")},
+    "tps from an old mac": {"a.tps": TPS.replace("\n", "\r")},
     "tps with a curve": {"a.tps": TPS.replace("LM=4", "LM=2").replace("25 30", "CURVES=1\nPOINTS=2\n25 30")},
     "dlib": {
         "t.xml": f"<dataset><images><image file='a.jpg'><box top='20' left='10' width='30' height='30'>{PARTS}</box>"
@@ -88,6 +89,11 @@ def test_several_specimens_on_one_photo_need_a_column_that_tells_them_apart(load
 def test_two_corners_are_still_a_box(load):
     dataset = load({"t.csv": "file,class,x1,y1,x2,y2\na.jpg,swan,10,20,40,50"})
     assert boxes(dataset) == SWAN and only(dataset).landmarks is None
+
+
+def test_the_centres_of_boxes_are_no_landmarks(load):
+    dataset = load({"t.csv": "file,xmin,ymin,xmax,ymax,x,y\n" + "a.jpg,10,20,40,50,25,35\n" * 3})
+    assert boxes(dataset) == {"a.jpg": [("object", *BOX)] * 3}
 
 
 def test_workspaces_keep_landmarks_their_names_the_scale_and_partial(load):

@@ -38,7 +38,7 @@ def read(reading: Reading) -> None:
     for index, header in enumerate(rows[:_TITLE_ROWS]):
         keys = [column_key(cell) for cell in header.cells]
         body = [row for row in rows[index + 1 :] if row.cells != header.cells]  # joined files repeat their header
-        if not body and "filename" in keys:
+        if not body and {"filename", "file"} & set(keys):
             raise Unreadable("The table has a header and no rows.", header.line)
         if "regionshapeattributes" in keys:
             return via.read_table(reading, {key: column for column, key in enumerate(keys)}, body)

@@ -31,7 +31,9 @@ def read(reading: Reading, header: Row, rows: list[Row]) -> bool:
         )
         rows = rows[1:]
     pairs = _pairs(header)
-    long = "x" in keys and "y" in keys and not {"w", "width", "bboxwidth", "boxwidth"} & set(keys)
+    # Beside the columns of a box, x and y are its corner or its centre, unless a column numbers the points.
+    boxed = {"w", "width", "bboxwidth", "boxwidth", "xmin", "x1", "left"} & set(keys)
+    long = "x" in keys and "y" in keys and (not boxed or find_column(keys, _POINT) is not None)
     wide = len(pairs) > 2 or (len(pairs) == 2 and not all(name.isdecimal() for name in pairs))  # x1 to y2 are a box
     if not (rows and (wide or long)):
         return False

@@ -15,7 +15,7 @@ _CLASS = re.compile(r"class:\s*(.*)", re.I)  # Our exports put the class in the 
 
 def read(reading: Reading) -> None:
     text = read_text(reading.file.path)
-    if not re.search(r"^[ \t]*IMAGE[ \t]*=[ \t]*\S", text, re.I | re.M):
+    if not re.search(r"\bIMAGE[ \t]*=[ \t]*\S", text, re.I):
         raise Unreadable(f"The file holds landmarks, but no IMAGE= names their photos. {FOR_SHAPES}")
     images: dict[str, RawImage] = {}
     for count, record in enumerate(tps_records(text), 1):

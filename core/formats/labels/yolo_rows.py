@@ -23,12 +23,14 @@ class Layout:
 
 def layout_of(fields: list[str], keypoint_shape: tuple[int, int] | None) -> Layout:
     """`fields` are those after the class. `keypoint_shape` is the `kpt_shape` of the data set's YAML."""
-    numeric = next((n for n, field in enumerate(fields[4:], 4) if field[:1].isalpha()), len(fields))
+    numeric = next((n for n in range(4, len(fields)) if fields[n][:1].isalpha()), len(fields))
     values = [number(field, ",") if "," in field else number(field) for field in fields[:numeric]]
     if len(values) < 4:
         raise Unreadable(f"It has {len(fields) + 1} fields: a box has 5, and a polygon an odd number from 7 up.")
     if max(map(abs, values[:4])) > _REACH:
         raise Unreadable("YOLO wants fractions of the photo's size, from 0 to 1, and these look like pixels.")
+    if len(fields) == 4:
+        return Layout(values)
 
     shape = keypoint_shape or _evident_pose(values)
     polygon = landmarks = None
