@@ -100,7 +100,7 @@ def model_controls() -> Search | None:
             return Search(model, file.digest, file.name)
     specs = {key: spec for key, spec in Settings.specs().items() if key.partition(".")[0] in SETTINGS}
     for key, spec in specs.items():
-        if not spec.advanced:
+        if not spec.advanced and key != "outline.constraint":  # That one has its switch beside the photo.
             controls.setting(key, spec)
     if not controls.presenting():
         with controls.advanced("More detector settings"):

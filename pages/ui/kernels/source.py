@@ -22,7 +22,7 @@ MAX_NEW = 60
 _CLASS_FOLDERS = "class-folders"
 _SOURCES = {
     "kinds": "Butterflies, leaves and eggs",
-    "boxes": "The boxes of the data above",
+    "boxes": "The boxes of the current data",
     "own": "Your class folders",
 }
 
