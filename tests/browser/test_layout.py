@@ -15,7 +15,7 @@ VIEWS = {
     ],
     "clusters": [f"clusters.view={view}" for view in ("groups", "hashes", "toy", "k-means")],
     "kernels": [f"kernels.view={view}" for view in ("weights", "methods", "classify")],
-    "detect": [f"detect.view={view}" for view in ("photo", "curves", "mistakes", "download")],
+    "detect": [f"detect.view={view}" for view in ("photo", "counts", "curves", "mistakes", "download")],
     "explore": ["explore.view=plan"],
     "projects": [""],
 }
