@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 from ..base.text import plot_text
 from ..data.counts import Count
 from ..evaluation.counting import PhotoCounts
-from .theme import NEUTRAL, TRUTH, new_figure, series_colour
+from .sketch import SLATE
+from .theme import NEUTRAL, new_figure, series_colour
 
 MAX_BARS = 20
 
@@ -63,7 +64,7 @@ def photo_counts_figure(counts: PhotoCounts, height: int = 320) -> go.Figure:
     for column, label in enumerate(counts.labels):
         figure.add_bar(y=counts.found[:, column], name=plot_text(label), marker_color=series_colour(column), **shared)
     if np.isfinite(true).any():
-        marker = {"symbol": "diamond", "size": 10, "color": TRUTH, "line": {"color": "white", "width": 1}}
+        marker = {"symbol": "diamond", "size": 11, "color": SLATE, "line": {"color": "white", "width": 1.5}}
         figure.add_scatter(y=true, name="True count", mode="markers", marker=marker, cliponaxis=False, **shared)
     return figure
 

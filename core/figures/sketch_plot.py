@@ -21,13 +21,13 @@ def sketch_figure(sketch: Sketch, height: int = 380, extra: Sequence[Trace] = ()
         "xref": "x", "yref": "y", "x": x0, "y": y0, "sizex": x1 - x0, "sizey": y1 - y0, "sizing": "stretch",
         "layer": "below",
     }  # fmt: skip
-    # Slate is a picture too, since the plot's own background can outgrow the box when the chart is resized.
+    # The slate is a picture too, since the plot's own background can outgrow the box when the chart is resized.
     # It is a hair wider, because Plotly draws only one of two pictures that have the same place.
     ground = place | {"source": _GROUND, "sizex": 1.001 * (x1 - x0)}
     picture = place | {"source": sketch.picture, "opacity": sketch.light}
     tags = [
         {
-            "text": plot_text(tag.text), "x": max(tag.x, x0), "y": max(tag.y, y0 + 0.07 * (y1 - y0)),
+            "text": plot_text(tag.text), "x": max(tag.x, x0), "y": max(tag.y, y0 + 0.055 * max(x1 - x0, y1 - y0)),
             "xanchor": "left", "yanchor": "bottom", "showarrow": False, "bgcolor": faded(SLATE, 0.8),
             "font": {"color": CHALK}, "borderpad": 3,
         }

@@ -86,6 +86,8 @@ def _enlarge(spec: dict[str, Any], lines: bool) -> None:
     layout = spec["layout"]
     for path in ("font",), ("legend", "font"), ("hoverlabel", "font"):
         put(layout, *path, size=19)
+    if "title" in layout:
+        put(layout, "title", "font", size=20)
     for axis in (value for name, value in layout.items() if name[1:5] == "axis"):
         put(axis, "tickfont", size=17)
         put(axis, "title", "font", size=19)

@@ -10,7 +10,7 @@ from core.pipeline.learnt_shapes import learnt_sample
 
 from .. import controls, gallery
 from ..modes import source
-from ..modes.study import Study
+from ..modes.study import ShapeStudy
 from ..stages.view import StageView, choose_number
 from .shape import changed, current_class, from_fewer
 
@@ -18,12 +18,12 @@ KOI = "koi.tps"
 _WIDTHS = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 5.0, 20.0)
 
 
-def sample_study(name: str) -> Study:
-    return Study.of(source.bundled(name), ModeSettings())
+def sample_study(name: str) -> ShapeStudy:
+    return ShapeStudy.of(source.bundled(name), ModeSettings())
 
 
-def learnt_study(view: StageView) -> Study:
-    return Study.of(learnt_sample(view.stages), view.stages.settings.modes)
+def learnt_study(view: StageView) -> ShapeStudy:
+    return ShapeStudy.of(learnt_sample(view.stages), view.stages.settings.modes)
 
 
 def points(place: DeltaGenerator) -> None:
