@@ -17,8 +17,6 @@ class SampleInfo:
     description: str
 
 
-Sample = SampleInfo
-
 SAMPLES = {
     "scenes": SampleInfo(
         "Swans, teapots and geckos",

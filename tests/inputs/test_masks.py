@@ -86,6 +86,13 @@ def test_a_smoothed_mask_has_no_objects_in_its_fringe(load):
     assert boxes(load({"a_mask.png": png(soft)})) == {"a.jpg": [("object", 40, 20, 60, 50)]}
 
 
+@pytest.mark.parametrize(("values", "objects"), [(2, 4), (10, 10)])
+def test_few_values_in_many_regions_are_classes_and_many_values_are_objects(load, values, objects):
+    stripes = np.zeros((80, 120), np.uint8)
+    stripes[10:30, : 10 * values] = stripes[40:60, : 10 * values] = np.arange(10 * values) // 10 + 1
+    assert len(load({"a_mask.png": png(stripes)}).photos[0].objects) == objects
+
+
 def test_an_object_in_two_pieces_stays_one_among_label_images(load):
     split = np.where(np.arange(120) == 50, 0, OBJECTS[1]).astype(np.uint8)
     dataset = load({"a_mask.png": png(LABELS), "b.jpg": PHOTO, "b_mask.png": png(split)})

@@ -22,6 +22,7 @@ from .records import UNNAMED, RawAnnotation, Reading, bounds, flag, number
 
 _SPECK = 4  # A separate piece with a shorter side than this is no sign of a second object.
 _CLASS_REGIONS = 1.5  # If the values of a folder's masks have this many regions each, they are classes.
+_MAX_CLASSES = 6  # With more values to a mask, they are objects that cut each other into pieces.
 
 Regions = dict[int, list[RawAnnotation]]  # the separate regions of each value
 
@@ -115,7 +116,8 @@ def _make_objects(masks: Mapping[Reading, Regions]) -> None:
     """A value is one object, perhaps in pieces, unless the masks of its folder show that values are classes."""
     groups = [pieces for regions in masks.values() for pieces in regions.values()]
     large = sum(min(raw.box[2] - raw.box[0], raw.box[3] - raw.box[1]) >= _SPECK for pieces in groups for raw in pieces)
-    by_region = len(groups) == len(masks) or large >= _CLASS_REGIONS * len(groups)
+    few_values = len(groups) <= _MAX_CLASSES * len(masks)
+    by_region = len(groups) == len(masks) or (few_values and large >= _CLASS_REGIONS * len(groups))
     for reading, regions in masks.items():
         (image,) = reading.images
         if not by_region:
