@@ -23,7 +23,10 @@ def check_outputs(*outputs: Path | None, inputs: Iterable[Path | None] = ()) -> 
         if sum(Path(other).is_relative_to(name) for other in names) > 1:
             raise ShapewrightError(f"Two outputs would be written to {path}. Give each a name of its own.")
         _check_writable(path)
-        if path.is_file() and _is_input(path, sources):
+    existing = [path for path in given if path.is_file()]
+    data = set(map(_identity, _data_in(sources))) if existing else set()
+    for path in existing:
+        if _is_input(path, sources) or (_identity(path) in data and not is_stored(path)):
             raise ShapewrightError(f"Writing {path} would overwrite an input. Choose another name.")
 
 
@@ -44,9 +47,13 @@ def _is_input(path: Path, sources: list[Path]) -> bool:
         return True
     # A label file reaches the photos and class lists near it, and no command writes one of those by itself.
     file = File(path.name, path, path.parent.parts, named=True)
-    if file.is_photo() or is_class_list(file):
-        return True
-    return not is_stored(path) and any(map(path.samefile, _data_in(sources)))
+    return file.is_photo() or is_class_list(file)
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    """The same for every link to a file, and for every spelling of its name."""
+    status = path.stat()
+    return status.st_dev, status.st_ino
 
 
 def _data_in(sources: list[Path]) -> Iterator[Path]:

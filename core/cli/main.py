@@ -9,7 +9,7 @@ import click
 
 from ..base.errors import ShapewrightError
 
-COMMANDS = ("app", "inspect", "train", "detect", "evaluate", "modes", "classify", "sweep", "export", "fetch")
+COMMANDS = ("app", "inspect", "train", "detect", "evaluate", "modes", "measure", "classify", "sweep", "export", "fetch")
 
 
 class _Lazy(click.Group):
