@@ -189,7 +189,7 @@ def _hover_text(found: Detections, row: int) -> str:
     lines = [f"<b>{plot_text(found.labels[row])} {found.scores[row]:.2f}</b>"]
     lines += [f"{plot_text(name)} {value:+.2f}" for name, value in terms.items()]
     lines.append(f"<b>Log-odds {sum(terms.values()):+.2f}</b>")
-    if found.outlines[row] and np.array_equal(found.outlines[row][0], found.guesses[row][0]):
+    if found.outlines[row] and found.guesses[row] and np.array_equal(found.outlines[row][0], found.guesses[row][0]):
         lines.append("Too weak to be worth fitting: this is the mean shape")
     return "<br>".join(lines)
 

@@ -15,12 +15,8 @@ VIEWS = {
     ],
     "clusters": [f"clusters.view={view}" for view in ("groups", "hashes", "toy", "k-means")],
     "kernels": [f"kernels.view={view}" for view in ("weights", "methods", "classify")],
-<<<<<<< ours
     "detect": [f"detect.view={view}" for view in ("photo", "counts", "curves", "mistakes", "download")],
-=======
-    "detect": [f"detect.view={view}" for view in ("photo", "curves", "mistakes", "download")],
     "measure": [f"measure.view={view}" for view in ("measures", "space", "means", "classify", "photos", "ruler")],
->>>>>>> theirs
     "explore": ["explore.view=plan"],
     "projects": [""],
 }
