@@ -21,10 +21,11 @@ page.start("Modes")
 
 with st.sidebar:
     chosen = source.choose()
+    under_picker = st.container()
     settings = kernel_controls()
 
 with page.advice(stop=True):
-    sample, decisions = source.load(chosen)
+    sample, decisions = source.load(chosen, under_picker)
     source.notes(sample)
     check.draw(sample, decisions)
     source.undo_button(decisions)

@@ -13,7 +13,8 @@ import numpy as np
 from ..base.arrays import Array, spaced, spread
 from ..data.shapes import Shape
 from ..geometry.polylines import closed_up
-from ..geometry.procrustes import align_all, as_complex, as_points, distances, normalise
+from ..geometry.procrustes import align, align_all, as_complex, as_points, distances, normalise
+from .components import fit_linear
 from .review import Review
 
 MIN_JUDGED = 6  # Fewer specimens do not show what is usual.
@@ -116,6 +117,17 @@ def far_out(apart: Array) -> Array:
     return apart > high + _FAR_OUT * max(high - low, 0.1 * high)
 
 
+def _off_the_modes(z: Array, ordinary: Array, mean: Array) -> Array:
+    """Whether the main modes of the `ordinary` shapes leave much of each shape's difference unexplained.
+
+    A specimen that only goes further in the ways that the others vary is an extreme one, and no mistake.
+    """
+    own, others = (align(as_points(some), as_points(mean)).reshape(len(some), -1) for some in (z, ordinary))
+    pca = fit_linear(others, max(min(len(others), len(mean)) // 4, 1))
+    unexplained = np.linalg.norm(own - pca.rows(pca.scores(own)), axis=1)
+    return unexplained > 0.5 * np.linalg.norm(own - pca.centre, axis=1)
+
+
 def flag_outliers(review: Review, points: Array) -> None:
     """`points` has a (p, 2) shape for every row of the review."""
     rows = np.array(review.rows)
@@ -133,6 +145,8 @@ def flag_outliers(review: Review, points: Array) -> None:
     between = np.where(far[:, None] == pool, np.inf, distances(z[far], z[pool]))
     gaps = np.partition(between, 1, axis=1)[:, 1]  # The second nearest counts, as three alike are a group.
     gross = gaps > max((_GROSS + _GROSS_AMONG_FEW / len(z)) * usual, _LEAST_GROSS)
+    if gross.any():
+        gross &= _off_the_modes(z[far], spaced(np.delete(z, far, axis=0), 500), mean)
     _, classes, sizes = np.unique([review.shapes[row].label for row in rows], return_inverse=True, return_counts=True)
     if sizes.max() >= 3:  # A specimen that is labelled as a class of its own is meant to differ.
         gross &= sizes[classes[far]] >= 3

@@ -118,7 +118,7 @@ def flag_figure(flag: Flag, pen: Pen, mean: Array, used: Array | None, height: i
     given[faulty] /= np.maximum(np.linalg.norm(given[faulty], axis=1, keepdims=True) / reach, 1)
     shown = [("As given", given, theme.DETECTION)]
     shown += [("As used", align(used, mean), theme.TRUTH)] if used is not None else []
-    panels = Panels.around(mean, *(shape for _, shape, _ in shown), margin=0.1)
+    panels = Panels.around(mean, *(shape for _, shape, _ in shown), margin=0.17 if faulty else 0.08)
     traces, titles = [], []
     for column, (title, shape, colour) in enumerate(shown):
         placed = panels.place(shape, column)

@@ -72,7 +72,6 @@ def test_uploads_are_checked_and_every_finding_can_be_taken_back(visit, tmp_path
     expect(tab.press("Use it as given").get_by_text("mirrored, kept")).to_be_visible()
     expect(tab.press("Use it as given").get_by_text("21 shapes of 12")).to_be_visible()
     expect(tab.press("Mend it").get_by_text("1 specimen mended, 1 kept")).to_be_visible()
-    tab.get_by_text("Your files", exact=True).click()
     tab.press("Remove all 2 files").drop("Landmarks", tmp_path / "torn.tps")
     expect(tab.get_by_text("declares 3 points but has 0")).to_be_visible()
     expect(tab.locator(".js-plotly-plot")).to_have_count(0)

@@ -78,7 +78,7 @@ def test_a_specimen_like_no_other_is_left_out():
 
 def test_real_but_unusual_specimens_stay_as_they_are():
     broad, group, spined = wings(), wings(), wings()
-    broad[3, :, 1] *= 1.6
+    broad[3, :, 1] *= 2
     group[:3, 0, 0] += 150
     spined[3, [0, 1, 11], 0] += 110, 70, 70
     for given in broad, group, spined:
@@ -88,7 +88,7 @@ def test_real_but_unusual_specimens_stay_as_they_are():
 
 def test_a_class_of_one_is_meant_to_differ():
     shapes = [Shape(str(number), points, "fly") for number, points in enumerate(wings())]
-    odd = Shape("bee", shapes[0].points * (1, 4), "bee")
+    odd = Shape("bee", shapes[0].points + np.outer(np.arange(12) % 2, (0, 200)), "bee")
     assert len(make_sample(ShapeSet((*shapes, odd))).points) == 21
     assert len(make_sample(ShapeSet((*shapes, replace(odd, label="fly")))).points) == 20
 

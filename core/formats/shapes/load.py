@@ -6,9 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from ...base.arrays import Array
 from ...base.errors import ShapewrightError
 from ...base.parallel import thread_map
 from ...base.progress import Progress, quiet
@@ -16,7 +13,8 @@ from ...data.counts import counted
 from ...data.dataset import Dataset, Photo, Problem
 from ...data.images import BadPhoto, read_header
 from ...data.shapes import Shape, ShapeSet
-from ...geometry.polylines import arc_lengths, closed_up, resample, signed_area
+from ...geometry.polylines import signed_area
+from ...geometry.tracing import without_stairs
 from ..documents import Unreadable
 from ..files import File, list_files, split_suffix
 from ..labels.pairing import Pairing
@@ -24,7 +22,7 @@ from ..load import NoPhotos, describe, load_dataset, load_labels
 from .columns import NotShapes
 from .detections import is_detections, read_detections
 from .pts import read_pts
-from .silhouettes import read_silhouettes, smoothed
+from .silhouettes import read_silhouettes
 from .table import read_table
 from .tps import read_tps
 
@@ -73,7 +71,7 @@ def labelled_shapes(dataset: Dataset) -> ShapeSet:
             if not item.ignore and item.landmarks is not None:
                 found.append(Shape(item.name, item.landmarks, item.label, photo=photo))
             elif not item.ignore and item.polygons and item.label not in marked:
-                ring = _without_stairs(max(item.polygons, key=lambda ring: abs(signed_area(ring))))
+                ring = without_stairs(max(item.polygons, key=lambda ring: abs(signed_area(ring))))
                 size = photo.width, photo.height
                 found.append(Shape(item.name, ring, item.label, outline=True, photo=photo, picture_size=size))
             else:
@@ -82,14 +80,6 @@ def labelled_shapes(dataset: Dataset) -> ShapeSet:
             shapes.append(replace(shape, name=shape.name or photo.file_name + f" ({number})" * (len(found) > 1)))
     message = f"Left out as ignored, or as lacking an outline or landmarks: {counted(len(unused), 'object')}."
     return ShapeSet(tuple(shapes), (*dataset.problems, *(Problem(name, message) for name in unused[:1])))
-
-
-def _without_stairs(ring: Array) -> Array:
-    """A ring that runs along the pixels of a mask is smoothed. One that was drawn stays as it is."""
-    steps = np.abs(np.diff(closed_up(ring), axis=0))
-    if steps.min(axis=1).any() or np.count_nonzero(steps.max(axis=1) == 1) < 4:
-        return ring
-    return smoothed(resample(ring, min(round(arc_lengths(closed_up(ring))[-1]), 20_000), closed=True))
 
 
 def _annotated(sources: tuple[str | Path, ...], scratch: Path | None, progress: Progress) -> ShapeSet:

@@ -11,6 +11,7 @@ from ...data.dataset import Photo, Problem
 from ...data.images import read_pixels
 from ...data.shapes import Shape
 from ...geometry.polylines import resample
+from ...geometry.tracing import smoothed
 from ..documents import Unreadable
 from ..files import File
 
@@ -37,11 +38,6 @@ def read_silhouettes(file: File, problems: list[Problem]) -> list[Shape]:
         )
         for number, ring in enumerate(rings, 1)
     ]  # fmt: skip
-
-
-def smoothed(ring: Array) -> Array:
-    """A ring of single pixel steps without its stairs, which make slanting edges count as longer than straight ones."""
-    return np.average([np.roll(ring, shift, axis=0) for shift in range(-2, 3)], axis=0, weights=(1, 4, 6, 4, 1))
 
 
 def _rings(pixels: Array, mask: Array, note: Callable[[str], None]) -> list[Array]:

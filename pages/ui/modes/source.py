@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.base.digest import digest
 from core.base.errors import ShapewrightError
@@ -18,7 +19,6 @@ from .study import Decisions, ShapeStudy
 
 T = TypeVar("T")
 _UPLOAD = "upload"
-_FILES = "shapes.files"
 _FEW = 20
 _WIDE = 10  # median distances
 
@@ -36,13 +36,14 @@ def choose() -> str:
     )  # fmt: skip
 
 
-def load(key: str) -> tuple[Sample, Decisions]:
+def load(key: str, place: DeltaGenerator) -> tuple[Sample, Decisions]:
+    """The shapes that `choose` named. The controls that say which files, class or group are drawn in `place`."""
     kind, _, label = key.partition(":")
     if kind == "learnt":
-        sample = _learnt(label)
+        sample = _learnt(label, place)
         return sample, Decisions.about(sample.content_digest)
     if kind == _UPLOAD:
-        return _uploaded()
+        return _uploaded(place)
     found = _polygons().of_class(label) if kind == "polygons" else load_shape_sample(key)
     identity = key, state.dataset_key() if kind == "polygons" else ""
     settings, decisions = _reading(), Decisions.about(*identity)
@@ -85,7 +86,7 @@ def _cached(what: object, kind: type[T], compute: Callable[[], T]) -> T:
     return state.memory().fetch(digest("shape source", what), kind, compute)
 
 
-def _learnt(label: str) -> Sample:
+def _learnt(label: str, place: DeltaGenerator) -> Sample:
     # The learning stages are slow to import, and the samples need none of them.
     from core.pipeline.learnt_shapes import learnt_sample
     from core.pipeline.stages import Stages
@@ -93,7 +94,7 @@ def _learnt(label: str) -> Sample:
     with page.progress() as progress, st.spinner("Learning the shape"):
         stages, group = Stages(state.training(), label, state.settings(), state.seed(), state.cache()), 0
         if len(stages.groups) > 1:
-            with st.sidebar:
+            with place:
                 group = controls.choice(
                     "Group", "shapes.group", stages.groups, format=lambda number: str(number + 1),
                     help="The class falls into kinds or viewpoints, and each has its own shape.",
@@ -106,23 +107,23 @@ def _polygons() -> ShapeSet:
     return _cached(state.dataset_key(), ShapeSet, lambda: labelled_shapes(state.dataset()))
 
 
-def _uploaded() -> tuple[Sample, Decisions]:
+def _uploaded(place: DeltaGenerator) -> tuple[Sample, Decisions]:
     from core.measurement.sources import load_any_shapes  # It is slow to import, and the samples do not need it.
 
-    with st.expander("Your files", expanded=not uploads.held(_FILES), icon=":material/upload:"):
+    with place:
         upload = uploads.uploader(
-            "Landmarks, outlines, silhouettes or photos", _FILES, help="They stay private to this session."
+            "Landmarks, outlines or photos", "shapes.files", help="They stay private to this session."
         )
     if upload is None:
         raise ShapewrightError(
-            "Add TPS, PTS or CSV points, detections, silhouettes, photos on a plain background or with polygons, "
-            "or a zip of any of these."
+            "In the sidebar, add TPS, PTS or CSV points, detections, silhouettes, photos on a plain background or "
+            "with labels, or a zip of any of these."
         )
     with page.progress() as progress:
         found = upload.read(lambda folder: load_any_shapes(folder, scratch=folder, progress=progress))
     label = ""
     if len(found.labels) > 1:
-        with st.sidebar:
+        with place:
             label = controls.choice(
                 "Class", "shapes.class", ["", *found.labels], format=lambda name: name or "All together", buttons=False,
                 help="The classes are the folders, files or labels of your upload.",

@@ -91,6 +91,3 @@ class ShapeStudy:
     def scoreboard(self) -> Scoreboard:
         with page.progress() as progress:
             return scoreboard_of(self.sample, self.settings, state.seed(), progress)
-
-
-Study = ShapeStudy
