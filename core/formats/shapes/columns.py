@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..coordinates import coordinate, is_coordinate
 from ..documents import Unreadable
 from ..tables import Row, column_key, decimal_mark
-from .coordinates import coordinate, is_coordinate
 
 _SPECIMEN = ("specimen", "shape", "outline", "individual", "sample", "object", "name", "", "file", "filename", "image")
 _POINT = ("point", "landmark", "lm", "coord", "vertex", "pt", "node", "order")

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from ...data.dataset import Photo, Problem
 from ...data.shapes import Shape
+from ..coordinates import points_on
 from ..documents import Unreadable, read_text
 from ..files import File
-from .coordinates import points_on
 
 
 def read_pts(file: File, problems: list[Problem], photo_named: Callable[[str], Photo | None]) -> list[Shape]:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Array
+from ..coordinates import coordinate, paired
 from ..documents import Unreadable
 from ..tables import Row, column_key
 from .columns import Columns, natural
-from .coordinates import coordinate, paired
 
 # A shape with this share of the points has some missing. One with fewer is a shorter outline.
 _NEARLY_WHOLE = 0.8

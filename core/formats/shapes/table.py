@@ -9,11 +9,11 @@ import numpy as np
 
 from ...data.dataset import Photo, Problem
 from ...data.shapes import Shape
+from ..coordinates import is_coordinate
 from ..documents import Unreadable, read_text
 from ..files import File
 from ..tables import Row, csv_text, decimal_mark, iter_rows
 from .columns import Columns, NotShapes, find_columns
-from .coordinates import is_coordinate
 from .records import gather_long, gather_wide
 
 _SUMMARIES = frozenset({"total", "totals", "subtotal", "grand total", "sum", "mean", "average"})

@@ -1,7 +1,6 @@
 """Rohlf's TPS files. Their y runs upwards, and `-1 -1` is a missing point."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,16 +8,12 @@ from ...data.dataset import Photo, Problem
 from ...data.shapes import Shape
 from ..documents import Unreadable, read_text
 from ..files import File
-from ..tables import parse_number
-from .coordinates import points_on
-
-Line = tuple[int, str]
-_START = re.compile(r"LM3?\s*=", re.I)
+from ..tps import Line, tps_records, tps_specimen
 
 
 def read_tps(file: File, problems: list[Problem], photo_named: Callable[[str], Photo | None]) -> list[Shape]:
     shapes, count = [], 0
-    for count, record in enumerate(_records(read_text(file.path)), 1):
+    for count, record in enumerate(tps_records(read_text(file.path)), 1):
         try:
             shapes.append(_specimen(record, f"{file.stem} {count}", photo_named))
         except Unreadable as error:
@@ -67,57 +62,18 @@ def _id_line(shape: Shape) -> str:
     return "ID=" + " ".join(shape.name.split())
 
 
-def _records(text: str) -> Iterator[list[Line]]:
-    record: list[Line] = []
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if _START.match(line):
-            if record:
-                yield record
-            record = [(number, line)]
-        elif record and line.strip("\x1a") and not line.startswith("#"):
-            record.append((number, line))
-    if record:
-        yield record
-
-
 def _specimen(record: list[Line], fallback: str, photo_named: Callable[[str], Photo | None]) -> Shape:
-    fields: dict[str, Line] = {}
-    blocks: list[tuple[Line, list[Line], bool]] = []  # Each has its count, its points and whether it is closed.
-    taking = closed = False
-    for number, line in record:
-        key, equals, value = (part.strip() for part in line.partition("="))
-        if equals:
-            fields[key.upper()] = number, value
-            closed = key.upper() == "OUTLINES" or (closed and key.upper() != "CURVES")
-            if taking := key.upper() in ("LM", "POINTS"):
-                blocks.append(((number, value), [], closed))
-        elif taking:
-            blocks[-1][1].append((number, line))
-    if "LM3" in fields:
-        raise Unreadable("Its landmarks have three dimensions, and only two are read.", record[0][0])
-    for (number, declared), found, _ in blocks:
-        if declared.lstrip("0") != str(len(found)).lstrip("0"):
-            raise Unreadable(f"It declares {declared[:20]} points but has {len(found)}.", number)
-    blocks.sort(key=lambda block: block[2])
-    points = points_on(row for _, found, _ in blocks for row in found)
-    points[(points == -1).all(axis=1)] = np.nan
-    image, name = (fields.get(key, (0, ""))[1] for key in ("IMAGE", "ID"))
+    found = tps_specimen(record)
+    points, scale = found.points, found.scale
+    image, name = (found.fields.get(key, "") for key in ("IMAGE", "ID"))
     photo = photo_named(image) if image else None
-    scale = _scale(*fields.get("SCALE", (0, "")))
     # Points stay in the pixels of their photo. Without one they are put in real units.
     points = points * (1, -1) + (0, photo.height) if photo else points * (1, -1) * (scale or 1)
     return Shape(
         (image if image and name.isdigit() else name or image) or fallback,  # tpsDig's own IDs are mere numbers.
         points,
-        curves=tuple(len(found) for _, found, _ in blocks[1:] if found),
-        closed=sum(closed for _, found, closed in blocks if found),
+        curves=found.curves,
+        closed=found.closed,
         photo=photo,
         scale=scale if photo or not scale else 1.0,
     )
-
-
-def _scale(line: int, text: str) -> float | None:
-    try:
-        return abs(parse_number(text.replace(",", ".") or "0")) or None
-    except Unreadable as error:
-        raise Unreadable(f"Its SCALE is wrong: {error.cause}", line) from error
