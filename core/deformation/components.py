@@ -11,7 +11,7 @@ from .kernels import Kernel
 MAX_EXACT = 2000
 SAMPLED_ANCHORS = 1000
 _BLOCK = 2000  # rows of a kernel matrix held at once
-_ROUNDING = 1e-14  # variance below this share of the rows' own magnitude is rounding error
+_ROUNDING = 1e-14  # Variance below this share of the rows' own magnitude is rounding error.
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,11 +127,11 @@ def _leading(matrix: Array, count: int, floor: float) -> tuple[Array, Array]:
 
 
 def _lanczos(matrix: Array, count: int) -> tuple[Array, Array]:
-    from scipy.sparse.linalg import ArpackError, eigsh  # slow to import, and small fits never need it
+    from scipy.sparse.linalg import ArpackError, eigsh  # It is slow to import, and small fits do not need it.
 
     try:
         return eigsh(matrix, count, which="LA", tol=1e-10, maxiter=30, v0=np.cos(np.arange(len(matrix)) ** 2.0))
-    except ArpackError:  # a very narrow kernel has many equal eigenvalues
+    except ArpackError:  # A very narrow kernel has many equal eigenvalues, on which Lanczos stalls.
         return np.linalg.eigh(matrix)
 
 

@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ..base.arrays import Array
+from ..base.parallel import one_blas_thread
 from .components import KernelComponents, LinearComponents, double_centred, fit_kernel, fit_linear, sample_anchors
 from .kernels import Kernel, median_distance
 from .preimages import make_preimage
@@ -53,6 +54,7 @@ class PCA(_Transformer):
     def __init__(self, n_components: int = 10) -> None:
         self.n_components = n_components
 
+    @one_blas_thread()
     def fit(self, X: Any, y: Any = None) -> Self:
         model = fit_linear(validate_data(self, X, dtype=float), self.n_components)
         self._back = model.rows
@@ -97,6 +99,7 @@ class KernelPCA(_Transformer):
         self.preimage = preimage
         self.random_state = random_state
 
+    @one_blas_thread()
     def fit(self, X: Any, y: Any = None) -> Self:
         named = self.kernel in KERNELS
         if not (named or callable(self.kernel) or self.kernel == "precomputed"):

@@ -54,7 +54,7 @@ def mend_landmarks(review: Review, points: Array, *, mirror: bool, check: bool, 
         if mirror or review.flag(rows[at], "mirrored", "It is a mirror image of the others.", points[rows[at]]):
             mended[rows[at]] *= -1, 1
             z[at] = -z[at].conj()
-    if check and len(rows) >= MIN_JUDGED and z.shape[1] >= _MIN_LANDMARKS:
+    if check and z.shape[1] >= _MIN_LANDMARKS:
         templates = _templates(_tamed(_without(z, coded), _typical(z[sound])), sound)
         _mend_points(review, rows, mended, z, coded, templates)
     return mended
@@ -67,11 +67,13 @@ def _mend_points(review: Review, rows: Array, points: Array, z: Array, coded: Ar
     pose = np.sum((expected - expected.mean(axis=1, keepdims=True)) * templates.conj(), axis=1, keepdims=True)
     residuals = np.nan_to_num((z - expected) * np.sqrt(z.shape[1]) / np.where(pose == 0, 1, pose)) * (pose != 0)
     sizes = np.abs(residuals)
-    usual = np.percentile(np.where(coded, 0, sizes), 75, axis=0)
+    usual = np.percentile(np.where(coded, 0, sizes), 75, axis=0, method="lower")
     usual = np.maximum(usual, max(np.median(usual), 1e-3))
     own = np.median(sizes, axis=1, keepdims=True)
     astray = (sizes > _ASTRAY * usual) & (sizes > _ASTRAY * own)
     wild = (sizes > np.maximum(_WILD * np.maximum(usual, own), _LEAST_WILD)) | (astray & coded & (sizes > _CODED))
+    if len(z) < MIN_JUDGED:  # So few specimens show only the grossest faults.
+        wild &= coded | (sizes > _BEYOND_ANY_TRAIT)
     for at in np.flatnonzero(astray.any(axis=1)).tolist():
         row, places = rows[at], np.flatnonzero(astray[at])
         moved, homes = _swaps(z[at, places], expected[at, places])

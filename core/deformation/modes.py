@@ -19,7 +19,7 @@ from .settings import ModeSettings
 from .tuning import choose
 
 _DEFAULTS = ModeSettings()
-_MOST_CURVED = 3  # up to this many kernel modes are tried in place of PCA's number; each try costs a pre-image
+_MOST_CURVED = 3  # Up to this many kernel modes are tried in place of PCA's number. Each try costs a pre-image.
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,9 @@ from ..geometry.procrustes import align_all, as_complex, as_points, distance, di
 _DENSE = 256  # samples on which start points are compared
 _COARSE = 128  # samples on which whole rings are compared
 _WINDOW = 0.06  # how far, as a share of the perimeter, a start point that was given may slide
-MIRROR_GAIN = 0.9  # a mirror image must be this much nearer to the mean
-_PLAINLY = 0.15  # landmarks nearer than this to the typical shape are never renumbered on their own
-_SCRAMBLED = 0.15  # with this share of the shapes out of order, no given order is trusted
+MIRROR_GAIN = 0.9  # A mirror image must be this much nearer to the mean.
+_PLAINLY = 0.15  # Landmarks nearer than this to the typical shape are never renumbered on their own.
+_SCRAMBLED = 0.15  # With this share of the shapes out of order, no given order is trusted.
 
 
 def match_outlines(
@@ -40,7 +40,7 @@ def match_outlines(
         starts, mirrored = _best_starts(spectra, target, given, mirror)
         if reference is None:
             target = _mean_at(spectra, starts, mirrored)
-    if reference is None:  # begin at the mean's far end, whichever shape the search began with
+    if reference is None:  # Start at the mean's farthest point, so that the order of the shapes does not matter.
         starts = starts + _peaks(np.abs(target)[None])[0]
     steps = (starts[:, None] / _DENSE + np.arange(count) / count) * np.where(mirrored, -1, 1)[:, None] % 1
     return np.array(list(map(_at_shares, rings, steps))), mirrored
@@ -97,7 +97,7 @@ def renumber(shapes: Array, reference: Array | None = None) -> tuple[Array, Arra
     given, moves = distance_of_fit(fits[:, 0]), fits.argmax(axis=1)
     astray = (given > _PLAINLY) & (distance_of_fit(fits.max(axis=1)) < given / 2)
     astray = _without_lookalikes(z, astray, (moves >= count) | _half_turn(moves / count), given)
-    if astray.mean() > _SCRAMBLED:  # then small slips are no accident either
+    if astray.mean() > _SCRAMBLED:  # With so many out of order, small offsets are errors too.
         target = as_complex(align_all(_in_order(shapes, moves))[1])
         moves = np.concatenate([_fits(way, target) for way in spectra], axis=1).argmax(axis=1)
         astray = moves > 0
@@ -117,7 +117,7 @@ def _half_turn(shares: Array) -> Array:
 
 
 def _without_lookalikes(z: Array, astray: Array, end_for_end: Array, given: Array) -> Array:
-    """A worm bent left, taken end for end, is a worm bent right.
+    """`astray` without the shapes that only look reversed: a worm bent left, taken end for end, is a worm bent right.
 
     Such shapes are numbered rightly if they shade into the rest. Misnumbered ones stand apart.
     """
@@ -187,7 +187,7 @@ def _best_starts(spectra: Array, target: Array, given: Array | None, mirror: boo
     fits = _fits(spectra, target)
     allowed = fits if given is None else _only_near(fits, given)
     starts, mirrored = _peaks(fits, allowed.argmax(axis=1)), np.zeros(len(fits), bool)
-    if mirror:  # a ring mirrored and run backwards has the conjugate spectrum
+    if mirror:  # A ring that is mirrored and run backwards has the conjugate spectrum.
         other = _fits(spectra.conj(), target)
         mirrored = distance_of_fit(other.max(axis=1)) < MIRROR_GAIN * distance_of_fit(allowed.max(axis=1))
         starts = np.where(mirrored, _peaks(other), starts)

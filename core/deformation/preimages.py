@@ -18,7 +18,7 @@ _RIDGES = np.logspace(-8, 1, 19)
 _MAX_CENTRES = 128
 # Generalised cross-validation undersmooths small samples unless it is charged extra for each degree of freedom.
 _FREEDOM_COST = 1.4
-_HEADROOM = 2.5  # the bumps may add this many times the most that the line misses in training
+_HEADROOM = 2.5  # The kernel term is capped at this many times the linear fit's largest training residual.
 _NEIGHBOURS = 10
 
 
@@ -36,15 +36,15 @@ def make_preimage(
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """A straight line through the scores, plus Gaussian bumps for what the line misses."""
+    """Linear regression on the scores, plus Gaussian kernel ridge regression on its residuals."""
 
     intercept: Array
     slopes: Array
     kernel: Kernel
     centres: Array
     weights: Array
-    level: Array  # what the bumps sum to on average
-    ceiling: float  # on the size of their sum less `level`, which away from the data could grow wild
+    level: Array  # the kernel term's mean over the training scores
+    ceiling: float  # the cap on the centred kernel term, which could grow without bound away from the data
 
     def __call__(self, scores: Array) -> Array:
         bend = self.kernel(scores, self.centres) @ self.weights - self.level
@@ -55,7 +55,7 @@ class Ridge:
 def fit_ridge(scores: Array, rows: Array, widths: tuple[float, ...] = RIDGE_WIDTHS) -> Ridge:
     """Kernel ridge regression (Bakır, Weston and Schölkopf), smoothed by generalised cross-validation.
 
-    Where bumps do not help it stays a straight line, which with a wide kernel is PCA's own reconstruction.
+    Where the kernel term does not help, the map stays linear, which with a wide kernel is PCA's own reconstruction.
     """
     n, count = scores.shape
     middle, mean = scores.mean(axis=0), rows.mean(axis=0)
@@ -69,8 +69,8 @@ def fit_ridge(scores: Array, rows: Array, widths: tuple[float, ...] = RIDGE_WIDT
     lowest, ceiling = energy / freedom**2, _HEADROOM * float(np.linalg.norm(missed, axis=1).max())
     for width in widths:
         kernel = Kernel("gaussian", width * float(np.sqrt(2 * np.vdot(centred, centred) / n)))
-        bumps, features = fit_kernel(scores, kernel, n, spaced(scores, _MAX_CENTRES) if n > _MAX_CENTRES else None)
-        strengths, overlaps = n * bumps.variances, features.T @ missed
+        basis, features = fit_kernel(scores, kernel, n, spaced(scores, _MAX_CENTRES) if n > _MAX_CENTRES else None)
+        strengths, overlaps = n * basis.variances, features.T @ missed
         kept = strengths / (strengths + _RIDGES[:, None])
         left = energy - (kept * (2 - kept)) @ (np.square(overlaps).sum(axis=1) / strengths)
         spare = freedom - _FREEDOM_COST * kept.sum(axis=1)
@@ -78,7 +78,7 @@ def fit_ridge(scores: Array, rows: Array, widths: tuple[float, ...] = RIDGE_WIDT
         if errors.min() >= lowest:
             continue
         lowest, weights = errors.min(), overlaps / (strengths + _RIDGES[errors.argmin()])[:, None]
-        best = Ridge(intercept, slopes, kernel, bumps.anchors, bumps.axes @ weights, bumps.offsets @ weights, ceiling)
+        best = Ridge(intercept, slopes, kernel, basis.anchors, basis.axes @ weights, basis.offsets @ weights, ceiling)
     return best
 
 

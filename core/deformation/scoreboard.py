@@ -18,9 +18,9 @@ from .settings import ModeSettings
 from .tuning import folds
 
 _LEAVE_ONE_OUT = 12  # up to this many shapes
-_ONE_SPLIT = 1000  # above this many, one held-out fifth is as telling as five
+_ONE_SPLIT = 1000  # Above this many shapes, one held-out fifth is as accurate as five folds.
 _GOAL = 0.1  # of the mean shape's error
-_CLOSE = 1.05  # errors within this ratio are a tie
+_CLOSE = 1.05  # Errors within this ratio are a tie.
 _CLEAR_GAIN = 0.85
 _DEFAULTS = ModeSettings()
 

@@ -13,12 +13,12 @@ from .settings import PREIMAGES, ModeSettings
 PAPER_SIGMA = 20.0
 # In median distances. The first is so wide that its scores are PCA's; the others must beat it.
 SIGMAS = (50.0, 2.0, 1.0, 0.5)
-_MIN_SHAPES = 12  # with fewer, the folds' errors are mostly chance
+_MIN_SHAPES = 12  # With fewer, the folds' errors are mostly chance.
 _MAX_SHAPES = 240
 _FOLDS = 3
-_RANKING_WIDTHS = (0.7,)  # one width of the ridge regression is enough to rank the candidates
+_RANKING_WIDTHS = (0.7,)  # One width of the ridge regression is enough to rank the candidates.
 _MARGIN = 0.05  # the mean gain, as a log ratio of errors, that counts as more than chance
-_LOSS_COST = 4  # a loss at any one mode count weighs this much more than the mean gain
+_LOSS_COST = 4  # A loss at any one mode count weighs this much more than the mean gain.
 
 
 def choose(rows: Array, height: float, settings: ModeSettings, rng: np.random.Generator) -> tuple[Kernel, str]:
@@ -34,7 +34,7 @@ def choose(rows: Array, height: float, settings: ModeSettings, rng: np.random.Ge
     if len(rows) < _MIN_SHAPES or len(kernels) * len(methods) == 1 or settings.kernel == "linear":
         return kernels[0], methods[0]
     sample = rows[rng.permutation(len(rows))[:_MAX_SHAPES]]
-    if len(sample) < sample.shape[1]:  # the same distances and products in fewer columns
+    if len(sample) < sample.shape[1]:  # QR keeps the distances and products, in fewer columns.
         sample = np.transpose(np.linalg.qr(sample.T, mode="r"))
     counts = sorted({1, min(3, settings.count), settings.count})
     by_kernel = np.array([_errors(sample, kernel, methods[:1], counts)[0] for kernel in kernels])

@@ -21,7 +21,7 @@ def as_points(numbers: Array) -> Array:
 def normalise(shapes: Array) -> Array:
     """Centred, with centroid size 1. A shape whose points coincide stays at the origin."""
     z = as_complex(shapes)
-    z = z - z[..., :1]  # exact for coincident points, which the mean is not
+    z = z - z[..., :1]  # Unlike subtracting the mean, this gives exact zeros for coincident points.
     z -= z.mean(axis=-1, keepdims=True)
     return as_points(z / np.maximum(np.linalg.norm(z, axis=-1, keepdims=True), _TINY))
 

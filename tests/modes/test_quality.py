@@ -59,6 +59,14 @@ def test_a_bad_specimen_is_named_and_mended_unless_it_is_kept(spoil, kind):
     assert list(figure.data[3].text) == [str(number + 1) for number in sample.flags[0].landmarks]
 
 
+@pytest.mark.parametrize("count", [3, 4, 5])
+def test_a_code_for_a_missing_point_is_found_among_few_specimens(count):
+    given = wings(count)
+    given[1, 3] = 9999
+    sample = make_sample(given)
+    assert findings(sample) == [("1", "misplaced", "mended")] and distance(sample.points, wings(count)).max() < 0.03
+
+
 def test_many_faults_at_once_do_not_hide_each_other():
     clean, given = wings(30), wings(30)
     given[1::2, :, 0] = 1000 - given[1::2, :, 0]

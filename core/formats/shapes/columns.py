@@ -8,6 +8,7 @@ import numpy as np
 
 from ..coordinates import coordinate, is_coordinate
 from ..documents import Unreadable
+from ..labels.records import natural_order
 from ..tables import Row, column_key, decimal_mark
 
 _SPECIMEN = ("specimen", "shape", "outline", "individual", "sample", "object", "name", "", "file", "filename", "image")
@@ -47,11 +48,6 @@ class Columns:
     def long(self) -> bool:
         """Whether a row is a point, and not a whole shape."""
         return len(self.pairs) == 2
-
-
-def natural(text: str) -> list[tuple[int, str]]:
-    """A sort key by which `p2` comes before `p10`."""
-    return [(len(part.lstrip("0")), part.lstrip("0")) for part in re.split(r"(\d+)", text)]
 
 
 def find_columns(rows: list[Row]) -> tuple[Columns, int]:
@@ -171,7 +167,7 @@ def _coordinates(keys: list[str], line: int) -> tuple[list[int], int | None]:
     elif len(points) < 3:
         return [], None
     elif all(re.search(r"\d$", point) for point in points):
-        points.sort(key=natural)
+        points.sort(key=natural_order)
     return [axes[axis][point] for point in points for axis in "xy"], axes["z"].get(points[0])
 
 

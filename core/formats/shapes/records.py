@@ -11,8 +11,9 @@ import numpy as np
 from ...base.arrays import Array
 from ..coordinates import coordinate, paired
 from ..documents import Unreadable
+from ..labels.records import natural_order
 from ..tables import Row, column_key
-from .columns import Columns, natural
+from .columns import Columns
 
 # A shape with this share of the points has some missing. One with fewer is a shorter outline.
 _NEARLY_WHOLE = 0.8
@@ -88,7 +89,7 @@ def gather_long(rows: Iterable[Row], columns: Columns, mark: str) -> list[TableS
     members.sort(key=lambda member: member[0])
     order = [name for name in numbers if name]
     if all(re.search(r"\d", name) for name in order):
-        order.sort(key=natural)
+        order.sort(key=natural_order)
     places = np.full(len(numbers), -1)
     places[[numbers[name] for name in order]] = np.arange(len(order))
     mostly_whole = sum(len(member) >= len(order) for member in members) > len(members) / 2
