@@ -99,7 +99,7 @@ def detections_figure(sketch: Sketch, found: Detections, height: int = 520) -> g
 
 
 def terms_figure(found: Detections, row: int, height: int = 230) -> go.Figure:
-    """What speaks for one detection and against it."""
+    """A bar for each term of one detection's log-odds."""
     terms = _terms(found, row)
     values = np.array(list(terms.values()))
     reach = values.max(initial=0) + 0.7 * np.ptp([*values, 0, 0.1])

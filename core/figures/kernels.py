@@ -129,7 +129,7 @@ def votes_figure(verdict: Verdict, titles: Sequence[str], labels: Sequence[str])
 
 
 def _cell_labels(texts: list[str], columns: int, size: int) -> go.Scatter:
-    """As a trace, so that they take the page's text colour."""
+    """The cells' texts as a trace, so that they take the page's text colour."""
     y, x = np.divmod(np.arange(len(texts)), columns)
     return go.Scatter(x=x, y=y, text=texts, mode="text", textfont_size=size, hoverinfo="skip", showlegend=False)
 

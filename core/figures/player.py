@@ -10,7 +10,7 @@ from . import theme
 from .shapes import Trace
 
 _HEIGHT = 72
-_ACCENT = "#7C70F2"  # legible on both pages, and on the white that Plotly puts behind a hovered button
+_ACCENT = "#7C70F2"  # This is legible in both themes, and on Plotly's white behind a hovered button.
 
 
 def add_player(
@@ -35,7 +35,7 @@ def add_player(
         pace = {"frame": {"duration": duration, "redraw": False}, "transition": {"duration": glide * duration}}
         return {"label": label, "method": "animate", "args": [list(shown), {"mode": "immediate", **pace}]}
 
-    repeats = len(order) > len(frames)  # a single pass is over before anyone could want to stop it
+    repeats = len(order) > len(frames)  # A single pass is too short to need a Stop button.
     font = {"color": _ACCENT, "size": 16}
     slider = {
         "active": list(frames).index(order[0]), "x": 1, "xanchor": "right", "len": 0.64, "y": 0,
@@ -54,7 +54,7 @@ def add_player(
 
 
 def _packed(place: Trace) -> Trace:
-    """As Plotly sends arrays. It would take longer to check them than we took to compute them."""
+    """The coordinates in Plotly's binary form, which spares them its slow validation."""
     return {
         axis: {"dtype": "f4", "bdata": base64.b64encode(values.astype("<f4").tobytes()).decode()}
         for axis, values in place.items()

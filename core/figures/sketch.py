@@ -11,13 +11,13 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.text import terminal_text
 
-SLATE = "#15182B"  # behind every sketch, on light and dark pages alike
+SLATE = "#15182B"  # The background of every sketch, on light and dark pages alike.
 CHALK = "#F4F6FF"
 # Those of the theme's colours that stand out on slate and on photos, in an order that also makes a colour wheel.
 BRIGHT = ("#56B4E9", "#00C896", "#F0E442", "#FFA400", "#FF6B4A", "#F08CC8", "#A78BFA")
-HALO = 2.5  # how much wider than a line its dark edge is
-_UNITS = 1000  # across an SVG, whose coordinates are whole numbers
-_USUAL_WIDTH = 480  # pixels; the size of picture for which widths are given
+HALO = 2.5  # A line's dark edge is this much wider than the line.
+_UNITS = 1000  # The width of an SVG, whose coordinates are whole numbers.
+_USUAL_WIDTH = 480  # Line widths are given for a picture this many pixels wide.
 
 Box = tuple[float, float, float, float]
 
@@ -27,11 +27,11 @@ class Stroke:
     curves: tuple[Array, ...]
     colour: str
     width: float = 2.5
-    kind: str = "line"  # or "dashed", "dots", or "beads": dots coloured by their place along all the curves
+    kind: str = "line"  # Or "dashed", "dots" or "beads". Beads are dots coloured by their place along the curves.
     opacity: float = 1.0
-    fill: float = 0.0  # the opacity of the inside
-    halo: bool = False  # a dark edge, which keeps it visible on any photo
-    name: str = ""  # shown on hover
+    fill: float = 0.0  # The opacity of the inside.
+    halo: bool = False  # A dark edge, which keeps it visible on any photo.
+    name: str = ""  # This is shown on hover.
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Tag:
 @dataclass(frozen=True, eq=False)
 class Sketch:
     box: Box
-    picture: str = ""  # a data address, stretched over the box
-    light: float = 1.0  # the picture's opacity
+    picture: str = ""  # A data address, stretched over the box.
+    light: float = 1.0  # The picture's opacity.
     strokes: tuple[Stroke, ...] = ()
     tags: tuple[Tag, ...] = ()
 
@@ -64,7 +64,7 @@ def as_box(values: Iterable[float]) -> Box:
 
 
 def bright(index: int) -> str:
-    """Neighbours in the count are far apart on the wheel."""
+    """A bright colour. Consecutive indices get hues that are far apart."""
     return BRIGHT[3 * index % len(BRIGHT)]
 
 
@@ -92,7 +92,7 @@ def heat(values: Array) -> Array:
 
 
 def svg(sketch: Sketch, weight: float = 1.0) -> str:
-    """Lines scale with the picture, so a small one wants more `weight`."""
+    """The sketch as SVG. Lines scale with the picture, so a small one needs more `weight`."""
     corner, scale = np.array(sketch.box[:2]), _UNITS / (sketch.box[2] - sketch.box[0])
     height = max(round(_UNITS / sketch.aspect), 1)
     pen, size = weight * max(_UNITS, height) / _USUAL_WIDTH, f'width="{_UNITS}" height="{height}"'

@@ -14,20 +14,20 @@ from .kmeans import kmeans, nearest_centre
 
 @dataclass(frozen=True)
 class GroupingScore:
-    """Means over seeds."""
+    """One method's figures, each a mean over seeds."""
 
     method: str
     groups: float
     seconds: float
-    balance: float  # the entropy of the group sizes, as a share of that of equal groups
-    purity: float  # the share of items that are of their group's commonest class
-    stability: float  # the adjusted Rand index between the groups of two seeds
+    balance: float  # The entropy of the group sizes, as a share of that of equal groups.
+    purity: float  # The share of items that are of their group's commonest class.
+    stability: float  # The adjusted Rand index between the groups of two seeds.
 
 
 def compare_groupings(
     points: Array, classes: Array, settings: GroupSettings, seeds: int = 5
 ) -> tuple[GroupingScore, GroupingScore]:
-    """Both are asked for the number of groups that E2LSH finds with seed 0."""
+    """Score E2LSH and k-means. Both are asked for the number of groups that E2LSH finds with seed 0."""
     count = fit_groups(points, settings, rng=np.random.default_rng(0)).count
     fixed = replace(settings, max_groups=count, pick_count=False)
 

@@ -12,9 +12,9 @@ from .hashing import Buckets, HashFamily, draw_family, fill_buckets, width_for
 from .merging import affinities, clearest_cut, cohesion, settle, sharing, ward_cuts
 from .space import Projection, leading_axes, pair_distances, sample_rows, squared_distances
 
-_VOTERS = 2000  # items whose buckets define the groups; the rest join as new items do
-_SEEDS = 300  # items merged pair by pair
-_BLOCK_HASHES = 1 << 17  # hashes computed at once, so that they stay in the processor's cache
+_VOTERS = 2000  # The buckets of this many items define the groups. The rest join as new items do.
+_SEEDS = 300  # Ward's linkage runs on this many items.
+_BLOCK_HASHES = 1 << 17  # This many hashes are computed at once, to stay in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,11 @@ class GroupSettings(SettingsBase):
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    labels: Array  # the group of each item; group 0 is the largest
+    labels: Array  # The group of each item. Group 0 is the largest.
     projection: Projection
     buckets: Buckets
     votes: Array  # (buckets + 1, groups): the share of each group in each bucket
-    centres: Array  # in the projected space, for items whose keys were never seen
+    centres: Array  # The group means in the projected space, for items whose keys were never seen.
     median_distance: float
 
     @property
@@ -104,7 +104,7 @@ def fit_groups(vectors: Array, settings: GroupSettings = GroupSettings(), *, rng
 def _family(
     dimensions: int, count: int, distances: Array, groups: int, settings: GroupSettings, rng: np.random.Generator
 ) -> HashFamily:
-    """Small sets can afford many tables; the width lets typical members of one group meet in two tables of five."""
+    """Draw the hashes. Small sets get many tables, and typical members of a group collide in two tables of five."""
     hashes = settings.hashes or int(np.clip(round(np.log2(count) / 2), 2, 4))
     tables = settings.tables or int(np.clip(1_000_000 // count, 16, 128))
     near = float(np.quantile(distances, 0.5 / max(groups, 2)))

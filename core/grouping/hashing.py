@@ -39,7 +39,7 @@ class HashFamily:
     def addresses(self, vectors: Array, size: int) -> tuple[Array, Array]:
         """`hash1`, the slot in a table of `size` slots, and `hash2`, the key's fingerprint. Each is (L, n)."""
         sums = (self.multipliers.astype(float) @ self.keys(vectors).astype(float)).astype(np.int64)
-        sums -= sums // PRIME * PRIME  # NumPy vectorises // but not %
+        sums -= sums // PRIME * PRIME  # NumPy vectorises // but not %.
         return sums[:, 0] - sums[:, 0] // size * size, sums[:, 1]
 
 
@@ -57,9 +57,9 @@ class Buckets:
     """The keys seen in every table, numbered through all tables. Keys that share a slot lie side by side."""
 
     family: HashFamily
-    size: int  # slots a table
+    size: int  # The number of slots in each table.
     starts: Array  # (L * size + 1,): the first bucket of each slot
-    fingerprints: Array  # one a bucket
+    fingerprints: Array  # The second hash of each bucket, which tells apart keys that share a slot.
 
     def __len__(self) -> int:
         return len(self.fingerprints)

@@ -17,8 +17,8 @@ class NeighbourIndex:
     points: Array
     buckets: Buckets
     members: Array  # (L, n): the bucket of each item in each table
-    contents: Array  # the items of bucket 0, then those of bucket 1, and so on
-    ends: Array  # where each bucket's items end in `contents`
+    contents: Array  # The items of bucket 0, then those of bucket 1, and so on.
+    ends: Array  # Where each bucket's items end in `contents`.
 
     @classmethod
     def build(cls, family: HashFamily, points: Array) -> Self:
@@ -64,12 +64,12 @@ def search_width(points: Array, hashes: int, tables: int, neighbours: int = 10) 
 class SearchQuality:
     """Measured on a sample of the items as queries. Curves have a value for 1, 2, ... L tables."""
 
-    recall: Array  # the share of the exact nearest neighbours that are met
-    examined: Array  # the share of all items that are met
+    recall: Array  # The share of the exact nearest neighbours that are met.
+    examined: Array  # The share of all items that are met.
     neighbours: int
-    distances: Array  # the centres of bins of pair distances
-    collisions: Array  # the share of tables in which the pairs of each bin meet
-    meetings: Array  # the share of each bin's pairs that meet in any table
+    distances: Array  # The centres of bins of pair distances.
+    collisions: Array  # The share of tables in which the pairs of each bin meet.
+    meetings: Array  # The share of each bin's pairs that meet in any table.
 
 
 def search_quality(index: NeighbourIndex, neighbours: int = 10, queries: int = 100) -> SearchQuality:

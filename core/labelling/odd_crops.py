@@ -16,13 +16,13 @@ from ..data.dataset import Annotation, Dataset, Photo
 from ..data.images import BadPhoto, load_photo
 from ..geometry.boxes import iou, sizes
 
-MIN_SIDE = 16  # pixels along the longer side
+MIN_SIDE = 16  # A box needs this many pixels along its longer side.
 MIN_PEERS = 5
 _SIDE, _CELL, _MARGIN = 64, 8, 0.25
-_REPEAT = 0.85  # overlap
-_FLAT = 2.0  # grey levels
+_REPEAT = 0.85  # Two boxes with this IoU mark the same object.
+_FLAT = 2.0  # A crop that varies by fewer grey levels is blank.
 _REFERENCES = 400
-_UNLIKE = 0.6  # of the usual likeness within the class
+_UNLIKE = 0.6  # A crop is odd below this share of its class's usual similarity.
 _SPREADS = 1.5
 
 

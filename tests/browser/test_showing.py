@@ -64,6 +64,27 @@ def test_mistakes_follow_the_threshold_and_open_their_photo(visit):
     expect(tab.settle().press("Curves").locator(".js-plotly-plot")).to_have_count(2)
 
 
+def test_a_class_that_the_model_never_learnt_is_missed_and_its_detections_are_false_alarms(visit, tmp_path):
+    (tmp_path / "mine.jpg").write_bytes((SAMPLE_DATA / "scenes/test/03-lake.jpg").read_bytes())
+    (tmp_path / "mine.csv").write_text(
+        "filename,class,xmin,ymin,xmax,ymax\nmine.jpg,heron,1,1,9,9\nmine.jpg,gecko,1,20,9,29"
+    )
+    tab = visit("detect?detect.view=mistakes")
+    tab.drop("Try your own photos", tmp_path / "mine.jpg", tmp_path / "mine.csv")
+    for text in ("2 misses", "2 false alarms", "has not learnt heron"):
+        expect(tab.get_by_text(text).first).to_be_visible()
+    expect(tab.settle().press("Counts").get_by_role("cell", name="mine.jpg")).to_be_visible()
+
+
+def test_the_constraint_changes_the_outlines_on_the_same_photo(visit):
+    tab = visit("detect?detect.photo=3")
+    outlines = f"JSON.stringify([...{_PLOT}._fullData[1].x])"
+    before = tab.evaluate(outlines)
+    tab.get_by_role("radio", name="None").click()
+    tab.wait_for_function(f"{_PLOT}?._fullData && {outlines} != {json.dumps(before)}")
+    assert "outline.constraint=none" in tab.settle().url and "detect.photo=3" in tab.url
+
+
 def test_downloads_open_again(visit, tmp_path):
     tab = visit("detect?detect.view=download")
     for label, name in {"detections.json": "found.json", "the model": "mine.model", "the report": "r.html"}.items():

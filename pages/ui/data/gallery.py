@@ -40,7 +40,7 @@ def draw(dataset: Dataset) -> None:
         for index, photo in enumerate(dataset.photos)
         if keep(photo) and (not search or search in folded(photo.file_name))
     ]
-    found.sort(key=lambda pair: pair[1].labelled and not pair[1].objects)  # background last: it shows no labels
+    found.sort(key=lambda pair: pair[1].labelled and not pair[1].objects)  # Background photos come last.
     if not found:
         st.info("No photo fits. Change what to show in the sidebar.", icon=":material/search_off:")
         return

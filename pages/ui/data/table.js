@@ -1,6 +1,6 @@
 // A table of plain text that wraps.
 
-const SHORT = 10; // such as a number, which must not wrap
+const SHORT = 10; // A cell this short, such as a number, must not wrap.
 
 export default function ({ data, parentElement }) {
   const row = (cells, tag) => {

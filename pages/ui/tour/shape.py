@@ -28,7 +28,7 @@ def current_class() -> StageView:
 
 
 def changed(view: StageView, key: str, value: object) -> StageView:
-    """With one setting on trial. It is the tour's own, so other pages do not retrain."""
+    """The view with one setting changed. The change is the tour's own, so other pages do not retrain."""
     return StageView.of(view.stages.label, view.stages.settings.updated({key: value}))
 
 
