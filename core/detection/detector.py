@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..base.arrays import Array
 from ..base.graph import stage
 from ..data.detections import Detections
+from ..deformation.modes import Modes
 from ..geometry.boxes import bounding
 from ..learning.training_set import TrainingSet, working_side
+from ..matching.curves import Curves
 from .box_regression import BoxRegressor
 from .context import ImageContext
 from .mining import MinedImage, promising_score
@@ -26,6 +29,14 @@ def call_now(method: Callable[..., Any], *arguments: object) -> Any:
     return method(*arguments)
 
 
+class LearntShape(NamedTuple):
+    """One group's shape, however it was learnt."""
+
+    shape: Curves
+    matches: Array  # (n, p, 2): the shape as it was found in the training photos
+    modes: Modes
+
+
 @dataclass(frozen=True, eq=False)
 class Detector:
     label: str
@@ -37,6 +48,19 @@ class Detector:
     outliners: tuple[Outliner, ...]  # one a group
     outline_weight: float = 0.5  # how far a box moves towards that of its outline
     weak_margin: float = 0.15  # weak detections further than this below the threshold keep the mean shape
+
+    @property
+    def shapes(self) -> tuple[LearntShape, ...]:
+        return tuple(LearntShape(one.shape, one.matches, one.modes) for one in self.outliners)
+
+    @property
+    def parts(self) -> tuple[object, ...]:
+        """The objects whose methods `find` calls through `call`."""
+        return self.proposer, self.verifier, *self.outliners
+
+    def side_for(self, width: int, height: int) -> int:
+        """The long side, in pixels, to which a photo of this size may be shrunk for the search."""
+        return self.side
 
     def find(self, image: ImageContext, *, keep_weak: bool, outlines: bool, call: Call = call_now) -> Detections:
         proposals, scoring, size = call(self.proposer.propose, image), self.scoring, (image.width, image.height)

@@ -17,8 +17,10 @@ from .voting import Voter, VoteSource
 @dataclass(frozen=True)
 class ProposalSettings(SettingsBase):
     source: str = setting(
-        "dense", "Proposals from", "HOG templates slid over the photo, the paper's part votes, or both.",
-        choices=("dense", "votes", "both"),
+        "auto", "Proposals from",
+        "Pixels learnt from the boxes, HOG templates slid over the photo (dense), the paper's part votes, or templates "
+        "and votes both. Auto chooses between pixels and templates on the training photos.",
+        choices=("auto", "pixels", "dense", "votes", "both"),
     )  # fmt: skip
     count: int = setting(
         25, "Proposals a photo", "Places verified for each class; more in a photo crowded with good ones.",
@@ -75,7 +77,7 @@ def uses_templates(settings: ProposalSettings) -> bool:
 
 
 def uses_votes(settings: ProposalSettings) -> bool:
-    return settings.source != "dense"
+    return settings.source in ("votes", "both")
 
 
 @stage(cached=False, only_if={"templates": uses_templates, "voters": uses_votes})

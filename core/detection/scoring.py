@@ -35,6 +35,7 @@ class Scoring:
     usual: dict[str, tuple[float, float]]  # the mean and spread of each proposal score
     slope: float = 1.0  # log-odds for each unit of margin
     threshold: float = 0.0
+    f_measure: float = 0.0  # at that threshold, on the held-out training photos
     box_voting: BoxVoting = field(default_factory=BoxVoting)
     shape_allowance: float = 0.15  # detected boxes are rougher than drawn ones, so their fits are a little worse
     shape_limits: tuple[float, float] = (-0.4, 0.1)
@@ -70,19 +71,24 @@ def learn_scoring(
         kept = scoring.box_voting(mined.extents, total)[0]
         scores.append(total[kept])
         hits.append(mined.ious[kept] >= 0.5)
-    slope, threshold = _calibrate(np.concatenate(scores), np.concatenate(hits), len(training.boxes))
-    return replace(scoring, slope=slope, threshold=threshold)
+    slope, threshold, f_measure = _calibrate(np.concatenate(scores), np.concatenate(hits), len(training.boxes))
+    return replace(scoring, slope=slope, threshold=threshold, f_measure=f_measure)
 
 
 def summed(terms: dict[str, Array]) -> Array:
     return np.sum(list(terms.values()), axis=0)
 
 
-def _calibrate(scores: Array, hits: Array, objects: int) -> tuple[float, float]:
-    """Platt's slope, and the threshold of the best F-measure, smoothed so that it sits midway in any gap."""
+def _calibrate(scores: Array, hits: Array, objects: int) -> tuple[float, float, float]:
+    """Platt's slope, the threshold of the best F-measure, smoothed to sit midway in any gap, and that F-measure."""
     if hits.all() or not hits.any():
-        return 4.0, 0.0
+        return 4.0, 0.0, float(2 * hits.sum() / (hits.sum() + objects))
     slope = float(np.clip(calibrate(scores[:, None], hits.astype(int))[0].slope, 2, 12))
     candidates = np.linspace(np.median(scores[~hits]), scores.max(), 200)
     passed = 0.5 + 0.5 * np.tanh(slope * (scores - candidates[:, None]))
-    return slope, float(candidates[(passed @ hits / (passed.sum(axis=1) + objects)).argmax()])
+    threshold = float(candidates[(passed @ hits / (passed.sum(axis=1) + objects)).argmax()])
+    return (
+        slope,
+        threshold,
+        float(min(2 * hits[scores >= threshold].sum() / ((scores >= threshold).sum() + objects), 1)),
+    )

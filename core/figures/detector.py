@@ -4,10 +4,10 @@ import numpy as np
 
 from ..contours.gradients import HALF
 from ..detection.context import open_image
-from ..detection.outlining import Outliner
+from ..detection.detector import LearntShape
 from ..detection.samples import NEGATIVE_IOU
 from ..detection.templates import Template
-from ..geometry.boxes import grown, sizes
+from ..geometry.boxes import bounding, grown, sizes
 from ..pipeline.stages import Stages
 from . import theme
 from .drawing import box_curve, jpeg_uri
@@ -51,6 +51,9 @@ def hard_negative_sketches(stages: Stages, count: int) -> list[tuple[Sketch, str
     return sketches
 
 
-def shape_sketch(outliner: Outliner) -> Sketch:
-    shape = outliner.shape
-    return Sketch(as_box(outliner.frame.extent), strokes=(Stroke(shape.curves(), SHAPE, 4, fill=0.12 * shape.closed),))
+def shape_sketch(learnt: LearntShape) -> Sketch:
+    shape = learnt.shape
+    box = bounding(shape.points)
+    # The same margin all round keeps a thin shape from filling its picture.
+    box = box + 0.14 * sizes(box).max() * np.array([-1, -1, 1, 1])
+    return Sketch(as_box(box), strokes=(Stroke(shape.curves(), SHAPE, 4, fill=0.12 * shape.closed),))

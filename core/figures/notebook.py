@@ -49,8 +49,8 @@ def as_html(result: Model | Dataset | Modes | Sample) -> str:
 
 def _shapes(model: Model) -> Tiles:
     for detector in model.classes:
-        for number, outliner in enumerate(detector.outliners, 1):
-            yield detector.label + f", group {number}" * (len(detector.outliners) > 1), shape_sketch(outliner)
+        for number, learnt in enumerate(detector.shapes, 1):
+            yield detector.label + f", group {number}" * (len(detector.shapes) > 1), shape_sketch(learnt)
 
 
 def _photos(dataset: Dataset) -> Tiles:

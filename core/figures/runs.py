@@ -16,7 +16,7 @@ _ACROSS = 3
 
 def shapes_figure(model: Model) -> go.Figure:
     """Draw each class's mean shapes, over the shapes that were matched in its training photos."""
-    groups = [(number, one.label, group) for number, one in enumerate(model.classes) for group in one.outliners]
+    groups = [(number, one.label, group) for number, one in enumerate(model.classes) for group in one.shapes]
     groups = groups[:_MOST_SHAPES]
     across, down = min(len(groups), _ACROSS), math.ceil(len(groups) / _ACROSS)
     figure = new_canvas((-0.6, -0.6, 1.2 * across - 0.6, 1.4 * down - 0.6), 20 + 170 * down)

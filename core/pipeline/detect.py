@@ -26,7 +26,7 @@ def detect(model: Model, pixels: ImageLike, *, keep_weak: bool = False, outlines
     """
     if isinstance(pixels, list | tuple):
         raise ShapewrightError("Give one image at a time, or pass the list to detect_photos.")
-    return search(model, _opened(pixels, model.side), keep_weak=keep_weak, outlines=outlines)
+    return search(model, opened(pixels, model), keep_weak=keep_weak, outlines=outlines)
 
 
 def detect_photos(
@@ -52,8 +52,10 @@ def search(
     )
 
 
-def _opened(image: ImageLike, side: int) -> ImageContext:
+def opened(image: ImageLike, model: Model) -> ImageContext:
+    """The image, decoded as large as the model needs it."""
     if isinstance(image, Photo):
-        return open_image(image, side)
+        return open_image(image, model.side_for(image.width, image.height))
     pixels = as_rgb(image)
-    return ImageContext(np.ascontiguousarray(shrink(pixels, side)), (pixels.shape[1], pixels.shape[0]))
+    height, width = pixels.shape[:2]
+    return ImageContext(np.ascontiguousarray(shrink(pixels, model.side_for(width, height))), (width, height))

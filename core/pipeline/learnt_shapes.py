@@ -3,12 +3,15 @@
 import numpy as np
 
 from ..base.progress import Progress, quiet
+from ..crowds.detector import photo_outlines
 from ..data.shapes import Shape
 from ..deformation.sample import Sample
 from .stages import Stages
 
 
 def learnt_sample(stages: Stages, group: int = 0, progress: Progress = quiet) -> Sample:
+    if stages.plan().pixels_first and stages.choice(progress=progress).pixels:
+        return _from_pixels(stages)
     refined = stages.refinement(group, progress)
     examples, windows, photos = stages.examples(), stages.windows(group), stages.window_photos(group)
     sources = []
@@ -17,3 +20,12 @@ def learnt_sample(stages: Stages, group: int = 0, progress: Progress = quiet) ->
         sources.append(Shape(photos[window].file_name, placed, stages.label, photo=photos[window]))
     paths = refined.shape.curves(np.arange(len(refined.shape.points)))
     return Sample(refined.matches, tuple(sources), paths, refined.shape.closed, numbers=tuple(range(len(sources))))
+
+
+def _from_pixels(stages: Stages) -> Sample:
+    prior, photos = stages.shape_prior(), stages.training.photos
+    sources = tuple(
+        Shape(photos[number].file_name, points, stages.label, photo=photos[number])
+        for number, points in photo_outlines(stages.tiles(), stages.pixels(), prior)
+    )
+    return Sample(prior.matches, sources, prior.shape.curves(np.arange(prior.matches.shape[1])), True)

@@ -9,6 +9,7 @@ import numpy as np
 from ..base import storage
 from ..base.display import Drawn
 from ..contours.gradients import CHANNELS, HALF
+from ..crowds.detector import CrowdDetector
 from ..detection.detector import Detector
 from .migrations import from_format_1
 from .settings import Settings
@@ -21,10 +22,10 @@ VERSION = 2
 class Model(Drawn):
     """A detector for each class, with the `settings` and `seed` that trained them."""
 
-    classes: tuple[Detector, ...]
+    classes: tuple[Detector | CrowdDetector, ...]
     settings: Settings
     seed: int
-    notes: tuple[str, ...] = ()  # what training left out, and why
+    notes: tuple[str, ...] = ()  # what training left out, chose and noticed
 
     def __post_init__(self) -> None:
         if not self.classes or not all(map(_fits_together, self.classes)):
@@ -37,10 +38,9 @@ class Model(Drawn):
     def labels(self) -> tuple[str, ...]:
         return tuple(detector.label for detector in self.classes)
 
-    @property
-    def side(self) -> int:
-        """Photos are shrunk to this long side, in pixels, to be searched."""
-        return max(detector.side for detector in self.classes)
+    def side_for(self, width: int, height: int) -> int:
+        """The long side, in pixels, to which a photo of this size may be shrunk for the search."""
+        return max(detector.side_for(width, height) for detector in self.classes)
 
 
 def save_model(model: Model, path: str | Path) -> None:
@@ -53,8 +53,10 @@ def load_model(source: str | Path | BinaryIO) -> Model:
     return storage.load(Model, source, kind=KIND, version=VERSION, migrations={1: from_format_1})
 
 
-def _fits_together(detector: Detector) -> bool:
+def _fits_together(detector: Detector | CrowdDetector) -> bool:
     """Whether the main arrays have the shapes that detection assumes. A file may have been edited or damaged."""
+    if isinstance(detector, CrowdDetector):
+        return detector.fits_together()
     proposer, regressor, verifier = detector.proposer, detector.box_regressor, detector.verifier
     groups, cells = range(len(detector.outliners)), np.prod(np.array(regressor.size) // max(regressor.cell, 1))
     checks = [

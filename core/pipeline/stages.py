@@ -5,10 +5,16 @@ from functools import cached_property
 from ..base.cache import Cache
 from ..base.digest import digest
 from ..base.graph import StageGraph
+from ..base.progress import Progress, quiet, within
+from ..crowds.detector import CrowdDetector, learn_shape_prior, make_crowd_detector
+from ..crowds.self_training import cut_tiles, learn_pixels
+from ..crowds.trial import try_pixels
+from ..crowds.verifier import learn_judge
+from ..data.counts import counted
 from ..data.dataset import Dataset, Photo
 from ..detection.box_regression import learn_box_regressor
 from ..detection.context import ImageCache, ImageContext
-from ..detection.detector import make_detector
+from ..detection.detector import Detector, make_detector
 from ..detection.mining import mine
 from ..detection.outlining import learn_modes, make_outliner
 from ..detection.proposer import make_proposer
@@ -25,7 +31,10 @@ from ..learning.training_set import gather, working_side
 from ..learning.whitening import learn_hog_statistics
 from ..learning.windows import cut_windows
 from ..segmentation.foreground import learn_foreground
+from .choice import choose, chosen_detector, first_attempt, make_plan
 from .settings import Settings
+
+_HOPELESS = 0.3  # an F-measure on the training photos
 
 
 class Stages(StageGraph, settings=Settings):
@@ -61,7 +70,17 @@ class Stages(StageGraph, settings=Settings):
     verification = learn_verifier
     scoring = learn_scoring
     box_regressor = aligner = learn_box_regressor
-    detector = make_detector
+    template_detector = make_detector
+    pixel_trial = try_pixels
+    tiles = cut_tiles
+    pixels = learn_pixels
+    shape_prior = learn_shape_prior
+    judge = learn_judge
+    crowd_detector = make_crowd_detector
+    plan = make_plan
+    attempt = first_attempt
+    choice = choose
+    detector = chosen_detector
 
     def __init__(
         self,
@@ -83,6 +102,31 @@ class Stages(StageGraph, settings=Settings):
         """One of `training.photos`, decoded."""
         return self._images.open(self.training.photos[index], self._side)
 
+    def learn(self, progress: Progress = quiet) -> Detector | CrowdDetector:
+        """The same as `detector`, with most of the progress bar given to the way of searching that is tried first."""
+        first = (
+            self.crowd_detector
+            if self.plan(progress=within(progress, 0, 0.05)).pixels_first
+            else self.template_detector
+        )
+        first(progress=within(progress, 0.05, 0.95))
+        return self.detector(progress=within(progress, 0.95, 1))
+
+    def notes(self) -> tuple[str, ...]:
+        """What training left out, chose and noticed."""
+        notes = [*self.training.notes, f"{self.label!r} is found by {self.choice().summary}."]
+        if self.choice().pixels and (names := self.pixels().noticed):
+            notes.append(
+                f"Unboxed look-alikes of {self.label!r} abound in {counted(len(names), 'photo')}, such as {names[0]}. "
+                "They were taken for objects, not for background."
+            )
+        if max(self.choice().f_measures.values()) < _HOPELESS:
+            notes.append(
+                f"The detector misses most of its own training boxes of {self.label!r}, so expect little of it. "
+                "Check that the boxes are tight, of one kind of object, and at least 8 pixels long."
+            )
+        return tuple(notes)
+
     def window_photos(self, group: int = 0) -> list[Photo]:
         """The photo that each window was cut from."""
         return [self.training.photos[i] for i in self.examples().photos[self.windows(group).examples]]
@@ -93,5 +137,7 @@ class Stages(StageGraph, settings=Settings):
 
     @cached_property
     def data_key(self) -> str:
-        photos, label = self.training.photos, self.label
-        return digest([(p.content_digest, p.width, p.boxes(label), p.boxes(label, ignored=True)) for p in photos])
+        def labels(photo: Photo) -> list[object]:
+            return [(item.label == self.label, item.ignore, item.box, item.polygons) for item in photo.objects]
+
+        return digest([(p.content_digest, p.width, p.partial, labels(p)) for p in self.training.photos])

@@ -40,9 +40,10 @@ def train(
     waiting = [
         Stages(dataset, label, settings, seed, cache, images) for label in dict.fromkeys(labels or dataset.labels)
     ]
-    count, notes = len(waiting), tuple(note for stages in waiting for note in stages.training.notes)
-    detectors = [
-        waiting.pop(0).detector(progress=within(progress, done / count, (done + 1) / count)) for done in range(count)
-    ]
+    count, detectors, notes = len(waiting), [], list[str]()
+    for done in range(count):
+        stages = waiting.pop(0)
+        detectors.append(stages.learn(within(progress, done / count, (done + 1) / count)))
+        notes += stages.notes()
     progress("Done", 1)
-    return Model(tuple(detectors), settings, seed, notes)
+    return Model(tuple(detectors), settings, seed, tuple(notes))

@@ -10,8 +10,8 @@ from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet
 from ..data.dataset import Photo
 from ..data.detections import Detections
-from ..detection.context import ImageContext, open_image
-from ..pipeline.detect import detect_photos, search
+from ..detection.context import ImageContext
+from ..pipeline.detect import detect_photos, opened, search
 from ..pipeline.model import Model
 
 _answers = MemoryCache(100 << 20)
@@ -27,17 +27,17 @@ def find_for_scoring(
     # The first detection of a process loads compiled code, which is no cost of these settings.
     _answers.fetch("warm", list, lambda: detect_photos(model, photos[:1], keep_weak=True))
     # By content, since many settings give the same part: a little more variance seldom keeps another mode.
-    parts = [part for one in model.classes for part in (one.proposer, one.verifier, *one.outliners)]
+    parts = [part for one in model.classes for part in one.parts]
     keys = {id(part): digest(trained_on, part) for part in parts}
     results = thread_map(lambda photo: _find(model, keys, photo), photos, progress, "Scoring")
     return [found for found, _ in results], sum(seconds for _, seconds in results) / len(photos)
 
 
 def _find(model: Model, keys: dict[int, str], photo: Photo) -> tuple[Detections, float]:
-    image, costs = open_image(photo, model.side), []
+    image, costs = opened(photo, model), []
 
     def remembered(method: Any, image: ImageContext, *arguments: object) -> object:
-        key = digest(keys[id(method.__self__)], photo.content_digest, model.side, arguments)
+        key = digest(keys[id(method.__self__)], photo.content_digest, image.pixels.shape, arguments)
         result, seconds = _answers.fetch(key, tuple, lambda: _timed(method, image, *arguments))
         costs.append(seconds)
         return result

@@ -31,7 +31,7 @@ CONTOURS = {"pas_features", "codebook", "parts"} | SHAPE
 VERIFIER = {"verification", "scoring"}
 WINDOWS = {"windows", "regions", "edges", "segments", "pas"} | CONTOURS | VERIFIER
 REACHED = {
-    "examples": {"examples", "templates", "mining", "box_regressor"} | WINDOWS,
+    "examples": {"examples", "templates", "mining", "box_regressor", "shape_prior", "judge"} | WINDOWS,
     "windows": WINDOWS,
     "regions": {"regions"} | CONTOURS | VERIFIER,
     "edges": {"edges", "segments", "pas"} | CONTOURS,
@@ -40,26 +40,28 @@ REACHED = {
     "parts": {"parts"} | SHAPE,
     "assembly": SHAPE,
     "refinement": {"refinement", "modes"},
-    "modes": {"modes"},
+    "modes": {"modes", "shape_prior", "judge"},
     "proposals": {"mining"} | VERIFIER,
-    "verifier": VERIFIER,
+    "verifier": VERIFIER | {"judge"},
     "score": {"scoring"},
     "align": {"box_regressor"},
-    "outline": set(),
+    "outline": {"judge"},
 }
 
 
 @pytest.mark.parametrize("source", ["dense", "both"])
 def test_every_setting_invalidates_exactly_the_stages_that_it_can_affect(sample_train, source):
+    last = "template_detector"
+
     def keys(settings):
         stages = core.Stages(sample_train, "swan", settings)
-        return {name: stages.key(name) for name, stage in stages.stages.items() if stage.cached or name == "detector"}
+        return {name: stages.key(name) for name, stage in stages.stages.items() if stage.cached or name == last}
 
     settings = core.Settings().updated({"proposals.source": source})
     before = keys(settings)
     for key, value in settings.values().items():
         after = keys(settings.updated({key: other_value(settings.specs()[key], value)}))
-        expected = REACHED[key.partition(".")[0]] | {"detector"}
+        expected = REACHED[key.partition(".")[0]] | {last}
         if source == "both" and "parts" in expected:  # the parts then vote for proposals
             expected |= {"mining"} | VERIFIER
         assert {name for name in before if before[name] != after[name]} == expected, key
@@ -124,16 +126,29 @@ NOISE = np.random.default_rng(0).integers(0, 255, (90, 120, 3), np.uint8)
         (NOISE, [(0, 0, 120, 90)]),
         (NOISE, [(0, 40, 120, 45), (50, 0, 55, 90), (10, 10, 30, 30)]),
         (NOISE[:8, :8], [(1, 1, 7, 7)]),
-        (NOISE * 0, [(20, 20, 70, 60), (80, 10, 110, 50)]),
     ],
-    ids=["one box", "identical boxes", "the whole photo", "mixed aspects", "tiny", "no edges"],
+    ids=["one box", "identical boxes", "the whole photo", "mixed aspects", "tiny"],
 )
-@pytest.mark.parametrize("changes", [{}, {"proposals.source": "votes", "regions.enabled": False}], ids=["", "paper"])
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"proposals.source": "pixels"}, {"proposals.source": "votes", "regions.enabled": False}],
+    ids=["", "pixels", "paper"],
+)
 def test_awkward_boxes_still_give_a_working_model(tmp_path, pixels, boxes, changes):
     Image.fromarray(pixels).save(tmp_path / "a.png")
     objects = tuple(core.Annotation("thing", box) for box in boxes)
     photo = core.Photo("a.png", tmp_path / "a.png", pixels.shape[1], pixels.shape[0], objects)
     model = core.train(core.Dataset((photo,)), core.Settings().updated(changes))
     found = core.detect(model, pixels, keep_weak=True)
-    assert np.isfinite(model.classes[0].outliners[0].shape.points).all() and np.isfinite(found.scores).all()
+    assert np.isfinite(model.classes[0].shapes[0].shape.points).all() and np.isfinite(found.scores).all()
     assert all(np.isfinite(curve).all() for outline in found.outlines for curve in outline)
+
+
+def test_training_says_when_there_is_nothing_to_learn():
+    def dataset(pixels, boxes):
+        return core.Dataset((core.photo_from(pixels, [core.Annotation("thing", box) for box in boxes]),))
+
+    with pytest.raises(core.ShapewrightError, match="blank"):
+        core.train(dataset(NOISE * 0, [(20, 20, 70, 60), (80, 10, 110, 50)]))
+    specks = [(x, y, x + 5, y + 5) for x in (10, 50, 90) for y in (10, 40, 70)]
+    assert "expect little" in core.train(dataset(NOISE, specks)).notes[-1]

@@ -11,6 +11,7 @@ from core.data.dataset import Photo
 from core.data.detections import Detections
 from core.data.images import BadPhoto
 from core.detection.context import open_image
+from core.detection.detector import Detector
 from core.detection.outlining import OutlineSettings
 from core.figures import detections as figures
 from core.figures.sketch import Sketch, svg_uri
@@ -86,7 +87,10 @@ def _votes(search: Search, photo: Photo, found: Detections) -> tuple[Sketch, str
     if not len(found):
         return backdrop(photo, 1280), "Votes are shown for a detection's class and size, and there is none."
     label = found.labels[0]
-    used = next(item for item in search.model.classes if item.label == label).proposer.votes
+    detector = next(item for item in search.model.classes if item.label == label)
+    if not isinstance(detector, Detector):
+        return backdrop(photo, 1280), "This class is found by pixel evidence, at any angle, so no parts vote for it."
+    used = detector.proposer.votes
     if search.file_name and not used:
         return backdrop(photo, 1280), "This model file holds no parts: its proposals come from templates alone."
     boxes = passing(found, 0, label).boxes[:_MOST_VOTED]

@@ -13,11 +13,11 @@ def current() -> Story:
         return stored_story()
     from core.figures.storyboard import leading_label, tell_story
 
-    from ..stages.bench import Bench
+    from ..stages.view import StageView
 
     model, settings = state.model(), state.settings()
     label = leading_label(state.training())
-    stages = Bench.of(label if label in model.labels else model.labels[0], settings).stages
+    stages = StageView.of(label if label in model.labels else model.labels[0], settings).stages
     key = digest("story", state.dataset_key(), settings, state.seed(), model.labels)
     with st.spinner("Searching the photos"):
         return state.memory().fetch(key, Story, lambda: tell_story(state.dataset(), model, stages))

@@ -1,0 +1,122 @@
+"""The parts of the training photos that pixels and shapes are learnt from, at a working scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Array, spaced
+from ..base.parallel import thread_map
+from ..data.dataset import Annotation, Photo
+from ..data.images import load_photo
+from ..geometry.boxes import areas, bounding, centres, intersections, iou, sizes
+from ..geometry.polylines import resample, signed_area
+from ..learning.training_set import TrainingSet
+from ..segmentation.pixel_bootstrap import BoxedImage
+from ..segmentation.pixel_features import FeaturePyramid, exposure
+from .outlines import POINTS, Outlines
+from .tiles import at_scale, from_photo, tiles
+
+_SIDE = 640
+_BACKGROUND_SHARE = 0.2
+_LEAST_CONTRAST = 8.0
+
+
+@dataclass(frozen=True)
+class WorkingScale:
+    """How much a photo is shrunk, so that its objects come out at the size that was learnt."""
+
+    factor: float  # working pixels for each pixel of a photo whose long side is `side`
+    side: float  # the usual long side of the training photos
+    by_share: bool  # objects keep their share of the photo, not their size in pixels
+
+    def of(self, width: int, height: int, by_share: bool | None = None) -> float:
+        relative = self.by_share if by_share is None else by_share
+        return self.factor * (self.side / max(width, height) if relative else 1)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingTile(BoxedImage):
+    photo: int  # its number in the training set
+    origin: Array  # its corner in the whole photo at the working scale
+    scales: Array
+    partial: bool
+    given: Outlines  # those that the labels hold
+
+
+def training_tiles(training: TrainingSet, scale: WorkingScale, budget: float, backgrounds: bool) -> list[TrainingTile]:
+    """About `budget` pixels of tiles that hold boxes, from as many photos as possible, and some that hold none."""
+    offers: list[tuple[float, int, Array]] = []
+    for number, photo in enumerate(training.photos):
+        factor = scale.of(photo.width, photo.height)
+        boxes, shape = photo.boxes(training.label) * factor, (round(photo.height * factor), round(photo.width * factor))
+        own = [
+            (int(_centred_in(boxes, core).sum()), window)
+            for core, window in tiles((max(shape[0], 4), max(shape[1], 4)), _SIDE, sizes(boxes).max(initial=0) / 2)
+        ]
+        # A photo's second tile ranks below other photos' first, and a crowded tile above a sparse one.
+        ranked = enumerate(sorted(own, key=lambda offer: -offer[0]), 1)
+        offers += [
+            (count**0.5 / rank, number, window) for rank, (count, window) in ranked if count or not photo.partial
+        ]
+    offers.sort(key=lambda offer: -offer[0])
+    boxed, empty = ([offer for offer in offers if bool(offer[0]) == wanted] for wanted in (True, False))
+    chosen = _within(boxed, budget)
+    if backgrounds and empty:
+        spare = _BACKGROUND_SHARE * min(budget, 2 * sum(areas(offer[2]) for offer in chosen))
+        chosen += _within([empty[row] for row in spaced(np.arange(len(empty)), 4)], spare)
+
+    def cut(number: int) -> list[TrainingTile]:
+        return _cut(training, number, scale, [window for _, own, window in chosen if own == number])
+
+    return [tile for part in thread_map(cut, sorted({offer[1] for offer in chosen})) for tile in part]
+
+
+def _within(offers: list[tuple[float, int, Array]], budget: float) -> list[tuple[float, int, Array]]:
+    return offers[: 1 + int(np.searchsorted(np.cumsum([areas(offer[2]) for offer in offers]), budget))]
+
+
+def _centred_in(boxes: Array, window: Array) -> Array:
+    return np.asarray(((centres(boxes) >= window[:2]) & (centres(boxes) < window[2:])).all(axis=1))
+
+
+def working_pixels(photo: Photo, factor: float) -> tuple[Array, Array]:
+    side = int(np.ceil(max(photo.width, photo.height) * factor))
+    return at_scale(load_photo(photo, max(side, 4)), (photo.width, photo.height), factor)
+
+
+def _cut(training: TrainingSet, number: int, scale: WorkingScale, windows: Sequence[Array]) -> list[TrainingTile]:
+    photo, found = training.photos[number], []
+    pixels, scales = working_pixels(photo, scale.of(photo.width, photo.height))
+    level, contrast = exposure(pixels)
+    everything = np.array([item.box for item in photo.objects]).reshape(-1, 4) * np.tile(scales, 2)
+    wanted = np.array([item.label == training.label and not item.ignore for item in photo.objects], bool)
+    ignored = np.array([item.ignore for item in photo.objects], bool)
+    contrast = max(contrast, _LEAST_CONTRAST)
+    for window in windows:
+        shown = intersections(everything, window[None])[:, 0] / np.maximum(areas(everything), 1e-9)
+        own, boxes = wanted & (shown > 0.95), everything - np.tile(window[:2], 2)
+        part = np.ascontiguousarray(pixels[window[1] : window[3], window[0] : window[2]])
+        given = _given([photo.objects[row] for row in np.flatnonzero(own)], scales, complex(*window[:2]))
+        found.append(TrainingTile(
+            part, FeaturePyramid(part, level, contrast), contrast, boxes[own],
+            boxes[(wanted | ignored) & ~own & (shown > 0)], boxes[~wanted & ~ignored & (shown > 0)],
+            number, window[:2], scales, photo.partial, given,
+        ))  # fmt: skip
+    return found
+
+
+def _given(objects: Sequence[Annotation], scales: Array, origin: complex) -> Outlines:
+    """The outer ring of each object whose labels hold one that fills its box."""
+    rings, owners = [], []
+    for number, item in enumerate(objects):
+        ring = max(item.polygons, key=lambda ring: abs(signed_area(ring)), default=None)
+        if ring is None or iou(bounding(ring)[None], np.array([item.box])).item() < 0.7:
+            continue
+        # Some tools write a box as a polygon of its corners, which says nothing of the shape.
+        if len(ring) > 5 or abs(signed_area(ring)) < 0.98 * areas(bounding(ring)):
+            rings.append(from_photo(resample(ring[:: 1 if signed_area(ring) > 0 else -1], POINTS, closed=True), scales))
+            owners.append(number)
+    return Outlines(
+        np.array(rings, complex).reshape(-1, POINTS) - origin, np.array(owners, int), np.ones(len(owners), bool)
+    )

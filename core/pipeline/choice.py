@@ -1,0 +1,109 @@
+"""Whether a class is sought by HOG templates or by pixel evidence: the likelier is tried first, and the better kept."""
+
+from dataclasses import dataclass
+
+from ..base.graph import stage
+from ..crowds.detector import CrowdDetector
+from ..crowds.trial import PixelTrial
+from ..crowds.verifier import Judge
+from ..detection.detector import Detector
+from ..detection.proposer import ProposalSettings
+from ..detection.scoring import Scoring
+
+_LEARNABLE = 0.3  # the share of boxes that the trial must outline, for crowded or turned objects
+_PLAIN = 0.8  # and for any others
+_CROWDED = 4  # objects a photo
+_ALIGNED = 0.82
+_ASPECT_SPREAD = 0.55
+_PACKED = 8  # with this many objects a photo, templates seldom win
+_GOOD_ENOUGH = 0.85  # with this F-measure, the other way is not tried
+_GOOD_IN_A_PACK = 0.6
+_CLEARLY_BETTER = 0.05
+
+
+@dataclass(frozen=True)
+class Plan:
+    pixels_first: bool
+    enough: float = 0.0  # the other way is tried too if the first has a lower F-measure than this
+    lead: float = 0.0  # by how much pixels must then beat templates
+
+
+@dataclass(frozen=True)
+class Choice:
+    pixels: bool
+    f_measures: dict[str, float]  # of the ways that were tried, on training photos held out from the verifier
+
+    @property
+    def summary(self) -> str:
+        way = "pixel evidence and fitted shapes, at any angle" if self.pixels else "HOG templates"
+        scores = ", ".join(f"{name} {value:.2f}" for name, value in self.f_measures.items())
+        return f"{way} (F-measure in training: {scores})"
+
+
+def _is_auto(settings: ProposalSettings) -> bool:
+    return settings.source == "auto"
+
+
+@stage(cached=False, only_if={"pixel_trial": _is_auto})
+def make_plan(pixel_trial: PixelTrial | None, settings: ProposalSettings) -> Plan:
+    if pixel_trial is None:
+        return Plan(settings.source == "pixels")
+    crowded, plain = pixel_trial.crowding >= _CROWDED, pixel_trial.outlined >= _PLAIN
+    turned = pixel_trial.aspect_spread > _ASPECT_SPREAD or plain and pixel_trial.alignment < _ALIGNED
+    first = (crowded or turned) and pixel_trial.outlined >= _LEARNABLE
+    if first and pixel_trial.crowding >= _PACKED:
+        return Plan(True, _GOOD_IN_A_PACK, -_CLEARLY_BETTER)
+    # The pixel classifier has seen the training photos, so its figure flatters it.
+    return Plan(first, _GOOD_ENOUGH if first or plain else 0, _CLEARLY_BETTER)
+
+
+def _pixels_first(plan: Plan) -> bool:
+    return plan.pixels_first
+
+
+def _templates_first(plan: Plan) -> bool:
+    return not plan.pixels_first
+
+
+@stage(cached=False, only_if={"judge": _pixels_first, "scoring": _templates_first})
+def first_attempt(judge: Judge | None, scoring: Scoring | None) -> Choice:
+    return Choice(judge is not None, _f_measures(judge, scoring))
+
+
+def _falls_short(plan: Plan, attempt: Choice) -> bool:
+    return max(attempt.f_measures.values()) < plan.enough
+
+
+def _pixels_next(plan: Plan, attempt: Choice) -> bool:
+    return _falls_short(plan, attempt) and not attempt.pixels
+
+
+def _templates_next(plan: Plan, attempt: Choice) -> bool:
+    return _falls_short(plan, attempt) and attempt.pixels
+
+
+@stage(cached=False, only_if={"judge": _pixels_next, "scoring": _templates_next})
+def choose(plan: Plan, attempt: Choice, judge: Judge | None, scoring: Scoring | None) -> Choice:
+    tried = attempt.f_measures | _f_measures(judge, scoring)
+    return Choice(tried["pixels"] > tried["templates"] + plan.lead, tried) if len(tried) > 1 else attempt
+
+
+def _f_measures(judge: Judge | None, scoring: Scoring | None) -> dict[str, float]:
+    return {name: tried.f_measure for name, tried in (("pixels", judge), ("templates", scoring)) if tried}
+
+
+def _by_pixels(choice: Choice) -> bool:
+    return choice.pixels
+
+
+def _by_templates(choice: Choice) -> bool:
+    return not choice.pixels
+
+
+@stage(cached=False, only_if={"crowd_detector": _by_pixels, "template_detector": _by_templates})
+def chosen_detector(
+    crowd_detector: CrowdDetector | None, template_detector: Detector | None
+) -> Detector | CrowdDetector:
+    detector = crowd_detector or template_detector
+    assert detector is not None
+    return detector
