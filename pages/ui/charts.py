@@ -17,6 +17,7 @@ from streamlit.components.v1 import declare_component
 from core.base.digest import digest
 
 from .controls import presenting
+from .gate import url_path
 
 ZOOMING = ("toImage", "zoom2d", "pan2d", "resetScale2d")
 STILL = ("toImage",)
@@ -73,8 +74,7 @@ def show(
 def _library() -> str:
     """The address of Plotly's script. Declaring a component is how Streamlit is told to serve a folder."""
     name = declare_component("plotly", path=Path(plotly.__file__).with_name("package_data")).name
-    parts = st.get_option("server.baseUrlPath").strip("/"), "component", name, f"plotly.min.js?{plotly.__version__}"
-    return "/" + "/".join(filter(None, parts))
+    return url_path("component", name, f"plotly.min.js?{plotly.__version__}")
 
 
 def _enlarge(spec: dict[str, Any], lines: bool) -> None:

@@ -26,7 +26,9 @@ def test_every_link_opens_its_page_with_its_controls_set(visit):
 def control(tab, key):
     if key == "data":
         return tab.locator("[class*='st-key-picker-Data']")
-    return tab.locator(f".st-key-control-{key.replace('.', '-')}")
+    # A control that has been drawn anew has a number after its key.
+    name = f"st-key-control-{key.replace('.', '-')}"
+    return tab.locator(", ".join([f".{name}", *(f"[class*='{name}-{digit}']" for digit in range(1, 10))]))
 
 
 def assert_shows(control, value, link_text):
