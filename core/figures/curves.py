@@ -32,7 +32,12 @@ def precision_figure(evaluation: Evaluation, threshold: float, height: int = 380
 
 
 def rate_figure(evaluation: Evaluation, threshold: float, height: int = 380) -> go.Figure:
-    axes = {"title": "False alarms a photo", "range": [-0.03, 1.5]}, {"title": "Detection rate", **_SHARE}
+    # A crowd has many false alarms a photo, so the axis reaches past those at the threshold.
+    passed = [
+        own.false_positives_an_image[own.scores >= threshold].max(initial=0) for own in evaluation.classes.values()
+    ]
+    reach = 1.5 * max([1, *passed])
+    axes = {"title": "False alarms a photo", "range": [-0.02 * reach, reach]}, {"title": "Detection rate", **_SHARE}
     figure = theme.new_figure(height, xaxis=axes[0], yaxis=axes[1])
     return _curves(evaluation, threshold, "false_positives_an_image", "recall", figure)
 

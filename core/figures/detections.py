@@ -25,7 +25,7 @@ from .sketch_plot import sketch_figure
 
 TERMS = {
     "verifier": "Verifier", "template": "Template", "votes": "Part votes", "size": "Usual size", "shape": "Shape fit",
-    "baseline": "Baseline",
+    "overlap": "Overlap", "baseline": "Baseline",
 }  # fmt: skip
 CROWD = 30  # With more objects than this, bold lines and tags would hide the photo.
 _MOST_BEADS = 5000  # Browsers slow down beyond this many markers.

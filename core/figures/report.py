@@ -15,7 +15,7 @@ from ..data.counts import counted
 from ..data.dataset import Dataset, Photo
 from ..data.detections import Detections
 from ..data.images import BadPhoto
-from ..detection.outlining import Outliner
+from ..detection.detector import LearntShape
 from ..evaluation.counting import count_rows, of_class, passing, photo_counts
 from ..evaluation.scores import Evaluation, evaluate
 from ..pipeline.detect import detect_photos
@@ -60,19 +60,20 @@ def report_html(
         scores = {"notes": [str(error)]}
     shapes = [
         {
-            "name": detector.label + (f", group {number}" if len(detector.outliners) > 1 else ""),
-            "count": counted(len(outliner.matches), "matched shape"),
-            "picture": svg_uri(shape_sketch(outliner), 1.3),
-            "modes": _modes(outliner),
+            "name": detector.label + (f", group {number}" if len(detector.shapes) > 1 else ""),
+            "count": counted(len(learnt.matches), "matched shape"),
+            "picture": svg_uri(shape_sketch(learnt), 1.3),
+            "modes": _modes(learnt),
         }
         for detector in model.classes
         if label in ("", detector.label)
-        for number, outliner in enumerate(detector.outliners, 1)
+        for number, learnt in enumerate(detector.shapes, 1)
     ]
     passed = [passing(own, threshold, label) for own in found]
     template = jinja2.Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"), autoescape=True)
     return template.render(
-        title=title, threshold=threshold, theme=theme, plotly=get_plotlyjs(), shapes=shapes,
+        title=title, threshold=threshold, theme=theme, training=model.notes,
+        plotly=get_plotlyjs(), shapes=shapes,
         facts={**facts, "Class": label, "Seed": model.seed, "Report made with": release_names(versions())}, **scores,
         counts=count_rows(photo_counts(photos, passed, [label] if label else model.labels)),
         pictures=_pictures(photos, passed, label), photo_count=len(photos), detection_count=sum(map(len, passed)),
@@ -106,8 +107,8 @@ def _scores(evaluation: Evaluation, threshold: float) -> dict[str, Any]:
     }
 
 
-def _modes(outliner: Outliner) -> list[str]:
-    modes, shape = outliner.modes, outliner.shape
+def _modes(learnt: LearntShape) -> list[str]:
+    modes, shape = learnt.modes, learnt.shape
     pen = Pen.of(modes.pca.mean, shape.curves(np.arange(len(shape.points))))
     names = [name for name, model in modes.by_name().items() if model.count]
     return [_embedded(strips_figure(modes, pen, name, _MODES_SHOWN, 5)) for name in names]

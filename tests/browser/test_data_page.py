@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from benchmarks.serving import free_port, running_app
 from core.data.images import load_photo
 from core.formats.load import load_dataset
+from core.formats.samples import load_sample
 from core.geometry.boxes import iou
 from core.workspace.records import DataEntry
 from core.workspace.roles import read_keys
@@ -205,6 +206,19 @@ def test_six_photos_are_boxed_with_the_models_help_and_trained_on(visit, app, sa
 
     found = detect(train(dataset), load_photo(unseen))
     assert iou(found.boxes[:1], unseen.boxes("swan")).max() > 0.5
+
+
+def test_a_few_boxes_bring_proposals_for_the_rest_of_the_photo(visit, app):
+    photo = load_sample("coins").photos[0]
+    tab = visit("data", on=app)
+    upload(tab, photo.source)
+    tab.press("Box 1 unlabelled photo")
+    for item in photo.objects[:5]:
+        drag(tab, item.box[:2], item.box[2:])
+    expect(tab.locator(".proposed")).to_have_count(len(photo.objects) - 5)
+    tab.keyboard.press("Enter")
+    boxed = stored(tab, app).photos[0].boxes("object")
+    assert len(boxed) == len(photo.objects) and iou(photo.boxes("coin"), boxed).max(axis=1).min() > 0.6
 
 
 def test_the_webcam_adds_photos(browser, app):
