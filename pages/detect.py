@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.base.text import markdown_text
 from pages.ui import controls, page
 from pages.ui.detect import downloads, photo, scores, sources
 from pages.ui.detect.search import Search
@@ -50,4 +51,6 @@ with page.advice():
         DRAWERS[view](search, chosen.photos, threshold, label)
 if chosen.note:
     st.caption(chosen.note)
+for note in search.model.notes:
+    st.caption(markdown_text(note))
 page.finish()
