@@ -53,7 +53,7 @@ def test_photos_without_truth_are_shown_but_not_scored(model, sample_test, found
 
 
 def test_it_keeps_to_the_chosen_class(model, sample_test, found):
-    two = replace(model, classes=(*model.classes, replace(model.classes[0], label="heron")))
+    two = replace(model, classes=(*model.classes, replace(model.classes[0], label="heron")), notes=())
     page = Page(report_html(two, sample_test.photos[:4], found, title="Herons", facts={}, label="heron"))
     assert "0 of 0" in page.texts and any(text.startswith("0 scored 0.5") for text in page.texts)
     assert not any("swan" in text for text in page.texts if len(text) < 200 and not text.endswith(".jpg"))
