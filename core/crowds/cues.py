@@ -6,8 +6,8 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..segmentation.pixel_classifier import PixelEvidence
-from .prior import ShapePrior, clockwise
-from .rings import filled, outward_normals, thicknesses, turning, values_at
+from .prior import ShapePrior, clockwise, log_sizes
+from .rings import concavities, filled, outward_normals, thicknesses, turning, values_at
 
 _POINTS = 50
 
@@ -47,17 +47,15 @@ def read_cues(rings: Array, evidence: PixelEvidence, prior: ShapePrior, constrai
         oddness = np.linalg.norm(shapes - prior.projected(shapes, constraint), axis=1) / prior.usual_residual
     # Part of an object that runs off the photo has neither the class's size nor its shape.
     whole = np.exp(-8 * cut_off)
-    unlike = whole * (np.square(sizes).sum(axis=1) / 40 + oddness**2 / 60)
+    dents = concavities(points)
+    necked = (dents[1] - prior.usual_neck).clip(0) * (constraint != "none")
+    unlike = whole * (np.square(sizes).sum(axis=1) / 40 + oddness**2 / 60) + (necked / 1.5) ** 2
+    unlike += (1 - whole) * (log_sizes(points)[:, 0] - prior.sizes[:, 0].max()).clip(0) * 4 + 3 * (cut_off - 0.3).clip(
+        0
+    )
     merit = inside * (0.3 + 0.7 * support) * (1 - 0.4 * ends) / (1 + unlike)
-    shape_cues = [*np.arcsinh(sizes / 2).T, np.log1p(oddness), 3 * cut_off, *_concavities(points)]
+    shape_cues = [*np.arcsinh(sizes / 2).T, np.log1p(oddness), 3 * cut_off, *dents]
     return Cues(np.column_stack(pixel_cues).astype(np.float32), np.column_stack(shape_cues).astype(np.float32), merit)
-
-
-def _concavities(points: Array) -> list[Array]:
-    """The deepest dent in each ring, and the deepest that faces another: two objects that touch leave such a pair."""
-    dents = -turning(points, 3).clip(None, 0)
-    opposite = np.max([np.roll(dents, points.shape[1] // 2 + step, axis=1) for step in range(-9, 10, 2)], axis=0)
-    return [1.5 * dents.max(axis=1), 3 * np.minimum(dents, opposite).max(axis=1), 6 * dents.mean(axis=1)]
 
 
 def appearance(rings: Array, colours: Array) -> dict[str, Array]:

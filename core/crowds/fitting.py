@@ -30,7 +30,7 @@ def fit_rings(rings: Array, interior: Array, prior: ShapePrior, constraint: str,
     elif constraint == "pca":
         centres, basis = np.tile(prior.mean, (len(rings), 1)), prior.learnt_basis
     else:
-        centres, basis = prior.projected(shapes, constraint), 0.4 * prior.learnt_basis
+        centres, basis = prior.projected(shapes, constraint), 0.6 * prior.learnt_basis
     axes = basis.view(float)
     scores = (shapes - centres).view(float) @ axes.T / (np.square(axes).sum(axis=1) + 1e-12)
     _fit(

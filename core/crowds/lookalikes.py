@@ -27,10 +27,8 @@ def unboxed_objects(found: Hypotheses, known: Outlines, image: TrainingTile) -> 
     taken = np.concatenate([image.boxes[known.without_outline(image.boxes)], image.unknown, image.others])
     boxes = ring_boxes(found.rings)
     free = intersections(boxes, taken).max(axis=1, initial=0) < 0.7 * areas(boxes)
-    rows = np.flatnonzero(kept & free & (found.merit > _PLAUSIBLE))
-    return Outlines(
-        found.rings[rows], np.full(len(rows), -1), inland(found.rings[rows], shape) & (found.merit[rows] > 0.6)
-    )
+    rows = np.flatnonzero(kept & free & inland(found.rings, shape) & (found.merit > _PLAUSIBLE))
+    return Outlines(found.rings[rows], np.full(len(rows), -1), found.merit[rows] > 0.6)
 
 
 def strangeness(

@@ -1,7 +1,7 @@
 """The outline that belongs to each training box: a region, a fitted shape, or one that the box itself implies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,15 +9,27 @@ import numpy as np
 from ..base.arrays import Array
 from ..geometry.boxes import areas, centres, sizes
 from ..geometry.procrustes import as_complex, as_points
+from ..segmentation.pixel_bootstrap import BoxedImage
 from ..segmentation.pixel_classifier import PixelEvidence
 from .prior import ShapePrior
-from .rings import mask_ious, meeting, ring_boxes, signed_areas
+from .rings import (
+    evenly_spaced,
+    mask_ious,
+    meeting,
+    outward_normals,
+    ring_boxes,
+    signed_areas,
+    thicknesses,
+    turning,
+    values_at,
+)
 from .search import Hypotheses
 from .watershed import region_rings
 
 POINTS = 100
 _FILLS = 0.68  # the least IoU between a box and the box of its outline
 _ROUND = 0.62  # an ellipse fills 0.79 of its box when upright, and less when slanted
+_TIGHT = 1.6  # pixels; boxes that leave wider or more uneven gaps than this are loose
 _ANGLES = 48
 _PLACEMENTS = 8
 _AGREED = 0.55  # the mean IoU among the likeliest placements in a box that leaves little doubt
@@ -89,6 +101,61 @@ def fitted_outlines(found: Hypotheses, boxes: Array, shape: tuple[int, int]) -> 
     merit = found.merit[pairs[:, 1]]
     owners, rows = assigned(pairs, (ious > _FILLS) * (merit > 0.3) * (ious + 0.5 * merit)).T
     return Outlines(found.rings[rows], owners, inland(found.rings[rows], shape) & (found.merit[rows] > 0.55))
+
+
+def tightened(found: Sequence[Outlines], images: Sequence[BoxedImage]) -> list[Outlines]:
+    """The outlines all moved out, or in, by the usual gap between them and their boxes' sides.
+
+    An edge is blurred, and only the boxes say where in the blur the labeller puts it. Where they are loose or
+    few, the outlines move to where the photos change most steeply.
+    """
+    gaps = []
+    for item, image in zip(found, images, strict=True):
+        rings, boxes = (
+            item.rings[item.clear & (item.owners >= 0)],
+            image.boxes[item.owners[item.clear & (item.owners >= 0)]],
+        )
+        extremes = np.stack([rings.real.argmin(1), rings.imag.argmin(1), rings.real.argmax(1), rings.imag.argmax(1)], 1)
+        blunt = np.take_along_axis(turning(rings, 3), extremes, axis=1) < 1  # tips are often lost, so they do not count
+        gaps += list(((boxes - ring_boxes(rings)) * [-1, -1, 1, 1])[blunt])
+    low, gap, high = np.quantile(gaps, [0.25, 0.5, 0.75]) if len(gaps) >= 4 else np.zeros(3)
+    if len(gaps) < 12 or abs(gap) > _TIGHT or high - low > _TIGHT:
+        gap = _steepest(found, images)
+    moved = [replace(item, rings=item.rings + gap * outward_normals(item.rings)) for item in found]
+    return [_with_tips(item, image.boxes) for item, image in zip(moved, images, strict=True)]
+
+
+def _with_tips(outlines: Outlines, boxes: Array) -> Outlines:
+    """A tip that stops short of its box, as a faint tail does, is drawn out until it touches."""
+    rings, boxed = outlines.rings.copy(), np.flatnonzero(outlines.owners >= 0)
+    own, rows = rings[boxed], np.arange(len(boxed))
+    for side, direction in enumerate((-1, -1j, 1, 1j)):
+        tip = (own * np.conj(direction)).real.argmax(axis=1)
+        heading = own[rows, tip] - (own[rows, tip - 5] + own[rows, (tip + 5) % POINTS]) / 2
+        heading /= abs(heading) + 1e-9
+        towards = (heading * np.conj(direction)).real
+        gap = (boxes[outlines.owners[boxed], side] - ring_boxes(own)[:, side]) * (-1 if side < 2 else 1)
+        reach = (
+            (gap / towards.clip(0.4)).clip(0, 2 * thicknesses(own))
+            * (towards > 0.4)
+            * (turning(own, 4)[rows, tip] > 1.5)
+        )
+        apart = (np.arange(POINTS) - tip[:, None] + POINTS / 2) % POINTS - POINTS / 2
+        own += (reach * heading)[:, None] * np.exp(-abs(apart) / 4)
+    rings[boxed] = evenly_spaced(own, POINTS)
+    return replace(outlines, rings=rings)
+
+
+def _steepest(found: Sequence[Outlines], images: Sequence[BoxedImage]) -> float:
+    offsets, slopes = np.arange(-2.5, 2.6, 0.25), np.zeros(17)
+    for item, image in zip(found, images, strict=True):
+        rings = item.rings[:50, ::2]
+        places = rings[..., None] + offsets * outward_normals(rings)[..., None]
+        profiles = np.stack(
+            [values_at(np.ascontiguousarray(plane), places) for plane in image.features.colours.transpose(2, 0, 1)]
+        )
+        slopes += np.linalg.norm(profiles[..., 4:] - profiles[..., :-4], axis=0).sum(axis=(0, 1))
+    return float(offsets[2 + slopes.argmax()]) if slopes.any() else 0.0
 
 
 def fill_their_boxes(found: Sequence[Outlines]) -> bool:

@@ -11,7 +11,7 @@ from ..deformation.settings import ModeSettings
 from ..geometry.procrustes import as_complex, as_points, fit_similarity
 from ..matching.curves import Curves
 from .correspondence import Numbering, learn_numbering
-from .rings import perimeters, signed_areas, thicknesses
+from .rings import concavities, perimeters, signed_areas, thicknesses
 
 _MODES = 14
 _EXEMPLARS = 48
@@ -68,6 +68,11 @@ class ShapePrior:
         """About how far from its projection a sound outline lies, once it is aligned."""
         parts = self.modes.pca.components
         return float(np.sqrt(parts.total - parts.variances.sum() + parts.total / len(self.sizes) + 0.01**2))
+
+    @cached_property
+    def usual_neck(self) -> float:
+        """How sharply most training outlines are pinched, at most."""
+        return float(np.quantile(concavities(as_complex(self.matches[:, ::2]))[1], 0.85))
 
     @cached_property
     def learnt_basis(self) -> Array:

@@ -33,6 +33,13 @@ def turning(rings: Array, step: int) -> Array:
     return np.angle(ahead * behind.conj()) * np.sign(signed_areas(rings))[..., None]
 
 
+def concavities(points: Array) -> list[Array]:
+    """The deepest dent in each ring, and the deepest that faces another: two objects that touch leave such a pair."""
+    dents = -turning(points, 3).clip(None, 0)
+    opposite = np.max([np.roll(dents, points.shape[1] // 2 + step, axis=1) for step in range(-9, 10, 2)], axis=0)
+    return [1.5 * dents.max(axis=1), 3 * np.minimum(dents, opposite).max(axis=1), 6 * dents.mean(axis=1)]
+
+
 def ring_boxes(rings: Array) -> Array:
     """(n, 4) boxes, in which a pixel's corner has whole coordinates."""
     x, y = rings.real, rings.imag

@@ -76,6 +76,7 @@ def _promising(rings: Array, interior: Array) -> Array:
     points = rings[:, ::4]
     step = 1.5 * outward_normals(points)
     support = (values_at(interior, points - step) * (1 - 0.6 * values_at(interior, points + step))).mean(axis=1)
+    support *= (inside_of(points, interior.shape) == points).mean(axis=1) > 0.55
     order = np.argsort(-support, kind="stable")[: np.count_nonzero(support > 0.3)]
     middles, cell = points[order].mean(axis=1), 2 ** np.round(np.log2(0.8 * thicknesses(points[order]) + 1))
     places = np.column_stack([ring_boxes(points[order]), middles.real, middles.imag]) // cell[:, None]

@@ -15,6 +15,7 @@ from ..learning.training_set import TrainingSet
 from ..segmentation.pixel_bootstrap import rough_evidence
 from ..segmentation.pixel_classifier import PixelClassifier, PixelEvidence
 from ..segmentation.pixel_training import PixelLabels, fit_pixel_network
+from .augmentation import harder_tiles
 from .lookalikes import partly_boxed, strangeness, unboxed_objects
 from .outlines import (
     Outlines,
@@ -24,6 +25,7 @@ from .outlines import (
     implied_outlines,
     region_outlines,
     teaching_rings,
+    tightened,
 )
 from .prior import ShapePrior, learn_prior
 from .rings import filled, outward_normals
@@ -32,7 +34,8 @@ from .training_tiles import TrainingTile, training_tiles
 from .trial import PixelTrial
 
 _BUDGET = 3_000_000  # pixels
-_STEPS = 400, 900  # of the pixel classifier's training, in each round
+_STEPS = 400, 1800  # of the pixel classifier's training, in each round
+_STRANGEST = 2.0  # an unboxed object further than this from the boxed ones stays unknown; see `strangeness`
 _CONTACT = 1.2  # pixels within this distance of two objects lie on their contact
 _DULLEST = 0.4  # a photo may be this much duller than any in training, and still be stretched to full contrast
 
@@ -66,10 +69,14 @@ def learn_pixels(
     rounds = _STEPS
     for number, steps in enumerate(rounds):
         progress("Learning pixels from the boxes", number / len(rounds))
+        found = [tile.given.added(item) for tile, item in zip(tiles, tightened(found, tiles), strict=True)]
         labels = thread_map(lambda i: _labels(tiles[i], found[i], evidence[i].foreground, partial[i]), count)  # noqa: B023
-        classifier = PixelClassifier(fit_pixel_network(tiles, labels, steps, rng), least_contrast)
-        evidence = thread_map(lambda tile: classifier.evidence(tile.features), tiles)  # noqa: B023
+        harder = harder_tiles(tiles, found, rng)
+        labels += [_labels(tile, known, evidence[i].foreground, partial[i]) for i, tile, known in harder]
+        network = fit_pixel_network([*tiles, *(tile for _, tile, _ in harder)], labels, steps, rng)
+        classifier = PixelClassifier(network, least_contrast)
         if number < len(rounds) - 1:
+            evidence = thread_map(classifier.evidence, [tile.features for tile in tiles])
             prior = learn_prior(
                 teaching_rings(found if number else _regions(evidence, tiles))[0],
                 ModeSettings(kernel="linear"),
@@ -103,7 +110,7 @@ def _fitted(
         return [ellipses(tile.boxes) for tile in tiles], [tile.partial for tile in tiles]
     distances = strangeness(boxed, unboxed, tiles, prior)
     partial = partly_boxed(tiles, distances)
-    alike = [(own <= 4) & wanted for own, wanted in zip(distances, partial, strict=True)]
+    alike = [(own <= _STRANGEST) & wanted for own, wanted in zip(distances, partial, strict=True)]
     return [
         item.added(Outlines(more.rings[rows], more.owners[rows], more.clear[rows]))
         for item, more, rows in zip(boxed, unboxed, alike, strict=True)

@@ -37,6 +37,7 @@ class WorkingScale:
 
 @dataclass(frozen=True, eq=False)
 class TrainingTile(BoxedImage):
+    level: float  # the photo's median grey level
     photo: int  # its number in the training set
     origin: Array  # its corner in the whole photo at the working scale
     scales: Array
@@ -101,7 +102,7 @@ def _cut(training: TrainingSet, number: int, scale: WorkingScale, windows: Seque
         found.append(TrainingTile(
             part, FeaturePyramid(part, level, contrast), contrast, boxes[own],
             boxes[(wanted | ignored) & ~own & (shown > 0)], boxes[~wanted & ~ignored & (shown > 0)],
-            number, window[:2], scales, photo.partial, given,
+            level, number, window[:2], scales, photo.partial, given,
         ))  # fmt: skip
     return found
 

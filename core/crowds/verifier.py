@@ -14,6 +14,7 @@ from ..detection.verifier import VerifierSettings
 from ..geometry.boxes import centres, iou
 from ..mkl.classifier import Classifier, fit_classifier
 from ..mkl.validation import calibrate
+from .augmentation import harder_tiles
 from .cues import appearance
 from .outlines import Outlines, assigned, box_agreement, fitted_outlines
 from .prior import ShapePrior, clockwise
@@ -91,15 +92,19 @@ def learn_judge(
     rng: np.random.Generator,
     progress: Progress,
 ) -> Judge:
-    def graded(index: int) -> _Graded:
-        tile, earlier = tiles[index], pixels.outlines[index]
+    def graded(task: tuple[int, TrainingTile, Outlines]) -> _Graded:
+        index, tile, earlier = task
         found = hypothesise(pixels.classifier.evidence(tile.features), shape_prior, outline.constraint)
         known = tile.given.added(fitted_outlines(found, tile.boxes, tile.features.shape)).added(earlier)
         truth = np.concatenate([tile.boxes, ring_boxes(known.rings[known.owners < 0])])
         ious = _true_overlaps(found, known, tile, pixels.partial[index])
         return _Graded(found, describe(found, tile.features.colours, shape_prior), ious, truth)
 
-    parts = thread_map(graded, range(len(tiles)), within(progress, 0, 0.6), "Fitting shapes to the training photos")
+    tasks = [
+        *zip(range(len(tiles)), tiles, pixels.outlines, strict=True),
+        *harder_tiles(tiles, pixels.outlines, rng)[:2],
+    ]
+    parts = thread_map(graded, tasks, within(progress, 0, 0.6), "Fitting shapes to the training photos")
     features = {name: np.concatenate([part.features[name] for part in parts]) for name in parts[0].features}
     ious, merit = np.concatenate([part.ious for part in parts]), np.concatenate([part.found.merit for part in parts])
     positives = rng.permutation(np.flatnonzero(ious > 0.7))[:_POSITIVES]
@@ -110,7 +115,7 @@ def learn_judge(
     if settings.enabled and (grades > 0).any() and np.count_nonzero(grades < 0) >= _FEWEST:
         classifier = fit_classifier(
             {name: own[rows] for name, own in features.items()}, grades > 0, settings.mkl, grades=grades,
-            photos=_folds(parts, tiles)[rows], rng=rng, progress=within(progress, 0.6, 1),
+            photos=_folds(parts, [tile for _, tile, _ in tasks])[rows], rng=rng, progress=within(progress, 0.6, 1),
         )  # fmt: skip
         judge, rest = Judge(classifier), np.setdiff1d(np.arange(len(merit)), rows)
         margins[rows] = classifier.held_out
@@ -141,14 +146,18 @@ def _folds(parts: list[_Graded], tiles: list[TrainingTile]) -> Array:
 def _calibrated(judge: Judge, parts: list[_Graded], tiles: list[TrainingTile], margins: list[Array]) -> Judge:
     """With Platt's slope, and the threshold that best serves both the F-measure and the counts."""
     scores, hits = [], []
-    for part, tile, own in zip(parts, tiles, margins, strict=True):
+    for part, tile, own in zip(parts, tiles, margins, strict=False):
         rows, terms = judge.choose(part.found, own, tile.features.shape)
         pairs, ious = box_agreement(part.truth, part.found.rings[rows])
         hit = np.isin(np.arange(len(rows)), assigned(pairs, ious - 0.5)[:, 1])
         known = hit | ~np.isnan(part.ious[rows])
         scores.append(summed(terms)[known])
         hits.append(hit[known])
-    score, hit, objects = np.concatenate(scores), np.concatenate(hits), sum(len(part.truth) for part in parts)
+    score, hit, objects = (
+        np.concatenate(scores),
+        np.concatenate(hits),
+        sum(len(part.truth) for part in parts[: len(tiles)]),
+    )
     # The threshold is soft, so that it sits midway in any gap, and is drawn to the middle where little speaks for it.
     candidates = np.linspace(0.2, 0.7, 51)
     passed = 0.5 + 0.5 * np.tanh(15 * (score - candidates[:, None]))

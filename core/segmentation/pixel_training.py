@@ -11,7 +11,7 @@ from ..base.parallel import thread_map
 from .pixel_bootstrap import BoxedImage, draw
 from .pixel_network import Perceptron, fit_perceptron
 
-_SAMPLES = 60_000
+_SAMPLES = 90_000
 _JITTER = np.array([0.5, 0.4, 0.2, 0.2])
 
 
