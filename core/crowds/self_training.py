@@ -42,9 +42,10 @@ _DULLEST = 0.4  # a photo may be this much duller than any in training, and stil
 
 @dataclass(frozen=True, eq=False)
 class LearntPixels:
-    """`outlines` and `partial` have an entry for each training tile."""
+    """`rough`, `outlines` and `partial` have an entry for each training tile."""
 
     classifier: PixelClassifier
+    rough: tuple[Array, ...]  # the first guess at the foreground, from 0 to 255
     outlines: tuple[Outlines, ...]
     partial: tuple[bool, ...]
     noticed: tuple[str, ...]  # the photos that were not marked partial, and turned out to be
@@ -61,6 +62,7 @@ def learn_pixels(
 ) -> LearntPixels:
     least_contrast, count = _DULLEST * min(tile.contrast for tile in tiles), range(len(tiles))
     evidence = rough_evidence(tiles, rng)
+    rough = tuple((255 * maps.foreground).astype(np.uint8) for maps in evidence)
     found = _regions(evidence, tiles)
     if fill_their_boxes(found):
         found = [item.added(ellipses(tile.boxes)) for item, tile in zip(found, tiles, strict=True)]
@@ -86,7 +88,7 @@ def learn_pixels(
             found, partial = _fitted(evidence, tiles, prior)
     noticed = {tile.photo for tile, partly in zip(tiles, partial, strict=True) if partly and not tile.partial}
     names = tuple(training.photos[number].file_name for number in sorted(noticed))
-    return LearntPixels(classifier, tuple(found), tuple(partial), names)
+    return LearntPixels(classifier, rough, tuple(found), tuple(partial), names)
 
 
 def _regions(evidence: Sequence[PixelEvidence], tiles: Sequence[TrainingTile]) -> list[Outlines]:

@@ -24,6 +24,7 @@ _CLEARLY_BETTER = 0.05
 @dataclass(frozen=True)
 class Plan:
     pixels_first: bool
+    reason: str
     enough: float = 0.0  # the other way is tried too if the first has a lower F-measure than this
     lead: float = 0.0  # by how much pixels must then beat templates
 
@@ -47,14 +48,17 @@ def _is_auto(settings: ProposalSettings) -> bool:
 @stage(cached=False, only_if={"pixel_trial": _is_auto})
 def make_plan(pixel_trial: PixelTrial | None, settings: ProposalSettings) -> Plan:
     if pixel_trial is None:
-        return Plan(settings.source == "pixels")
+        return Plan(settings.source == "pixels", "The setting proposals.source leaves no choice.")
     crowded, plain = pixel_trial.crowding >= _CROWDED, pixel_trial.outlined >= _PLAIN
     turned = pixel_trial.aspect_spread > _ASPECT_SPREAD or plain and pixel_trial.alignment < _ALIGNED
     first = (crowded or turned) and pixel_trial.outlined >= _LEARNABLE
+    kind = " and ".join(["are crowded"] * crowded + ["lie at many angles"] * turned) or "are few and lie one way"
+    pixels = "" if first == (crowded or turned) else ", but pixels outline too few of them"
+    reason = f"The objects {kind}{pixels}, so {'pixels' if first else 'templates'} are tried first."
     if first and pixel_trial.crowding >= _PACKED:
-        return Plan(True, _GOOD_IN_A_PACK, -_CLEARLY_BETTER)
+        return Plan(True, reason, _GOOD_IN_A_PACK, -_CLEARLY_BETTER)
     # The pixel classifier has seen the training photos, so its figure flatters it.
-    return Plan(first, _GOOD_ENOUGH if first or plain else 0, _CLEARLY_BETTER)
+    return Plan(first, reason, _GOOD_ENOUGH if first or plain else 0, _CLEARLY_BETTER)
 
 
 def _pixels_first(plan: Plan) -> bool:

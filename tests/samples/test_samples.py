@@ -12,7 +12,7 @@ from sample_data.generate import scenes
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_loads_whole_with_every_class_on_both_sides(name):
-    dataset = load_sample(name)
+    dataset = load_sample(name, outlines=True)
     assert not dataset.problems
     counts = Counter((photo.split, item.label) for photo in dataset.photos for item in photo.objects)
     assert set(counts) == {(split, label) for split in ("train", "test") for label in dataset.labels}
@@ -22,7 +22,7 @@ def test_a_sample_loads_whole_with_every_class_on_both_sides(name):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_each_box_fits_its_outline(name):
-    for photo in load_sample(name).photos:
+    for photo in load_sample(name, outlines=True).photos:
         assert load_photo(photo).shape == (photo.height, photo.width, 3)
         for item in photo.objects:
             points = np.concatenate(item.polygons)
