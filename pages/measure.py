@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.ui import controls, page
 from pages.ui.measure import groups, objects, ruler, source
-from pages.ui.measure.study import Study
+from pages.ui.measure.study import Analysis
 
 VIEWS = {
     "measures": ("Measures", groups.measures),
@@ -24,7 +24,7 @@ with st.sidebar:
     chosen = source.choose()
 
 with page.advice(stop=True):
-    study = Study.of(chosen)
+    study = Analysis.of(chosen)
 
 study.headline()
 view = controls.choice(

@@ -11,7 +11,7 @@ from ..base.arrays import Array
 from ..base.parallel import one_blas_thread, thread_map
 from ..base.progress import Progress, quiet
 from ..data.counts import counted
-from ..statistics.anova import Anova, Pair, anova, anova_by_column, indicators, means_by, pairwise_tests
+from ..statistics.anova import Anova, PairTest, anova, anova_by_column, indicators, means_by, pairwise_tests
 from ..statistics.discriminant import Validation, cross_validate, discriminant
 from .classifying import MOST_FOR_KERNELS, Appearance, classify_by_appearance, deal_folds, shape_features
 from .design import Advice, Design, plan_comparison
@@ -36,7 +36,7 @@ class Trait:
 class Comparison:
     design: Design
     anova: Anova  # Procrustes ANOVA of shape by group
-    pairs: tuple[Pair, ...]
+    pairs: tuple[PairTest, ...]
     means: Array  # (groups, p, 2) mean shapes, every unit counting once
     allometry: Anova | None  # shape on log centroid size; None without a scale
     traits: dict[str, Trait]
@@ -81,7 +81,7 @@ def compare_groups(
         raise Advice(
             "The shapes in these groups are all alike, or too few are independent, so there is nothing to test."
         )
-    pairs = pairs or [Pair(0, 1, overall, overall.p)] * (len(design.names) == 2)
+    pairs = pairs or [PairTest(0, 1, overall, overall.p)] * (len(design.names) == 2)
     notes = [*design.notes, *_about_units(design)]
     if not measured.scale.source:
         notes.append(

@@ -31,7 +31,7 @@ class Anova:
 
 
 @dataclass(frozen=True)
-class Pair:
+class PairTest:
     first: int
     second: int
     test: Anova
@@ -74,14 +74,16 @@ def indicators(groups: Array) -> Array:
     return np.eye(groups.max() + 1)[groups]
 
 
-def pairwise_tests(rows: Array, groups: Array, units: Array, permutations: int, rng: np.random.Generator) -> list[Pair]:
+def pairwise_tests(
+    rows: Array, groups: Array, units: Array, permutations: int, rng: np.random.Generator
+) -> list[PairTest]:
     """Every two groups, tested on their own rows alone, with Holm's correction."""
     tested = []
     for first, second in combinations(range(groups.max() + 1), 2):
         own = (groups == first) | (groups == second)
         if test := anova(rows[own], (groups[own, None] == first) * 1.0, units[own], permutations, rng):
             tested.append((first, second, test))
-    return [Pair(*item, p) for item, p in zip(tested, holm([item[2].p for item in tested]), strict=True)]
+    return [PairTest(*item, p) for item, p in zip(tested, holm([item[2].p for item in tested]), strict=True)]
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

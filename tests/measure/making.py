@@ -4,6 +4,10 @@ import cv2
 import numpy as np
 from scipy.special import ellipe
 
+from core.data.dataset import Annotation
+from core.data.images import photo_from
+from core.geometry.polylines import fill_rings
+
 TURN = np.linspace(0, 2 * np.pi, 720, endpoint=False)
 
 
@@ -54,8 +58,6 @@ FIGURES = {
 
 def drawn(rings, size=(400, 400), smooth=True, ink=40, paper=235):
     """Grey pixels that are shaded by how much of each the complex rings cover; or, unless `smooth`, in two tones."""
-    from core.geometry.polylines import fill_rings
-
     fine = 4 if smooth else 1
     cover = fill_rings([points(ring * fine) for ring in rings], size[0] * fine, size[1] * fine).astype(np.float32)
     return (paper + (ink - paper) * cv2.resize(cover, size, interpolation=cv2.INTER_AREA)).round().astype(np.uint8)
@@ -73,3 +75,14 @@ def write_study(folder, photos=4, objects=3):
             ]
             cv2.imwrite(str(folder / group / f"{group} {number}.png"), drawn(seeds, (80 * objects, 80)))
     return folder
+
+
+def fish(seed, angle=0, mirror=False):
+    """A photo of a fish with a landmark at each of its corners, and one on its eye."""
+    rng = np.random.default_rng(seed)
+    z = np.array([-65, -15 - 34j, 35 - 6j, 65 - 26j, 62 + 24j, 33 + 8j, -25 + 24j, -35 - 4j])
+    z = z + 3 * rng.normal(size=16).view(complex)
+    z = (-z.conj() if mirror else z) * np.exp(1j * (angle + rng.normal(0, 0.08))) * rng.uniform(0.9, 1.1) + 110 + 110j
+    image = drawn([z[:-1], z[-1] + 5 * np.exp(1j * TURN[::20])], (220, 220), ink=rng.integers(30, 120))
+    box = (*points(z).min(axis=0), *points(z).max(axis=0))
+    return photo_from(image, [Annotation("fish", box, landmarks=points(z))], f"{seed}.png")

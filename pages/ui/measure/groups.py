@@ -12,12 +12,12 @@ from core.measurement.wording import shape_table, title_of, trait_table
 from .. import charts, controls
 from ..data.widgets import table
 from .objects import pick, picked, specimen
-from .study import Study
+from .study import Analysis
 
 _CLICK = "Click a dot to see its object."
 
 
-def measures(study: Study) -> None:
+def measures(study: Analysis) -> None:
     measured, comparison = study.measured, study.comparison
     if not (known := measured.known([*TRAITS, "angle"])):
         raise ShapewrightError("These objects have nothing to measure: each lacks some of its landmarks.")
@@ -38,7 +38,7 @@ def measures(study: Study) -> None:
         table(*trait_table(measured, comparison))
 
 
-def space(study: Study) -> None:
+def space(study: Analysis) -> None:
     if not study.measured.space:
         raise ShapewrightError("A shape space needs at least three shapes that differ.")
     *maps, side = st.columns([3, 3, 2])
@@ -51,7 +51,7 @@ def space(study: Study) -> None:
     st.caption(f"{_CLICK} An ellipse holds about 95% of its group. Each share is of that model's own variance.")
 
 
-def means(study: Study) -> None:
+def means(study: Analysis) -> None:
     comparison = study.compared()
     with st.columns(3)[0]:
         times = controls.slider(
@@ -62,7 +62,7 @@ def means(study: Study) -> None:
     st.caption("Each group's mean over the mean of all, in grey. The grid bends the one into the other.")
 
 
-def tests(study: Study) -> None:
+def tests(study: Analysis) -> None:
     comparison = study.compared()
     table(*shape_table(comparison))
     st.caption("R² is the share of the variation in shape that is explained, and Z is the effect size.")
@@ -75,7 +75,7 @@ def tests(study: Study) -> None:
             specimen(study)
 
 
-def classify(study: Study) -> None:
+def classify(study: Analysis) -> None:
     comparison = study.compared()
     if not comparison.shape:
         raise ShapewrightError(f"No {comparison.design.unit} can be held out to test a classifier. Add more of them.")

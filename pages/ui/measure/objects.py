@@ -17,22 +17,22 @@ from core.measurement.table import FLAGS, Columns
 from core.measurement.wording import methods, number_text, titled
 
 from .. import charts
-from .study import Study
+from .study import Analysis
 
 _SHOWN = ("area", "length", "width", "bend", "centroid_size")
 
 
-def picked(study: Study) -> int:
+def picked(study: Analysis) -> int:
     """The number of the object that was last clicked; at first, one that is compared."""
     raw, number = study.source.kept.get("picked", (None, 0))
     return number if raw is study.measured.raw else int(study.design.members[-1]) if study.design else 0
 
 
-def pick(study: Study, point: charts.Point) -> None:
+def pick(study: Analysis, point: charts.Point) -> None:
     study.source.kept["picked"] = study.measured.raw, point.number
 
 
-def specimen(study: Study) -> None:
+def specimen(study: Analysis) -> None:
     """The picked object in its photo, with the line along which its length was taken."""
     measured, number = study.measured, picked(study)
     name = measured.objects["name"][number]
@@ -52,7 +52,7 @@ def specimen(study: Study) -> None:
     )  # fmt: skip
 
 
-def table(study: Study) -> None:
+def table(study: Analysis) -> None:
     left, right = st.columns([5, 2])
     columns = study.measured.objects
     first = ["name", *study.measured.facts, "area", "perimeter", "length", "width", "bend"]
@@ -64,7 +64,7 @@ def table(study: Study) -> None:
     st.caption("Click a row to see its object.")
 
 
-def photos(study: Study) -> None:
+def photos(study: Analysis) -> None:
     measured = study.measured
     if not len(measured.photos["file_name"]):
         st.info("These shapes came without photos.")
@@ -84,7 +84,7 @@ def photos(study: Study) -> None:
         )  # fmt: skip
 
 
-def export(study: Study) -> None:
+def export(study: Analysis) -> None:
     measured, comparison = study.measured, study.comparison
     files = partial(study_files, measured, comparison, study.source.title)
     download = partial(st.download_button, icon=":material/download:", on_click="ignore")

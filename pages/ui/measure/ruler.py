@@ -10,7 +10,7 @@ from core.base.errors import ShapewrightError
 
 from .. import controls, link
 from ..detect.search import backdrop
-from .study import SCALE, SCALE_FROM, UNIT, UNITS, Study
+from .study import SCALE, SCALE_FROM, UNIT, UNITS, Analysis
 
 _JS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 _HTML = """<svg role="img" aria-label="Drag along a known length"
@@ -21,7 +21,7 @@ style="width: 100%; max-height: 70vh; cursor: crosshair; touch-action: none; use
 _MOST_LISTED = 500
 
 
-def draw(study: Study) -> None:
+def draw(study: Analysis) -> None:
     photos = {item.file_name: item.photo for item in study.measured.raw.specimens.objects if item.photo}
     if not photos:
         raise ShapewrightError("A ruler needs a photo. Give the photos too, or type the scale in the sidebar.")

@@ -81,12 +81,14 @@ def choose() -> Source:
 
 
 def _of_data(kind: str, data: Dataset) -> Source:
+    sample = _EXAMPLE if kind == "example" else state.chosen()
+
     def load(plain: str, progress: Progress) -> Specimens:
         if kind == "detections":
             return detected_specimens(data, Search.of_current_data().find(data.photos))
         if kind == "plain":
             return plain_specimens(data, plain, progress)
-        return labelled_specimens(load_sample(_EXAMPLE) if kind == "example" else data)
+        return labelled_specimens(load_sample(sample, outlines=True) if sample in SAMPLES else data)
 
     kept = st.session_state.setdefault("measure.kept", {})
     model = (state.settings(), state.seed(), link.get("run")) if kind == "detections" else ()

@@ -29,14 +29,14 @@ _SCALES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Analysis:
     source: Source
     measured: Measurements
     comparison: Comparison | None
     advice: str  # why there is no comparison
 
     @classmethod
-    def of(cls, source: Source) -> "Study":
+    def of(cls, source: Source) -> "Analysis":
         settings, seed = controls.current(MeasureSettings(), _SETTINGS), state.seed()
         try:
             raw = _raw(source, settings)

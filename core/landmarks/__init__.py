@@ -1,0 +1,1 @@
+"""Learning to place landmarks, by a shape model and local appearance."""
