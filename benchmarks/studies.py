@@ -9,18 +9,21 @@ from time import perf_counter
 import cv2
 import numpy as np
 
+from core.formats.load import load_dataset
 from core.measurement.study import compare_groups
 from core.measurement.table import measure
+from core.pipeline.detect import detect_photos
+from core.pipeline.train import train
 from core.statistics.anova import anova, indicators
 
 from .report import Cell, Table
 
-PARTS = ("groups", "null", "speed")
+PARTS = ("groups", "landmarks", "null", "speed")
 _NULL_STUDIES = 4000
 
 
 def run(data: Path, part: str) -> list[Table]:
-    return [{"groups": _groups, "null": _null, "speed": _speed}[part](data)]
+    return [{"groups": _groups, "landmarks": _landmarks, "null": _null, "speed": _speed}[part](data)]
 
 
 def _groups(data: Path) -> Table:
@@ -39,6 +42,25 @@ def _groups(data: Path) -> Table:
         "times for shape alone. The descriptors and the classifier were fixed before either set was scored."
     )
     return Table("Groups told apart", method, ["Study", "Specimens", "Shape alone", "Target", "With appearance"], rows)
+
+
+def _landmarks(data: Path) -> Table:
+    folder = data / "landmarks" / "shells"
+    test = load_dataset(folder / "test.json").photos
+    rows: list[list[Cell]] = []
+    for name, target in (("train", 1.0), ("ten", 1.5)):
+        training, errors = load_dataset(folder / f"{name}.json"), []
+        for photo, found in zip(test, detect_photos(train(training), test), strict=True):
+            truth, placed = photo.objects[0], found.landmarks[0] if len(found) else None
+            distance = np.inf if placed is None else np.linalg.norm(placed - truth.landmarks, axis=1).mean()
+            errors.append(min(100 * distance / np.hypot(*np.subtract(truth.box[2:], truth.box[:2])), 10))
+        rows.append([len(training.photos), float(np.mean(errors)), target])
+    method = (
+        f"Fifteen landmarks on {len(test)} snail shells, placed in the best detection of each photo. The error is the "
+        "mean distance in per cent of the true box's diagonal, and a miss counts 10. The method's constants were "
+        "chosen by cross-validation on the 60 training photos, so the row for ten has seen more than ten."
+    )
+    return Table("Landmarks placed", method, ["Training photos", "Error, %", "Target, %"], rows)
 
 
 def _null(_data: Path) -> Table:

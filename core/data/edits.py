@@ -100,12 +100,18 @@ def revert(latest: Dataset, before: Dataset, after: Dataset) -> tuple[Dataset, l
 
 def labelling(photo: Photo) -> Hashable:
     """A value that is equal for two versions of a photo if they are labelled alike."""
-    return photo.labelled, photo.partial, tuple(map(_identity, photo.objects))
+    return photo.labelled, photo.partial, tuple((_identity(item), _marks(item)) for item in photo.objects)
 
 
 def _identity(item: Annotation) -> Hashable:
     """A box that went to the browser and back was rounded to two decimals."""
     return item.label, item.ignore, *(round(float(value), 2) for value in item.box)
+
+
+def _marks(item: Annotation | None) -> Hashable:
+    if item is None or item.landmarks is None:
+        return ()
+    return tuple(np.nan_to_num(item.landmarks, nan=-1).round(2).flat)
 
 
 class _Draft:
@@ -123,12 +129,19 @@ class _Draft:
         before, after = (self._places[_identity(item)] if item else [] for item in (edit.before, edit.after))
         if before:
             # Of two equal boxes the later is meant, since that is the one listed as a repeat.
+            moved = edit.after and _marks(edit.before) != _marks(edit.after)
+            if moved and _marks(self._objects[before[-1]]) not in (_marks(edit.before), _marks(edit.after)):
+                return False
             place = before.pop()
             item, self._objects[place] = self._objects[place], None
             if item and edit.after:
                 # Outlines and landmarks belong to the photo, so they stay where they are when their box is mended.
                 self._objects[place] = replace(
-                    item, label=edit.after.label, box=edit.after.box, ignore=edit.after.ignore
+                    item,
+                    label=edit.after.label,
+                    box=edit.after.box,
+                    ignore=edit.after.ignore,
+                    landmarks=(edit.after if moved else item).landmarks,
                 )
                 after.append(place)
         elif edit.before and not after:

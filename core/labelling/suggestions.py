@@ -104,7 +104,9 @@ def _succeeded(future: Future[tuple[Found, ...]]) -> bool:
 def _learn(dataset: Dataset, labels: list[str]) -> "Model":
     from ..pipeline.train import train
 
-    return train(dataset, labels=labels)
+    # Landmarks are learnt and proposed apart, from boxes that a person may have mended.
+    boxed = (replace(p, objects=tuple(replace(item, landmarks=None) for item in p.objects)) for p in dataset.photos)
+    return train(Dataset(tuple(boxed)), labels=labels)
 
 
 def _propose(model: Future["Model"], photo: Photo) -> tuple[Found, ...]:

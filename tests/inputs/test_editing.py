@@ -70,6 +70,12 @@ def test_mending_a_box_keeps_its_landmarks_and_its_photo_partial(load):
     assert photo.objects[1].landmarks is marked.landmarks
 
 
+def test_of_two_changes_to_the_same_landmarks_the_second_is_refused(load):
+    first, second = (Edit("a.jpg", GOOSE, replace(GOOSE, landmarks=np.full((3, 2), value))) for value in (1.0, 2.0))
+    dataset, refused = apply_edits(load(EXPORTS["voc"]), [Edit("a.jpg", None, GOOSE), first, first, second])
+    assert refused == [second] and dataset.photos[0].objects[1].landmarks is first.after.landmarks
+
+
 def test_a_few_boxes_bring_proposals_for_all_the_rest_of_their_photo(sample, monkeypatch):
     places = [(x, y, x + 9, y + 9) for x in range(0, 200, 10) for y in range(0, 100, 10)]
     taught = []

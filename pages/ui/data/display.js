@@ -7,6 +7,8 @@ class Display {
   draw() {
     const { data, ledger, current, proposals } = this;
     const { objects, labelled, partial } = this.shown;
+    if (!current) this.cursor = undefined;
+    const [placing, marks] = [this.cursor !== undefined, this.landmarkAdvice];
     this.root.classList.toggle("reading", !data.editable);
     this.root.classList.toggle("loading", this.wanted !== data.index);
     this.part("place").textContent = `${this.wanted + 1} of ${data.count}`;
@@ -18,14 +20,18 @@ class Display {
     const offer = proposals.length > 1
       ? `The ${proposals.length.toLocaleString("en")} dashed boxes are proposals. Mend or delete any that are wrong.`
       : "The dashed box is a proposal. Mend or delete it if it is wrong.";
-    const advice = proposals.length ? offer : data.advice;
+    const advice = placing ? marks : `${proposals.length ? offer : marks ? "" : data.advice} ${marks}`.trim();
     this.part("advice").textContent = advice;
     this.part("offer").hidden = !advice;
-    this.part("primary").hidden = !proposals.length;
+    this.part("primary").hidden = placing || !(proposals.length || marks);
+    this.part("marking").textContent = placing ? "Stop placing" : "Place landmarks";
+    this.part("skip").hidden = !placing;
+    this.part("unmark").hidden = placing || !current?.landmarks?.length;
     const possible = {
       previous: this.wanted > 0, next: this.wanted < data.count - 1, unlabelled: data.unlabelled !== null,
       undo: ledger.done.length, redo: ledger.undone.length, remove: current, ignore: current,
       background: !objects.length && !labelled, accept: true, partly: objects.length,
+      marking: current || objects.length === 1, skip: true, unmark: true,
     };
     for (const button of this.root.querySelectorAll("[data-do]")) button.disabled = !possible[button.dataset.do];
     this.drawClasses(this.relabelling?.label ?? this.label);
@@ -57,7 +63,7 @@ class Display {
     // The boxes at rest have a layer of their own, so that dragging or zooming in a crowd does not draw them again.
     const rest = items.filter((item) => item !== current);
     if (this.restShown?.shown !== shown || this.restShown.current !== current) {
-      this.resting.replaceChildren(...rest.map((item) => drawn(item)));
+      this.resting.replaceChildren(...rest.map((item) => drawn(item)), ...rest.map((item) => this.landmarkLayer(item, colour(item))));
       this.restShown = { shown, current };
     }
     const moving = drag?.box && { ...(drag.item ?? { label: this.label, polygons: [] }), box: drag.box };
@@ -67,7 +73,8 @@ class Display {
       const note = item.score !== undefined ? `? ${item.score.toFixed(2)}` : item.ignore ? " (left out)" : "";
       this.drawTag(item.label.slice(0, 40) + note, item.box, item.ignore ? "#d4d6de" : colour(item), pixel);
     }
-    if (current) this.drawHandles(active.box, 4.5 * pixel);
+    if (current && this.cursor === undefined) this.drawHandles(active.box, 4.5 * pixel);
+    if (current) this.layer.append(this.landmarkLayer(current, colour(current), true));
   }
 
   drawTag(words, [x, top], colour, pixel) {

@@ -5,7 +5,7 @@ const SMALLEST = 4; // A drag of fewer screen pixels is a click.
 const UNNAMED = "object";
 const KEYS = {
   arrowleft: "previous", arrowright: "next", delete: "remove", backspace: "remove", enter: "accept",
-  escape: "deselect", b: "background", i: "ignore", n: "unlabelled", p: "partly",
+  escape: "deselect", b: "background", i: "ignore", n: "unlabelled", p: "partly", l: "marking", s: "skip",
 };
 const STEPS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 
@@ -19,7 +19,7 @@ function overlap(a, b) {
   return shared / (area(a) + area(b) - shared);
 }
 
-class Editor extends Display {
+class Editor extends Landmarks {
   ledger = new Ledger();
   dismissed = [];
 
@@ -58,13 +58,14 @@ class Editor extends Display {
     const last = this.data;
     if (last?.series !== data.series) [this.ledger.done, this.ledger.undone, this.label] = [[], [], undefined];
     if (last?.series !== data.series || last.index !== data.index) {
-      [this.selected, this.drag, this.dismissed] = [undefined, undefined, []];
+      [this.selected, this.drag, this.dismissed, this.cursor] = [undefined, undefined, [], undefined];
       this.view = [0, 0, data.width, data.height];
       [this.resting, this.layer] = [svg("g", {}), svg("g", {})];
       this.canvas.replaceChildren(photoLayer(data.picture, this.view), this.resting, this.layer);
     }
     if (last?.series === data.series) this.followRenaming(last, data);
     this.data = data;
+    this.noteOffers(data);
     this.ledger.post = post;
     this.ledger.confirm(data);
     if (this.label === undefined) this.unnamed = !data.colours.length;
@@ -98,7 +99,7 @@ class Editor extends Display {
       const added = pending.filter((step) => step.photo === data.name && step.after && !step.proposed);
       const covering = [...dismissed, ...added.map((step) => step.after)];
       const proposals = data.proposals.filter((offer) =>
-        !photo.objects.some((item) => same(item, offer)) && !covering.some((item) => overlap(item.box, offer.box) > 0.5));
+        !photo.objects.some((item) => sameBox(item, offer)) && !covering.some((item) => overlap(item.box, offer.box) > 0.5));
       this.kept = { data, pending, dismissed, ...photo, proposals };
     }
     return this.kept;
@@ -163,7 +164,7 @@ class Editor extends Display {
   previous() { this.go(this.wanted - 1); }
   next() { this.go(this.wanted + 1); }
   unlabelled() { this.go(this.data.unlabelled ?? -1); }
-  deselect() { this.selected = this.drag = undefined; }
+  deselect() { this.selected = this.drag = this.cursor = undefined; }
   remove() { if (this.current) this.change([[this.current, undefined]]); }
   undo() { this.reveal(this.ledger.reverse(this.ledger.done, this.ledger.undone)); }
   redo() { this.reveal(this.ledger.reverse(this.ledger.undone, this.ledger.done)); }
@@ -176,6 +177,7 @@ class Editor extends Display {
 
   reveal(edit) {
     [this.selected, this.picked] = [edit?.after, false];
+    this.rewind(edit);
     if (edit) this.go(edit.index);
   }
 
@@ -186,7 +188,8 @@ class Editor extends Display {
 
   accept() {
     if (!this.open) return;
-    this.change(this.proposals.map((offer) => [undefined, offer]), { finishing: true });
+    const marked = this.objects.filter((item) => this.offered(item)).map((item) => [item, this.withOffer(item)]);
+    this.change([...marked, ...this.proposals.map((offer) => [undefined, this.withOffer(offer)])], { finishing: true });
     this.deselect();
     this.go(this.data.unlabelled ?? this.wanted + 1);
   }
@@ -255,13 +258,17 @@ class Editor extends Display {
     if (!this.open || event.button) return;
     this.root.focus({ preventScroll: true });
     this.canvas.setPointerCapture(event.pointerId);
-    this.drag = { start: this.point(event), ...this.target(event) };
+    const landmark = this.landmarkAt(event);
+    if (this.cursor !== undefined && !landmark) return this.act(() => this.placeNext(this.inPhoto(this.point(event))));
+    this.drag = { start: this.point(event), ...(landmark ?? this.target(event)) };
     [this.selected, this.picked] = [this.drag.item, Boolean(this.drag.item)];
     this.draw();
   }
 
   move(event) {
     if (!this.drag) {
+      const dot = this.open && this.landmarkAt(event);
+      if (dot || this.cursor !== undefined) return void (this.canvas.style.cursor = dot ? "grab" : "");
       const sides = this.open ? this.target(event)?.sides : undefined;
       const edge = sides?.map((side) => "wnes"[side]).reverse().join("");
       this.canvas.style.cursor = !sides ? "" : edge ? `${edge}-resize` : "move";
@@ -270,15 +277,17 @@ class Editor extends Display {
     const { start, item, sides } = this.drag;
     const at = this.point(event);
     const step = [at[0] - start[0], at[1] - start[1]];
-    if (!this.drag.box && Math.hypot(...step) < SMALLEST * this.pixel) return;
-    if (!item) this.drag.box = this.tidy([...start, ...at]);
+    if (!this.drag.box && !this.drag.place && Math.hypot(...step) < SMALLEST * this.pixel) return;
+    if ("number" in this.drag) this.drag.place = this.inPhoto(at);
+    else if (!item) this.drag.box = this.tidy([...start, ...at]);
     else if (!sides.length) this.drag.box = this.moved(item.box, step);
     else this.drag.box = this.tidy(item.box.map((value, side) => (sides.includes(side) ? value + step[side % 2] : value)));
     this.drawObjects();
   }
 
   release() {
-    const { item, box } = this.drag ?? {};
+    const { item, box, place } = this.drag ?? {};
+    if (place) this.alter({ landmarks: this.dragged });
     this.drag = undefined;
     if (!box || Math.min(box[2] - box[0], box[3] - box[1]) < Math.max(item ? 0 : SMALLEST * this.pixel, 1)) return;
     if (item) this.alter({ box });

@@ -15,6 +15,8 @@ from core.data.colours import SERIES, class_colours
 from core.data.dataset import Annotation, Dataset, Photo
 from core.data.edits import Edit, drawn_box
 from core.data.found import Found
+from core.data.images import BadPhoto
+from core.labelling.landmark_proposals import LandmarkSuggester
 from core.labelling.suggestions import MIN_BOXES, Suggester, unboxed
 
 from .. import controls, link, state
@@ -36,6 +38,7 @@ class _Session:
     drawing_on: str = ""  # The photo that is being boxed, whose other objects are proposed.
     series: str = ""
     suggester: Suggester = field(default_factory=Suggester)
+    landmarks: LandmarkSuggester = field(default_factory=LandmarkSuggester)
 
 
 def draw(dataset: Dataset) -> None:
@@ -45,9 +48,12 @@ def draw(dataset: Dataset) -> None:
     # This changes with the data set, but not when the first edit turns a sample into a stored copy.
     series = digest(len(photos), photos[0].file_name, photos[0].content_digest, photos[-1].file_name)
     with st.sidebar:
-        help = "Once a class has a few boxes, a model learns from them and proposes the rest."
+        help = "Once a class has a few boxes, a model learns from them and proposes the rest. So too for landmarks."
         proposing = editable and controls.toggle("Propose boxes", "photos.propose", True, help=help)
     proposals, advice, awaited = _proposals(dataset, photo, series) if proposing else ([], "", None)
+    marks, placing = _landmark_offers(dataset, photo, proposals) if proposing else ([], None)
+    if placing:
+        advice, awaited = "The model is placing landmarks…", awaited or placing
     others = (*range(index + 1, len(photos)), *range(index))
     (picture,) = widgets.pictures([photo], _SIDE)
     data = {
@@ -57,9 +63,10 @@ def draw(dataset: Dataset) -> None:
         "partial": photo.partial, "token": _session().token,
         "unlabelled": next((other for other in others if not photos[other].labelled), None),
         "proposals": _offers(proposals), "advice": advice if picture else "This photo is damaged and cannot be shown.",
+        "landmarkOffers": marks, "landmarkNames": _landmark_names(dataset, photo),
         "colours": list(class_colours(photos).items()), "palette": SERIES, "confirmed": _session().confirmed,
     }  # fmt: skip
-    widgets.component("editor", "ledger", "display")(key=_KEY, data=data, on_log_change=store)
+    widgets.component("editor", "ledger", "display", "landmarks")(key=_KEY, data=data, on_log_change=store)
     if awaited:
         _redraw_when_done(awaited)
 
@@ -104,7 +111,7 @@ def _proposals(dataset: Dataset, photo: Photo, series: str) -> tuple[list[Found]
     """The boxes that the model offers, the advice to show if there are none, and the work to wait for."""
     session = _session()
     if session.series != series:
-        session.series, session.suggester = series, Suggester()
+        session.series, session.suggester, session.landmarks = series, Suggester(), LandmarkSuggester()
     if photo.labelled and not photo.partial and not (photo.objects and photo.file_name == session.drawing_on):
         return [], "", None
     search = session.suggester.ask(dataset, photo)
@@ -127,6 +134,38 @@ def _offers(proposals: Sequence[Found]) -> list[dict[str, Any]]:
         | {"score": item.score}
         for item in proposals
     ]
+
+
+def _landmark_offers(
+    dataset: Dataset, photo: Photo, proposals: Sequence[Found]
+) -> tuple[list[dict[str, Any]], Future[Any] | None]:
+    """The landmarks offered for boxes that have none, drawn or proposed, and the work to wait for."""
+    placing = _session().landmarks.ask(dataset, photo, [*photo.objects, *proposals])
+    if not placing or not placing.done():
+        return [], placing
+    try:
+        placed = placing.result()
+    except BadPhoto:
+        return [], None
+    size = photo.width, photo.height
+    return [
+        {
+            "box": widgets.to_browser(item)["box"],
+            "landmarks": own.points.clip(0, size).round(2).ravel().tolist(),
+            "doubtful": own.doubtful.nonzero()[0].tolist(),
+        }
+        for item, own in placed
+    ], None
+
+
+def _landmark_names(dataset: Dataset, photo: Photo) -> list[tuple[str, list[str]]]:
+    """For each class, a name for each landmark that its objects have in other photos. It may be empty."""
+    names = {label: list(own) for label, own in dataset.landmark_names.items()}
+    for item in (item for other in dataset.photos if other is not photo for item in other.objects):
+        if item.landmarks is not None:
+            own = names.setdefault(item.label, [])
+            own += [""] * (len(item.landmarks) - len(own))
+    return list(names.items())
 
 
 @st.fragment(run_every=0.3)

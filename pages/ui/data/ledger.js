@@ -1,8 +1,9 @@
 // What has been edited, and what can be undone. The page shows what is stored plus its own edits that the server has
 // not yet confirmed, and sends all of those each time, so that none is lost when one redraw overtakes another.
 
-const same = (a, b) =>
+const sameBox = (a, b) =>
   Boolean(a && b) && a.box[0] === b.box[0] && `${a.box}` === `${b.box}` && a.label === b.label && a.ignore === b.ignore;
+const same = (a, b) => sameBox(a, b) && `${a.landmarks ?? []}` === `${b.landmarks ?? []}`;
 
 class Ledger {
   id = Math.random().toString(36).slice(2);
