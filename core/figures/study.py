@@ -112,7 +112,7 @@ def means_figure(measured: Measurements, comparison: Comparison, times: float) -
         traces += [pen.ghost([panels.place(centre, *cell)]), *pen.traces([panels.place(mean, *cell)], colour, 2.5)]
         title = panels.title(_short(name), colour, *cell)
         titles.append(title | {"yanchor": "top", "font": {"color": colour, "size": 19 if columns < 5 else 15}})
-    height = int(np.clip(900 * panels.size[1] * rows / (panels.size[0] * columns), 220, 300 * rows + 120))
+    height = int(np.clip(1200 * panels.size[1] * rows / (panels.size[0] * columns), 220, 300 * rows + 120))
     return panels.canvas(columns, rows, height, annotations=titles).add_traces(traces)
 
 

@@ -129,7 +129,8 @@ def _one_spelling(cells: Array, notes: list[str]) -> Array:
     usual: dict[str, str] = {}
     spelt = {}
     for cell, _ in Counter(cells).most_common():
-        spelt[cell] = usual.setdefault(" ".join(unicodedata.normalize("NFC", cell).casefold().split()), cell)
+        key = " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".\0")
+        spelt[cell] = usual.setdefault(key, cell)
         if spelt[cell] != cell:
             notes.append(f"{cell} is taken as the group {spelt[cell]}.")
     return np.array([spelt[cell] for cell in cells], object)

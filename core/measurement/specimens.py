@@ -49,8 +49,9 @@ class Specimens:
 
     @property
     def by_landmarks(self) -> bool:
-        """Whether landmarks, not outlines, stand for the shapes: they do if most objects have them."""
-        return 2 * sum(item.landmarks is not None for item in self.objects) > len(self.objects)
+        """Whether landmarks stand for the shapes: they do unless as many objects have only an outline."""
+        marked = sum(item.landmarks is not None for item in self.objects)
+        return marked > sum(item.landmarks is None and bool(item.rings) for item in self.objects)
 
     def of_class(self, label: str) -> "Specimens":
         return replace(self, objects=tuple(item for item in self.objects if item.label == label))

@@ -10,6 +10,9 @@ from PIL import Image
 
 from core.base.errors import ShapewrightError
 from core.cli.measure import command
+from core.data.dataset import Annotation, Dataset
+from core.data.images import photo_from
+from core.figures.study_report import study_files
 from core.formats.samples import SAMPLE_DATA
 from core.measurement.sources import load_any_shapes
 from core.measurement.study import compare_groups
@@ -161,3 +164,22 @@ def test_live_worms_bend_more_than_dead_ones():
     comparison = compare_groups(measure(SAMPLE_DATA / "worms", table=SAMPLE_DATA / "worms/wells.csv"), "group")
     dead, live = comparison.traits["bend"].means
     assert live > 4 * dead and comparison.traits["bend"].corrected_p < 0.05
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 4])
+def test_no_objects_or_a_few_identical_ones(count, run, tmp_path):
+    rings = [ellipse(30, 15)[0] + 50 + 90 * number + 50j for number in range(count)]
+    Image.fromarray(drawn(rings, (400, 100))).save(tmp_path / "a.png")
+    result = run(tmp_path / "a.png", "--by", "folder")
+    assert (result["objects"], result["comparison"]) == (count, None)
+    assert read(tmp_path / "out/photos.csv")[0]["count"] == str(count)
+
+
+def test_classes_within_one_photo_are_compared_within_it():
+    rng = np.random.default_rng(0)
+    rings = [points(ellipse(rng.uniform(20, 24) + 10 * (n % 2), 10)[0][::10] + 40 + 80 * n + 40j) for n in range(16)]
+    objects = [Annotation("ab"[n % 2], (0, 0, 1, 1), (ring,)) for n, ring in enumerate(rings)]
+    measured = measure(Dataset((photo_from(drawn([], (1300, 80)), objects),)))
+    comparison = compare_groups(measured, "label")
+    assert comparison.anova.p < 0.001 and comparison.anova.df == (1, 14) and comparison.shape_accuracy is None
+    assert "report.html" in study_files(measured, comparison)

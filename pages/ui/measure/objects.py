@@ -25,7 +25,10 @@ _SHOWN = ("area", "length", "width", "bend", "centroid_size")
 def picked(study: Analysis) -> int:
     """The number of the object that was last clicked; at first, one that is compared."""
     raw, number = study.source.kept.get("picked", (None, 0))
-    return number if raw is study.measured.raw else int(study.design.members[-1]) if study.design else 0
+    if raw is study.measured.raw:
+        return number
+    compared = study.design or study.measured.space
+    return int(compared.members[-1]) if compared else 0
 
 
 def pick(study: Analysis, point: charts.Point) -> None:
