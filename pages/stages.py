@@ -8,9 +8,9 @@ import streamlit as st
 from core.figures.learning import round_sketch
 from core.pipeline.settings import Settings
 from core.pipeline.stages import Stages
-from pages.ui import controls, page, state
-from pages.ui.stages import contours, learning
-from pages.ui.stages.view import StageView, choose_class, choose_group
+from pages.ui import controls, link, page, state
+from pages.ui.stages import contours, crowds, learning, tangles
+from pages.ui.stages.view import WAYS, StageView, choose_class, choose_group, planned_way
 
 
 class Screen(NamedTuple):
@@ -18,9 +18,11 @@ class Screen(NamedTuple):
     draw: Callable[[StageView], None]
     stages: tuple[str, ...]  # whose settings it offers
     about: str
+    settings: tuple[str, ...] = ()  # single settings that it offers besides
 
 
-STAGES = {
+STAGE = "stages.stage"
+CONTOURS = {
     "windows": Screen(
         "Windows", contours.windows, ("examples", "windows"),
         "Every box is stretched to one size and mirrored to face one way, so that like parts fall in like places.",
@@ -67,6 +69,29 @@ STAGES = {
         "The detector proposes places in the training photos, and keeps its own mistakes to learn from.",
     ),
 }  # fmt: skip
+PIXELS = {
+    "pixels": Screen(
+        "Pixel evidence", crowds.pixels, (),
+        "Pixels give outlines, outlines give a shape, and the shape gives better pixels. Nothing is pretrained.",
+    ),
+    "poses": Screen(
+        "Poses", crowds.poses, (),
+        "Each outline's angle and mirror image are found, so that a point of one colour is the same place on all.",
+        ("examples.mirror",),
+    ),
+    "tangle": Screen(
+        "Tangle", tangles.draw, (),
+        "Many shapes are fitted to a clump and verified, and the set that best explains it is chosen.",
+        ("outline.constraint", "verifier.enabled"),
+    ),
+}  # fmt: skip
+CHOICE = {
+    "choice": Screen(
+        "Choice", crowds.choice, (), "Training chooses for each class: pixels and fitted shapes, or HOG templates.",
+        ("proposals.source",),
+    )
+}  # fmt: skip
+SCREENS = {"pixels": PIXELS, "contours": CONTOURS}
 
 STYLE = """<style>
 .st-key-stage-picker button[data-variant] { padding-inline: 0.45rem; }
@@ -77,30 +102,46 @@ STYLE = """<style>
 
 page.start("Stages")
 
+with page.advice(stop=True):
+    with st.sidebar:
+        view = StageView.of(choose_class(), state.settings())
+    with st.spinner("Learning from the boxes"):
+        planned = planned_way(view.stages)
+way = next((way for way, screens in SCREENS.items() if link.get(STAGE) in screens), planned)
+screens = SCREENS[way] | CHOICE
+
 with st.container(key="stage-picker"):
     name = controls.choice(
-        "Stage", "stages.stage", list(STAGES), format=lambda key: STAGES[key].title, buttons=True,
+        "Stage", STAGE, list(screens), default=next(iter(SCREENS[planned])), format=lambda key: screens[key].title,
+        buttons=True,
         help="In the order in which they run. A stage's controls are in the sidebar, and redo only what follows it.",
     )  # fmt: skip
 st.html(STYLE)
-stage = STAGES[name]
+stage = screens[name]
 st.markdown(stage.about)
 
-with page.advice(stop=True):
-    with st.sidebar:
-        label, group_place = choose_class(), st.container()
-        defaults, own = Settings(), {section for key in stage.stages for section in Stages.sections(key)}
-        controls.settings_panel(defaults, "", only=[key for key in defaults.specs() if key.partition(".")[0] in own])
-    view = StageView.of(label, state.settings())
-    with st.spinner("Learning from the boxes"):
-        view.stages.examples()
-    with group_place:
-        view = choose_group(view)
+with st.sidebar:
+    controls.picker(
+        "Stages of", WAYS, way, lambda other: link.put(STAGE, next(iter(SCREENS[other]))),
+        help="Any class can be followed through either. The page opens on the one that training tries first.",
+    )  # fmt: skip
+    if way != planned:
+        st.caption("Training tries the other way first for this class. **Choice** says why.")
+    group_place = st.container()
+    defaults, own = Settings(), {section for key in stage.stages for section in Stages.sections(key)}
+    keys = [key for key in defaults.specs() if key.partition(".")[0] in own]
+    controls.settings_panel(defaults, "", only=[*keys, *stage.settings])
+if name in CONTOURS:
+    with page.advice(stop=True):
+        with st.spinner("Learning from the boxes"):
+            view.stages.examples()
+        with group_place:
+            view = choose_group(view)
 with page.advice():
     stage.draw(view)
 
 # Last, so that the stage's own pictures do not wait for the stages after it.
-if name not in ("refinement", "matches", "detector"):
+if name in CONTOURS and name not in ("refinement", "matches", "detector"):
     with page.advice():
         shape = view.small("refinement", round_sketch, -1, False)
         with st.container(key="result", horizontal=True, vertical_alignment="center", horizontal_alignment="right"):

@@ -181,7 +181,7 @@ def _tags(found: Detections, base: Sketch) -> tuple[Tag, ...]:
 
 
 def _terms(found: Detections, row: int) -> dict[str, float]:
-    return {TERMS.get(name, name): float(values[row]) for name, values in found.terms.items() if values[row]}
+    return {TERMS.get(name, name): float(values[row]) for name, values in found.terms.items() if values[row].round(2)}
 
 
 def _hover_text(found: Detections, row: int) -> str:

@@ -9,9 +9,15 @@ from ..deformation.sample import Sample
 from .stages import Stages
 
 
-def learnt_sample(stages: Stages, group: int = 0, progress: Progress = quiet) -> Sample:
-    if stages.plan().pixels_first and stages.choice(progress=progress).pixels:
-        return _from_pixels(stages)
+def learnt_sample(
+    stages: Stages, group: int = 0, progress: Progress = quiet, *, by_pixels: bool | None = None
+) -> Sample:
+    """The outlines that pixel evidence gives, which form one group, or else the matches of the first paper's shape.
+
+    By default they come from the way that training tries first. No detector is trained.
+    """
+    if stages.plan().pixels_first if by_pixels is None else by_pixels:
+        return _from_pixels(stages, progress)
     refined = stages.refinement(group, progress)
     examples, windows, photos = stages.examples(), stages.windows(group), stages.window_photos(group)
     sources = []
@@ -22,10 +28,11 @@ def learnt_sample(stages: Stages, group: int = 0, progress: Progress = quiet) ->
     return Sample(refined.matches, tuple(sources), paths, refined.shape.closed, numbers=tuple(range(len(sources))))
 
 
-def _from_pixels(stages: Stages) -> Sample:
-    prior, photos = stages.shape_prior(), stages.training.photos
+def _from_pixels(stages: Stages, progress: Progress) -> Sample:
+    prior, photos = stages.shape_prior(progress=progress), stages.training.photos
     sources = tuple(
         Shape(photos[number].file_name, points, stages.label, photo=photos[number])
         for number, points in photo_outlines(stages.tiles(), stages.pixels(), prior)
     )
-    return Sample(prior.matches, sources, prior.shape.curves(np.arange(prior.matches.shape[1])), True)
+    paths = prior.shape.curves(np.arange(prior.matches.shape[1]))
+    return Sample(prior.matches, sources, paths, True, numbers=tuple(range(len(sources))))

@@ -1,6 +1,7 @@
 """Where the page's shapes come from: a sample, the learnt model, polygons or an upload."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 import streamlit as st
@@ -10,7 +11,7 @@ from core.base.digest import digest
 from core.base.errors import ShapewrightError
 from core.data.shapes import ShapeSet
 from core.deformation.sample import Sample, SampleSettings, make_sample
-from core.formats.samples import SAMPLES
+from core.formats.samples import SAMPLES, load_sample
 from core.formats.shapes.load import labelled_shapes
 from core.formats.shapes.samples import SHAPE_SAMPLES, load_shape_sample
 
@@ -40,10 +41,12 @@ def load(key: str, place: DeltaGenerator) -> tuple[Sample, Decisions]:
     """The shapes that `choose` named. The controls that say which files, class or group are drawn in `place`."""
     kind, _, label = key.partition(":")
     if kind == "learnt":
-        sample = _learnt(label, place)
+        sample = _choose_learnt(label, place)
         return sample, Decisions.about(sample.content_digest)
     if kind == _UPLOAD:
         return _uploaded(place)
+    if key in SHAPE_SAMPLES:
+        place.caption(SHAPE_SAMPLES[key].description)
     found = _polygons().of_class(label) if kind == "polygons" else load_shape_sample(key)
     identity = key, state.dataset_key() if kind == "polygons" else ""
     settings, decisions = _reading(), Decisions.about(*identity)
@@ -86,25 +89,29 @@ def _cached(what: object, kind: type[T], compute: Callable[[], T]) -> T:
     return state.memory().fetch(digest("shape source", what), kind, compute)
 
 
-def _learnt(label: str, place: DeltaGenerator) -> Sample:
+def _choose_learnt(label: str, place: DeltaGenerator) -> Sample:
     # The learning stages are slow to import, and the samples need none of them.
-    from core.pipeline.learnt_shapes import learnt_sample
-    from core.pipeline.stages import Stages
+    from ..stages.view import WAYS, StageView, planned_way
 
-    with page.progress() as progress, st.spinner("Learning the shape"):
-        stages, group = Stages(state.training(), label, state.settings(), state.seed(), state.cache()), 0
-        if len(stages.groups) > 1:
-            with place:
-                group = controls.choice(
-                    "Group", "shapes.group", stages.groups, format=lambda number: str(number + 1),
-                    help="The class falls into kinds or viewpoints, and each has its own shape.",
-                )  # fmt: skip
-        identity = state.dataset_key(), label, stages.key("refinement", group)
-        return _cached(identity, Sample, lambda: learnt_sample(stages, group, progress))
+    view = StageView.of(label, state.settings())
+    with st.spinner("Learning the shape"), place:
+        way = controls.choice(
+            "Learnt by", "shapes.way", list(WAYS), default=planned_way(view.stages), format=WAYS.__getitem__,
+            buttons=False, help="The two ways from boxes to outlines. By default, the one that training tries first.",
+        )  # fmt: skip
+        if way == "contours" and len(view.stages.groups) > 1:
+            group = controls.choice(
+                "Group", "shapes.group", view.stages.groups, format=lambda number: str(number + 1),
+                help="The class falls into kinds or viewpoints, and each has its own shape.",
+            )  # fmt: skip
+            view = replace(view, group=group)
+    return view.shapes(way)
 
 
 def _polygons() -> ShapeSet:
-    return _cached(state.dataset_key(), ShapeSet, lambda: labelled_shapes(state.dataset()))
+    """A sample's training photos have outlines too, which are kept from training."""
+    data = load_sample(state.chosen(), outlines=True) if state.chosen() in SAMPLES else state.dataset()
+    return _cached((state.dataset_key(), state.chosen()), ShapeSet, lambda: labelled_shapes(data))
 
 
 def _uploaded(place: DeltaGenerator) -> tuple[Sample, Decisions]:

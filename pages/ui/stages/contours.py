@@ -1,5 +1,7 @@
 """The stages that look at one window at a time."""
 
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
@@ -36,7 +38,7 @@ def windows(view: StageView) -> None:
         st.caption(markdown_text(note))
     if examples.group_count > 1:
         st.markdown("**The groups.** Click one to follow it through the stages.")
-        others = [StageView(view.stages, group) for group in view.stages.groups]
+        others = [replace(view, group=group) for group in view.stages.groups]
         tiles = [
             gallery.Tile(other.small("windows", figures.mean_window_sketch), f"Group {other.group + 1}, averaged")
             for other in others

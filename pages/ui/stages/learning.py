@@ -11,7 +11,7 @@ from core.figures.sketch import svg_uri
 
 from .. import charts, controls, gallery, link, page
 from .contours import NO_PAIRS
-from .layout import choose_window, halves, pair, titled, window_strip
+from .layout import choose_window, halves, modes_button, pair, titled, window_strip
 from .view import StageView, choose_number
 
 _TYPE, _MAP, _ROUND = "stages.type", "stages.map", "stages.round"
@@ -103,10 +103,7 @@ def refinement(view: StageView) -> None:
         tiles, "rounds", selected=number, first=1, width=10, aspect=view.evidence.frame.aspect,
         on_click=lambda n: link.put(_ROUND, n, last),
     )  # fmt: skip
-    if st.button("See how these shapes bend", icon=":material/waves:"):
-        link.put("shapes.source", f"learnt:{view.stages.label}")
-        link.put("shapes.group", view.group, 0)
-        page.switch("Modes")
+    modes_button(view, "contours")
 
 
 def matches(view: StageView) -> None:
