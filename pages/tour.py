@@ -66,5 +66,5 @@ with more:
 with picture, page.advice():
     step.draw(panel)
 
-st.caption(f"Following *{step.paper}*.")
+st.caption(step.source)
 page.finish("Next" if last else "Leave the tour")

@@ -6,13 +6,12 @@ from streamlit.delta_generator import DeltaGenerator
 from core.deformation.settings import ModeSettings
 from core.figures.likeness import likeness_figure, points_figure
 from core.figures.modes import mean_figure, mode_animation, strips_figure
-from core.pipeline.learnt_shapes import learnt_sample
 
 from .. import controls, gallery
 from ..modes import source
 from ..modes.study import ShapeStudy
-from ..stages.view import StageView, choose_number
-from .shape import changed, current_class, from_fewer
+from ..stages.view import StageView, choose_number, planned_way
+from .shape import current_class, from_fewer
 
 KOI = "koi.tps"
 _WIDTHS = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 5.0, 20.0)
@@ -23,7 +22,7 @@ def sample_study(name: str) -> ShapeStudy:
 
 
 def learnt_study(view: StageView) -> ShapeStudy:
-    return ShapeStudy.of(learnt_sample(view.stages), view.stages.settings.modes)
+    return ShapeStudy.of(view.shapes(planned_way(view.stages)), view.stages.settings.modes)
 
 
 def points(place: DeltaGenerator) -> None:
@@ -69,12 +68,14 @@ def figure_4(place: DeltaGenerator) -> None:
         )  # fmt: skip
         controls.reset_button("tour.learnt-sigma")
     if sigma != start:
-        study = learnt_study(changed(view, "modes.sigma", sigma))
+        study = learnt_study(view.changed("modes.sigma", sigma))
     for name in ("KPCA", "PCA"):
         gallery.fitted(strips_figure(study.modes, study.pen, name, 1, 5), f"figure-4-{name}", tallest=26, least=460)
     st.caption(f"{study.modes.kpca.summary}. PCA's first mode is below, to compare.")
 
 
 def figure_5(place: DeltaGenerator) -> None:
-    study = learnt_study(from_fewer(place, "tour.final-boxes"))
+    """Fewer boxes matter only to the first paper's way of learning, so this figure always follows that."""
+    view = from_fewer(place, "tour.final-boxes")
+    study = ShapeStudy.of(view.shapes("contours"), view.stages.settings.modes)
     gallery.fitted(mean_figure(study.modes, study.pen), "figure-5")

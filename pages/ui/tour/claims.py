@@ -39,7 +39,7 @@ def first(place: DeltaGenerator) -> None:
     with place:
         key = controls.choice(
             "Shapes", "tour.shapes", list(names), format=names.__getitem__, buttons=False,
-            help="Synthetic landmarks, or the shapes learnt from the current photos.",
+            help="A sample, or the shapes learnt from the current photos.",
         )  # fmt: skip
     if key in SHAPE_SAMPLES:
         study = sample_study(key)

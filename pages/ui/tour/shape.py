@@ -27,21 +27,16 @@ def current_class() -> StageView:
     return view
 
 
-def changed(view: StageView, key: str, value: object) -> StageView:
-    """The view with one setting changed. The change is the tour's own, so other pages do not retrain."""
-    return StageView.of(view.stages.label, view.stages.settings.updated({key: value}))
-
-
 def trying(place: DeltaGenerator, key: str) -> StageView:
     with place:
         value = controls.settings_panel(state.settings(), "tour", only=[key]).values()[key]
-    return changed(current_class(), key, value)
+    return current_class().changed(key, value)
 
 
 def from_fewer(place: DeltaGenerator, key: str) -> StageView:
     view = current_class()
     count = 1 + choose_number("Boxes", key, view.count, "How many to learn from.", view.count, place)
-    return view if count == view.count else changed(view, "windows.count", count)
+    return view if count == view.count else view.changed("windows.count", count)
 
 
 def boxes(place: DeltaGenerator) -> None:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from streamlit.delta_generator import DeltaGenerator
 
-from . import bending, claims, shape, weighing
+from . import bending, claims, shape, weighing, worms
 
-FIRST = "Modelling objects using kernel principal component analysis (Devi, Laishram and Singh, 2015)"
-SECOND = "E2LSH based multiple kernel approach for object detection (Neurocomputing, 2014)"
+FIRST = "Following *Modelling objects using kernel principal component analysis* (Devi, Laishram and Singh, 2015)."
+SECOND = "Following *E2LSH based multiple kernel approach for object detection* (Neurocomputing, 2014)."
+WORMS = "The worms are *C. elegans* from BBBC010, by Ausubel's lab and the Broad Institute."
 
 
 class More(NamedTuple):
@@ -23,7 +24,11 @@ def _stage(name: str) -> More:
 
 
 def _modes(view: str, shapes: str = "learnt:{class}") -> More:
-    return More("Modes", {"shapes.view": view, "shapes.source": shapes})
+    return More("Modes", {"shapes.view": view, "shapes.source": shapes, "shapes.way": ""})
+
+
+def _worms(page: str, values: Mapping[str, str]) -> More:
+    return More(page, {"data": worms.SAMPLE, **values})
 
 
 class Step(NamedTuple):
@@ -34,7 +39,7 @@ class Step(NamedTuple):
     formula: str
     meaning: str
     more: More
-    paper: str = FIRST
+    source: str = FIRST
     wide: bool = False
 
 
@@ -140,6 +145,43 @@ STEPS = {
         r"\text{score} = \frac{1}{1 + e^{-(t_1 + t_2 + \dots)}}",
         "Each term *t* is one piece of evidence, such as the template's or the verifier's.",
         More("Detect", {"detect.view": "photo"}),
+    ),
+    "worm-pixels": Step(
+        "Real worms, from boxes",
+        "Worms lie at any angle and cross, so no template fits them. Instead, the boxes teach which pixels are worm.",
+        "Slide through the pictures. When do the specks go?", worms.pixels,
+        r"p(\text{worm} \mid x) = f\big(\phi(x)\big)",
+        "A small network *f* reads the colours and filter responses φ round each pixel *x*. It is not pretrained.",
+        _worms("Stages", {"stages.stage": "pixels"}), WORMS,
+    ),
+    "worm-shape": Step(
+        "One shape at every angle",
+        "As they lie, the outlines average to nothing. Once each is turned, points of one colour fall together.",
+        "Turn them one way. What still differs?", worms.shape,
+        r"\theta = \arg \textstyle\sum_i z_i \, \bar m_i",
+        "With points as complex numbers, this angle lays a centred outline *z* on the mean *m*.",
+        _worms("Stages", {"stages.stage": "poses"}), WORMS,
+    ),
+    "worm-bend": Step(
+        "How a worm bends", "What is left after turning is the bend, and the first few modes describe most of it.",
+        "Press Play, then try the second mode. Which letter does each make?", worms.bend,
+        r"x \approx \bar x + \sum_i b_i \, v_i", "The same two models as for the koi, now of real outlines.",
+        _worms("Modes", {"shapes.view": "play", "shapes.source": f"learnt:{worms.LABEL}", "shapes.way": ""}), WORMS,
+    ),
+    "worm-tangle": Step(
+        "Untangling a clump",
+        "Many worms are fitted to each clump, and the set that explains it is kept, with a shape model or without.",
+        "Try other tangles. Where does the model help, and where do all three fail?", worms.tangle,
+        r"\max_S \sum_{i \in S} g_i - \sum_{i < j \in S} o_{ij}",
+        "Each fit gains *g* for the pixels that it explains, and each pair pays *o* for those that they share.",
+        _worms("Stages", {"stages.stage": "tangle"}), WORMS,
+    ),
+    "live-dead": Step(
+        "Live against dead", "A dead worm lies straight and a live one curls, so the outlines tell the wells apart.",
+        "Switch to the true outlines. Does the answer change?", worms.live_and_dead,
+        r"\text{bend} = 1 - \frac{\text{chord}}{\text{length}}",
+        "Bend is 0 for a straight body and 0.36 for a half circle.",
+        More("Measure", {"measure.source": "example", "measure.view": ""}), WORMS,
     ),
     "claims-1": Step(
         "Is the first paper right?", "It measures none of its claims, so here each is measured now.",
