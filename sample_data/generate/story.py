@@ -1,19 +1,39 @@
-"""Remake story.zip, the first screen's pictures, with the real pipeline: `python -m sample_data.generate.story`."""
+"""Remake story.zip with the real pipeline, and docs/home.jpg from it: `python -m sample_data.generate.story`."""
+
+import shutil
+import tempfile
+from pathlib import Path
 
 from core.base.cache import MemoryCache
-from core.figures.story import SAMPLE, Story, store_story
+from core.figures.story import SHOWN, Story, store_stories
 from core.figures.storyboard import leading_label, tell_story
-from core.formats.samples import load_sample
+from core.formats.samples import SAMPLE_DATA, load_sample
 from core.pipeline.stages import Stages
 from core.pipeline.train import train
 from core.workspace.splits import training
 
 
-def live_story() -> Story:
-    data, cache = load_sample(SAMPLE), MemoryCache()
+def live_story(sample: str) -> Story:
+    data, cache = load_sample(sample), MemoryCache()
     boxed = training(data)
     return tell_story(data, train(boxed, cache=cache), Stages(boxed, leading_label(boxed), cache=cache))
 
 
+def photograph_home() -> None:
+    """This needs Chromium on PATH."""
+    from playwright.sync_api import sync_playwright
+
+    from benchmarks.serving import running_app
+
+    with tempfile.TemporaryDirectory() as workspace, running_app(Path(workspace)) as app, sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-proxy-server"])
+        tab = browser.new_page(viewport={"width": 1500, "height": 1020})
+        tab.goto(app.url)
+        tab.wait_for_selector("[data-test-script-state=notRunning] .st-key-steps-worms img", timeout=120_000)
+        tab.wait_for_load_state("networkidle")
+        tab.screenshot(path=SAMPLE_DATA.parent / "docs/home.jpg", quality=88)
+
+
 if __name__ == "__main__":
-    store_story(live_story())
+    store_stories({sample: live_story(sample) for sample in SHOWN})
+    photograph_home()

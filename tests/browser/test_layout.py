@@ -6,10 +6,11 @@ from pages.ui.tour.steps import STEPS
 
 STAGES = "windows regions edges segments pas codebook votes parts assembly refinement matches detector"
 VIEWS = {
-    "home": [""],
+    "home": ["", "data=nuclei"],
     "tour": [f"tour.step={step}" for step in STEPS],
     "data": [f"photos.view={view}" for view in ("Photos", "Draw", "Check", "Split", "Export")],
-    "stages": [f"stages.stage={stage}" for stage in STAGES.split()],
+    "stages": [f"stages.stage={stage}" for stage in STAGES.split()]
+    + [f"data=worms&stages.stage={stage}" for stage in ("pixels", "poses", "tangle", "choice")],
     "modes": [
         f"shapes.view={v}" for v in ("play", "mix", "strips", "spectra", "space", "repair", "scoreboard", "export")
     ],

@@ -2,13 +2,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 from core.figures import contours, learning
 from core.figures.detections import crop_sketch, detections_figure, overlaid
 from core.figures.detector import template_sketch
 from core.figures.sketch import Sketch, Stroke, Tag, graded, svg, wheel
 from core.figures.sketch_plot import sketch_figure
-from core.figures.story import stored_story
+from core.figures.story import SHOWN, stored_stories
 from core.figures.storyboard import stage_sketches
 from core.geometry.polylines import resample
 from core.pipeline.settings import Settings
@@ -24,8 +25,7 @@ def points_of(sketch):
 
 
 def gap(a, b):
-    apart = np.linalg.norm(a[:, None] - b, axis=2)
-    return (apart.min(axis=0).mean() + apart.min(axis=1).mean()) / 2
+    return (KDTree(a).query(b)[0].mean() + KDTree(b).query(a)[0].mean()) / 2
 
 
 def test_both_drawings_put_a_line_in_the_same_place_and_keep_a_name_as_text():
@@ -92,9 +92,11 @@ def test_the_hover_gives_terms_that_add_up_to_the_score(sample_test, found):
     assert 1 / (1 + np.exp(-odds)) == pytest.approx(best.scores[0], abs=0.01)
 
 
-def test_the_stored_first_screen_is_what_the_pipeline_gives():
+@pytest.mark.parametrize("sample", SHOWN)
+def test_the_stored_first_screen_is_what_the_pipeline_gives(sample):
     remake = "Run `python -m sample_data.generate.story`."
-    stored, live = stored_story(), live_story()
+    stored, live = stored_stories()[sample], live_story(sample)
+    assert live.boxes_only and live.unseen, "The first screen says both."
     assert (stored.label, stored.numbers, list(stored.steps)) == (live.label, live.numbers, list(live.steps)), remake
     for old, new in zip(
         [*stored.examples, *stored.steps.values()], [*live.examples, *live.steps.values()], strict=True

@@ -3,14 +3,18 @@
 import streamlit as st
 
 from core.base.digest import digest
-from core.figures.story import SAMPLE, Story, stored_story
+from core.figures.story import SHOWN, Story, stored_stories
 
 from .. import state
 
 
+def is_stored() -> bool:
+    return state.chosen() in SHOWN and not (state.settings().changed() or state.seed())
+
+
 def current() -> Story:
-    if state.chosen() == SAMPLE and not (state.settings().changed() or state.seed()):
-        return stored_story()
+    if is_stored():
+        return stored_stories()[state.chosen()]
     from core.figures.storyboard import leading_label, tell_story
 
     from ..stages.view import StageView
