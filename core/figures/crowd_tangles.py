@@ -129,7 +129,7 @@ def tangle_panels(tangle: Tangle, explained: Explanation) -> dict[str, Panel]:
     return {
         "photo": Panel("Photo", "How many objects are here, and where does each run?", canvas.photo()),
         "blob": Panel(
-            "Blob", "The pixel evidence joins them. Red marks where two seem to touch.",
+            "Blob", "The pixel evidence is one blob. Red marks where two objects seem to touch.",
             canvas.maps((maps.foreground * (0.25 + 0.75 * tangle.blob), FOREGROUND), (maps.contact, CONTACT)),
         ),
         "starts": Panel(
