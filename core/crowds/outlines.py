@@ -147,7 +147,7 @@ def _with_tips(outlines: Outlines, boxes: Array) -> Outlines:
 
 
 def _steepest(found: Sequence[Outlines], images: Sequence[BoxedImage]) -> float:
-    offsets, slopes = np.arange(-2.5, 2.6, 0.25), np.zeros(17)
+    offsets, slopes = np.arange(-1, 2.1, 0.25), np.zeros(9)
     for item, image in zip(found, images, strict=True):
         rings = item.rings[:50, ::2]
         places = rings[..., None] + offsets * outward_normals(rings)[..., None]

@@ -72,9 +72,9 @@ def learn_pixels(
     for number, steps in enumerate(rounds):
         progress("Learning pixels from the boxes", number / len(rounds))
         found = [tile.given.added(item) for tile, item in zip(tiles, tightened(found, tiles), strict=True)]
-        labels = thread_map(lambda i: _labels(tiles[i], found[i], evidence[i].foreground, partial[i]), count)  # noqa: B023
+        labels = thread_map(lambda i: _labels(tiles[i], found[i], evidence[i].foreground, rough[i], partial[i]), count)  # noqa: B023
         harder = harder_tiles(tiles, found, rng)
-        labels += [_labels(tile, known, evidence[i].foreground, partial[i]) for i, tile, known in harder]
+        labels += [_labels(tile, known, evidence[i].foreground, rough[i], partial[i]) for i, tile, known in harder]
         network = fit_pixel_network([*tiles, *(tile for _, tile, _ in harder)], labels, steps, rng)
         classifier = PixelClassifier(network, least_contrast)
         if number < len(rounds) - 1:
@@ -119,7 +119,7 @@ def _fitted(
     ], partial
 
 
-def _labels(tile: TrainingTile, outlines: Outlines, foreground: Array, partial: bool) -> PixelLabels:
+def _labels(tile: TrainingTile, outlines: Outlines, foreground: Array, rough: Array, partial: bool) -> PixelLabels:
     shape, rings = foreground.shape, outlines.rings
     runs, objects, normals = filled(rings, shape), np.zeros(shape, np.int32), outward_normals(rings)
     for index in range(len(rings)):
@@ -130,7 +130,9 @@ def _labels(tile: TrainingTile, outlines: Outlines, foreground: Array, partial: 
     seen = foreground > 0.5
     doubtful = seen if partial else seen & tile.covered(np.concatenate([tile.boxes, tile.others]))
     background = (objects == 0) & ~unknown & ~_grown(doubtful & ~_grown(objects > 0, 1), 2)
-    return PixelLabels(objects, reached & ~_grown(crossing, 3), background, seen)
+    others = (rough > 180) & tile.covered(tile.others) & ~unknown & ~_grown(objects > 0, 1)
+    background &= ~((rough > 75) & tile.covered(tile.others))
+    return PixelLabels(objects, others, reached & ~_grown(crossing, 3), background, seen)
 
 
 def _grown(mask: Array, pixels: int) -> Array:

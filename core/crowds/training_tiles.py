@@ -1,5 +1,6 @@
 """The parts of the training photos that pixels and shapes are learnt from, at a working scale."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -67,10 +68,23 @@ def training_tiles(training: TrainingSet, scale: WorkingScale, budget: float, ba
         spare = _BACKGROUND_SHARE * min(budget, 2 * sum(areas(offer[2]) for offer in chosen))
         chosen += _within([empty[row] for row in spaced(np.arange(len(empty)), 4)], spare)
 
+    around = _containers(training)
+
     def cut(number: int) -> list[TrainingTile]:
-        return _cut(training, number, scale, [window for _, own, window in chosen if own == number])
+        return _cut(training, number, scale, [window for _, own, window in chosen if own == number], around)
 
     return [tile for part in thread_map(cut, sorted({offer[1] for offer in chosen})) for tile in part]
+
+
+def _containers(training: TrainingSet) -> set[str]:
+    """The classes within whose boxes this one often lies, as a nucleus does in a cell. They count as background."""
+    held, total = Counter[str](), 0
+    for photo in spaced(np.array(training.photos), 20):
+        own = photo.boxes(training.label)[:200]
+        total += len(own)
+        for label in {item.label for item in photo.objects} - {training.label}:
+            held[label] += int((intersections(own, photo.boxes(label)).max(axis=1, initial=0) > 0.9 * areas(own)).sum())
+    return {label for label, count in held.items() if count > 0.3 * total}
 
 
 def _within(offers: list[tuple[float, int, Array]], budget: float) -> list[tuple[float, int, Array]]:
@@ -86,7 +100,9 @@ def working_pixels(photo: Photo, factor: float) -> tuple[Array, Array]:
     return at_scale(load_photo(photo, max(side, 4)), (photo.width, photo.height), factor)
 
 
-def _cut(training: TrainingSet, number: int, scale: WorkingScale, windows: Sequence[Array]) -> list[TrainingTile]:
+def _cut(
+    training: TrainingSet, number: int, scale: WorkingScale, windows: Sequence[Array], around: set[str]
+) -> list[TrainingTile]:
     photo, found = training.photos[number], []
     pixels, scales = working_pixels(photo, scale.of(photo.width, photo.height))
     level, contrast = exposure(pixels)
@@ -94,6 +110,7 @@ def _cut(training: TrainingSet, number: int, scale: WorkingScale, windows: Seque
     wanted = np.array([item.label == training.label and not item.ignore for item in photo.objects], bool)
     ignored = np.array([item.ignore for item in photo.objects], bool)
     contrast = max(contrast, _LEAST_CONTRAST)
+    beside = np.array([item.label not in (training.label, *around) for item in photo.objects], bool) & ~ignored
     for window in windows:
         shown = intersections(everything, window[None])[:, 0] / np.maximum(areas(everything), 1e-9)
         own, boxes = wanted & (shown > 0.95), everything - np.tile(window[:2], 2)
@@ -101,7 +118,7 @@ def _cut(training: TrainingSet, number: int, scale: WorkingScale, windows: Seque
         given = _given([photo.objects[row] for row in np.flatnonzero(own)], scales, complex(*window[:2]))
         found.append(TrainingTile(
             part, FeaturePyramid(part, level, contrast), contrast, boxes[own],
-            boxes[(wanted | ignored) & ~own & (shown > 0)], boxes[~wanted & ~ignored & (shown > 0)],
+            boxes[(wanted | ignored) & ~own & (shown > 0)], boxes[beside & (shown > 0)].clip(0, np.tile(sizes(window), 2)),
             level, number, window[:2], scales, photo.partial, given,
         ))  # fmt: skip
     return found

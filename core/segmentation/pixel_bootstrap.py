@@ -26,13 +26,18 @@ class BoxedImage:
     contrast: float
     boxes: Array
     unknown: Array  # the boxes of ignored objects, and of those that the tile cuts off
-    others: Array  # the boxes of other classes
+    others: Array  # the boxes of other classes, which lie beside these and not round them
 
     def covered(self, boxes: Array) -> Array:
         mask = np.zeros(self.features.shape, bool)
         for box in boxes:
             mask[window(box)] = True
         return mask
+
+    @property
+    def objects(self) -> Array:
+        """The boxes that foreground is learnt from. Telling the classes apart is left to their shapes and verifiers."""
+        return np.concatenate([self.boxes, self.others])
 
     @property
     def outside(self) -> Array:
@@ -57,23 +62,23 @@ def rough_evidence(images: Sequence[BoxedImage], rng: np.random.Generator) -> li
 
 
 def _foreground(images: Sequence[BoxedImage], rng: np.random.Generator) -> list[Array]:
-    boxes = np.concatenate([image.boxes for image in images])
+    boxes = np.concatenate([image.objects for image in images])
     radius = 0.5 * float(np.quantile(sizes(boxes).max(axis=1), 0.8))
     colours = thread_map(lambda im: LocalColours(im.pixels, im.features.colours, im.contrast, radius), images)
     each, inside, around = _SAMPLES // len(boxes) + 8, [], []
     for image, colour in zip(images, colours, strict=True):
-        corners, spans = image.boxes[:, None, :2], sizes(image.boxes)[:, None]
+        corners, spans = image.objects[:, None, :2], sizes(image.objects)[:, None]
         places = (corners + spans * rng.random((len(corners), each, 2))).reshape(-1, 2).astype(int)
         inside.append(colour.at(*places[:, ::-1].clip(0, np.array(colour.shape) - 1).T))
         outside = image.outside
-        near = outside & image.covered(grown(image.boxes, 1.8))
-        for zone, count in (near, each * len(image.boxes)), (outside, _SAMPLES // len(images) // 2):
+        near = outside & image.covered(grown(image.objects, 1.8))
+        for zone, count in (near, each * len(image.objects)), (outside, _SAMPLES // len(images) // 2):
             around.append(colour.at(*draw(zone, count, rng)))
     positives, negatives = np.concatenate(inside), np.concatenate(around)
     if not len(negatives):
         return [np.zeros(image.features.shape, np.float32) for image in images]
 
-    spread = np.repeat([positives[:, :3].std(axis=0).max(), positives[:, 3:].std(axis=0).max()], [3, 4])
+    spread = np.repeat([positives[:, :3].std(axis=0).max(), positives[:, 3:].std(axis=0).max()], [3, 5])
 
     def fit(*parts: Array) -> Perceptron:
         rows = np.concatenate([part[rng.integers(len(part), size=_SAMPLES)] for part in parts])

@@ -56,7 +56,7 @@ class FeaturePyramid:
 
 
 class LocalColours:
-    """Each pixel's colour, and its difference from the median colour within `radius` pixels.
+    """Each pixel's colour and roughness, and its difference from the median colour within `radius` pixels.
 
     These say nothing of what lies beside a pixel, so a classifier cannot learn the halo that boxes leave round objects.
     """
@@ -67,6 +67,9 @@ class LocalColours:
         size = np.ceil(np.array(self.shape[::-1]) / self._step).astype(int).tolist()
         small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
         self._pixels = cv2.GaussianBlur(pixels, (5, 5), 0.8)
+        # Closing and eroding keep the roughness within the edges that cause it, and fill a shiny object between them.
+        edges = cv2.morphologyEx(cv2.cvtColor(self._pixels, cv2.COLOR_RGB2GRAY), cv2.MORPH_GRADIENT, _SQUARE)
+        self._roughness = cv2.erode(cv2.morphologyEx(edges, cv2.MORPH_CLOSE, _DISC), _SQUARE)
         self._medians = [cv2.resize(cv2.medianBlur(small, side), self.shape[::-1]) for side in (7, 15)]
 
     def at(self, rows: Array, columns: Array) -> Array:
@@ -78,7 +81,7 @@ class LocalColours:
             (own - far) @ _OPPONENT.T / level,
             (own - near) @ _OPPONENT[:1].T / level,
         ]
-        return np.hstack(parts)
+        return np.hstack([*parts, self._roughness[rows, columns, None] / level])
 
 
 @compiled(fastmath=True)
