@@ -1,6 +1,6 @@
 """A trained model, and its file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,6 +11,7 @@ from ..base.display import Drawn
 from ..contours.gradients import CHANNELS, HALF
 from ..crowds.detector import CrowdDetector
 from ..detection.detector import Detector
+from ..landmarks.stage import LandmarkModel
 from .migrations import from_format_1
 from .settings import Settings
 
@@ -26,6 +27,7 @@ class Model(Drawn):
     settings: Settings
     seed: int
     notes: tuple[str, ...] = ()  # what training left out, chose and noticed
+    landmarks: dict[str, LandmarkModel] = field(default_factory=dict)  # of the classes that have them
 
     def __post_init__(self) -> None:
         if not self.classes or not all(map(_fits_together, self.classes)):
@@ -40,7 +42,8 @@ class Model(Drawn):
 
     def side_for(self, width: int, height: int) -> int:
         """The long side, in pixels, to which a photo of this size may be shrunk for the search."""
-        return max(detector.side_for(width, height) for detector in self.classes)
+        sides = [detector.side_for(width, height) for detector in self.classes]
+        return max(sides + [one.side for one in self.landmarks.values()])
 
 
 def save_model(model: Model, path: str | Path) -> None:

@@ -22,6 +22,7 @@ from ..detection.scoring import learn_scoring
 from ..detection.templates import learn_templates
 from ..detection.verifier import learn_verifier
 from ..detection.voting import make_voter
+from ..landmarks.stage import learn_landmarks
 from ..learning.assembly import assemble
 from ..learning.contours import window_edges, window_pas, window_segments
 from ..learning.examples import arrange_examples
@@ -81,6 +82,7 @@ class Stages(StageGraph, settings=Settings):
     attempt = first_attempt
     choice = choose
     detector = chosen_detector
+    landmarks = learn_landmarks
 
     def __init__(
         self,
@@ -125,7 +127,7 @@ class Stages(StageGraph, settings=Settings):
                 f"The detector misses most of its own training boxes of {self.label!r}, so expect little of it. "
                 "Check that the boxes are tight, of one kind of object, and at least 8 pixels long."
             )
-        return tuple(notes)
+        return (*notes, *self.landmarks().notes)
 
     def window_photos(self, group: int = 0) -> list[Photo]:
         """The photo that each window was cut from."""
@@ -138,6 +140,6 @@ class Stages(StageGraph, settings=Settings):
     @cached_property
     def data_key(self) -> str:
         def labels(photo: Photo) -> list[object]:
-            return [(item.label == self.label, item.ignore, item.box, item.polygons) for item in photo.objects]
+            return [(o.label == self.label, o.ignore, o.box, o.polygons, o.landmarks) for o in photo.objects]
 
         return digest([(p.content_digest, p.width, p.partial, labels(p)) for p in self.training.photos])

@@ -41,9 +41,12 @@ def train(
         Stages(dataset, label, settings, seed, cache, images) for label in dict.fromkeys(labels or dataset.labels)
     ]
     count, detectors, notes = len(waiting), [], list[str]()
+    landmarks = {}
     for done in range(count):
         stages = waiting.pop(0)
         detectors.append(stages.learn(within(progress, done / count, (done + 1) / count)))
+        if stages.landmarks().placer:
+            landmarks[stages.label] = stages.landmarks()
         notes += stages.notes()
     progress("Done", 1)
-    return Model(tuple(detectors), settings, seed, tuple(notes))
+    return Model(tuple(detectors), settings, seed, tuple(notes), landmarks)
