@@ -43,6 +43,9 @@ class Frame:
     def to_photo(self, points: Array, pose: Poses) -> Array:
         return pose.to_photo(points / [self.aspect, 1])
 
+    def from_photo(self, points: Array, pose: Poses) -> Array:
+        return pose.from_photo(points) * [self.aspect, 1]
+
     def sample(self, image: Array, points: Array) -> Array:
         """The values of a window-sized image at canonical points."""
         x, y = self.to_pixels(points).astype(int).clip(0, np.array(self.size) - 1).T
@@ -83,6 +86,7 @@ class Windows:
     examples: Array  # which example each window shows
     pixels: Array  # (n, height, width, 3), all facing one way
     seen: Array
+    outlines: tuple[tuple[Array, ...], ...]  # the canonical rings that each window's annotation gives, if any
 
     def __len__(self) -> int:
         return len(self.examples)

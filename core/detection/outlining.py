@@ -1,5 +1,6 @@
 """The outline of a detection: a TPS-RPM fit, held to plausible shapes by PCA or kernel PCA."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,19 +12,28 @@ from ..contours.edges import EdgeSettings, blurred, find_edges
 from ..data.crops import ImagePyramid
 from ..data.detections import Outline
 from ..data.frame import Frame, Windows
+from ..deformation.models import ShapeModel
 from ..deformation.modes import Modes, fit_modes
 from ..deformation.settings import ModeSettings
+from ..geometry.boxes import areas
+from ..geometry.polylines import closed_up
 from ..geometry.poses import Poses
 from ..learning.refinement import Refinement, edge_targets
-from ..matching.curves import Curves
+from ..matching.curves import Curves, subdivided
+from ..matching.holding import Hold
 from ..matching.rpm import Match, MatchSettings, Targets, match_shape, misfits
 from ..matching.snapping import snap
-from ..segmentation.cut import Cues, RegionSettings, read_cues
+from ..segmentation.appearance import Appearance, describe, logit
+from ..segmentation.boundary import refine_rings
+from ..segmentation.cut import Cues, RegionSettings, largest_ring, read_cues
+from ..segmentation.details import Details, guess_details
 from ..segmentation.foreground import Foreground
 from ..segmentation.segmenter import Region, Segmenter
 
 _SLACK = 0.25  # a detected box is only roughly right
 _OBJECTNESS_WEIGHT = 0.8
+_DENSITY = 4
+_REACH = 2.5
 
 
 @dataclass(frozen=True)
@@ -39,11 +49,10 @@ class OutlineSettings(SettingsBase):
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """In canonical units."""
-
-    match: Match
-    points: Array
+    match: Match  # in canonical units
+    points: Array  # likewise, one for each of the shape's
     quality: float  # how much of the constrained shape lies on edges, plus its region's weighted objectness
+    outline: Outline = ()  # in the photo, with any holes and pieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +69,12 @@ class Outliner:
     objectness_weight: float = _OBJECTNESS_WEIGHT
     guided_prior: float = 0.5  # the prior weight and the bias of the mask that the fit guides
     guided_bias: float = -0.3
+    # The defaults from here on leave out steps that models of format 1 do not have.
+    appearance: Appearance | None = None
+    details: Details | None = None
+    hold: Hold | None = None
+    density: int = 1  # points of an outline for each point of the shape
+    reach: float = 0.0  # how far the outline may move onto the photo's own edges, in pixels of the window
 
     @property
     def frame(self) -> Frame:
@@ -68,16 +83,19 @@ class Outliner:
     def fit(self, image: ImagePyramid, pose: Poses) -> Fit:
         """The shape fitted to the object at a single pose."""
         pixels, seen = self.frame.cut(image, pose)
-        if self.segmenter.settings.enabled and self.shape.closed:
+        if (segmenter := self.segmenter).settings.enabled and self.shape.closed:
             cues = read_cues(pixels, seen, self.frame.outward)
-            if candidates := self.segmenter.candidates(cues):
-                return self._fit_region(cues, candidates)
+            if self.appearance:
+                chances = self.appearance.chances(describe(cues, self.frame, segmenter.prior))
+                segmenter = replace(segmenter, prior=chances)
+            if candidates := segmenter.candidates(cues):
+                return self._fit_region(segmenter, cues, candidates, image, pose)
         match = self._match(edge_targets(find_edges(pixels, self.edges), self.frame))
-        return Fit(match, match.points, float(match.support.mean()))
+        return Fit(match, match.points, float(match.support.mean()), self.in_photo(match.points, image, pose))
 
     def in_photo(self, points: Array, image: ImagePyramid, pose: Poses) -> Outline:
-        """Canonical points as curves in the photo. Those of a part that is cut off lie along its border."""
-        return self.shape.curves(self.frame.to_photo(points, pose).clip(0, [image.width, image.height]))
+        """The shape's canonical points as curves in the photo. Those of a part that is cut off lie along its border."""
+        return self.shape.curves(self._placed(subdivided(points, self.density), image, pose))
 
     def fit_features(self, image: ImagePyramid, pose: Poses) -> Array:
         """The fit's quality, plausibility and first three mode scores, which some verifiers of format 1 read."""
@@ -86,21 +104,60 @@ class Outliner:
         row[:2], row[2 : 2 + len(scores)] = (2 * fit.quality, model.plausibility(fit.points)), scores / 4
         return row
 
-    def _fit_region(self, cues: Cues, candidates: list[Region]) -> Fit:
-        segmenter = self.segmenter
+    def _fit_region(
+        self, segmenter: Segmenter, cues: Cues, candidates: list[Region], image: ImagePyramid, pose: Poses
+    ) -> Fit:
         region = segmenter.vote(candidates, cues)
         match = self._match(region.boundary)
-        points = match.points
         if self.settings.snap:
-            # The fit says where this object's limbs are, which the class's prior cannot, so it guides one more mask.
-            settings = replace(segmenter.settings, trials=1, prior=self.guided_prior, bias=self.guided_bias)
-            guided = replace(segmenter, prior=blurred(self.frame.filled(points), 2), settings=settings)
-            region = segmenter.vote(candidates + guided.candidates(cues), cues)
-            points = snap(self.shape, points, region.boundary)
-        return Fit(match, points, float(match.support.mean()) + self.objectness_weight * region.objectness)
+            region = segmenter.vote(candidates + self._guided(segmenter, cues, match), cues)
+            ring = snap(self.shape, match.points, region.boundary, self.density)
+            if self.hold and self._model:
+                ring = self.hold.plausible(ring, self.frame.sample(cues.edges, ring), self._model)
+            outline = self._finished([ring, *self._details(segmenter, cues, self.frame.filled(ring))], image, pose)
+            points = ring[:: self.density]
+        else:
+            points, outline = match.points, self.in_photo(match.points, image, pose)
+        return Fit(match, points, float(match.support.mean()) + self.objectness_weight * region.objectness, outline)
+
+    def _guided(self, segmenter: Segmenter, cues: Cues, match: Match) -> list[Region]:
+        """The fit says where this object's limbs are, which the class's prior cannot, so it guides one more mask."""
+        if self.hold:
+            guide = self.hold.odds(match, self._model, self.frame)
+            return replace(segmenter, trials=(self.hold.trial,)).candidates(cues, guide)
+        settings = replace(segmenter.settings, trials=1, prior=self.guided_prior, bias=self.guided_bias)
+        return replace(segmenter, prior=blurred(self.frame.filled(match.points), 2), settings=settings).candidates(cues)
+
+    def _details(self, segmenter: Segmenter, cues: Cues, mask: Array) -> list[Array]:
+        """The canonical rings of the holes and pieces."""
+        if not self.details:
+            return []
+        odds = segmenter.settings.prior * logit(segmenter.prior, segmenter.least_prior) - segmenter.barred
+        blobs = self.details.usual(mask, guess_details(cues, mask, odds))
+        most = len(self.shape.points) * self.density
+        rings = (largest_ring(blob.astype(np.float32), 12 + int(most * blob.mean() ** 0.5), 0) for blob in blobs)
+        return [self.frame.from_pixels(ring) for ring in rings if ring is not None]
+
+    def _finished(self, rings: Sequence[Array], image: ImagePyramid, pose: Poses) -> Outline:
+        """Canonical rings as closed curves on the edges of the photo's own pixels."""
+        rings = [self._placed(ring, image, pose) for ring in rings]
+        if self.reach:
+            pixel = float(np.sqrt(areas(pose.boxes) / self.frame.aspect)) * self.frame.pixel
+            pixels = image.pixels
+            scale = np.divide(pixels.shape[1::-1], [image.width, image.height])
+            refined = refine_rings([ring * scale for ring in rings], pixels, max(self.reach * pixel * scale[0], 2))
+            rings = [ring / scale for ring in refined]
+        return tuple(map(closed_up, rings))
+
+    def _placed(self, points: Array, image: ImagePyramid, pose: Poses) -> Array:
+        return self.frame.to_photo(points, pose).clip(0, [image.width, image.height])
+
+    @property
+    def _model(self) -> ShapeModel | None:
+        return {"pca": self.modes.pca, "kpca": self.modes.kpca}.get(self.settings.constraint)
 
     def _match(self, targets: Targets) -> Match:
-        constraint = {"pca": self.modes.pca.constrain, "kpca": self.modes.kpca.constrain}.get(self.settings.constraint)
+        constraint = self._model.constrain if self._model else None
         return match_shape(self.shape, self._start(targets), targets, self.settings.match, constraint)
 
     def _start(self, targets: Targets) -> Array:
@@ -129,4 +186,9 @@ def make_outliner(
     segmenter = Segmenter(windows.frame, regions.prior, regions.silhouettes, region_settings, _SLACK)
     support = np.array([match.support.mean() for match in refinement.annealings])
     usual = float(np.median(support + _OBJECTNESS_WEIGHT * regions.objectness))
-    return Outliner(segmenter, refinement.shape, refinement.matches, usual, modes, edge_settings, settings)
+    return Outliner(
+        segmenter.tuned_for_appearance() if regions.appearance else segmenter,
+        refinement.shape, refinement.matches, usual, modes, edge_settings, settings,
+        appearance=regions.appearance, details=regions.details, hold=Hold(),
+        density=_DENSITY if refinement.shape.closed else 1, reach=_REACH,
+    )  # fmt: skip

@@ -63,7 +63,7 @@ def refine(
     progress: Progress = quiet,
 ) -> Refinement:
     frame = windows.frame
-    shape = _first_shape(assembly, regions, frame, settings)
+    shape = _first_shape(assembly, regions, windows, settings)
     targets = [ring or edge_targets(thin, frame) for ring, thin in zip(regions.boundaries, edges, strict=True)]
     rounds, fits = [shape.points], []
     for number in range(settings.rounds):
@@ -117,9 +117,9 @@ def _evened(mean: Array, matches: Array) -> tuple[Array, Array]:
     return slid(mean), np.array([slid(ring) for ring in matches])
 
 
-def _first_shape(assembly: Assembly, regions: Foreground, frame: Frame, settings: RefinementSettings) -> Curves:
-    rings = {window: ring for window, ring in enumerate(regions.boundaries) if ring is not None}
-    if rings:
+def _first_shape(assembly: Assembly, regions: Foreground, windows: Windows, settings: RefinementSettings) -> Curves:
+    frame, rings = windows.frame, {window: ring for window, ring in enumerate(regions.boundaries) if ring is not None}
+    if rings := {window: ring for window, ring in rings.items() if windows.outlines[window]} or rings:
         return _closed_shape(assembly, regions.objectness, rings, frame, settings)
     if assembly.curves:
         return _open_shape(assembly.curves, settings.points)

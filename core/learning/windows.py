@@ -5,16 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import spaced
+from ..base.arrays import Array, spaced
 from ..base.graph import stage
 from ..base.parallel import thread_map
 from ..base.settings import SettingsBase, setting
 from ..data.crops import ImagePyramid
+from ..data.dataset import Photo
 from ..data.frame import SPAN, Frame, Windows
-from ..geometry.boxes import log_aspects
+from ..geometry.boxes import areas, log_aspects
+from ..geometry.polylines import signed_area
 from .examples import Positives
+from .training_set import TrainingSet
 
 _MOST_ASPECT = 12.0
+_SPECK = 0.005  # of a box's area
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,31 @@ class WindowSettings(SettingsBase):
 
 @stage("Cutting windows", cost=2, per_group=True)
 def cut_windows(
-    examples: Positives, group: int, image: Callable[[int], ImagePyramid], settings: WindowSettings
+    training: TrainingSet,
+    examples: Positives,
+    group: int,
+    image: Callable[[int], ImagePyramid],
+    settings: WindowSettings,
 ) -> Windows:
-    members = spaced(np.flatnonzero(examples.groups == group), settings.count)
+    members = np.flatnonzero(examples.groups == group)
+    rings = {i: _given_rings(training.photos[examples.photos[i]], training.label, training.boxes[i]) for i in members}
+    # Objects with a given outline come first, since they teach the most.
+    outlined = np.array([bool(rings[i]) for i in members])
+    first = spaced(members[outlined], settings.count)
+    members = np.union1d(first, spaced(members[~outlined], settings.count - len(first)))
     aspect = np.exp(log_aspects(examples.boxes[members]).mean()).clip(1 / _MOST_ASPECT, _MOST_ASPECT)
     width, height = (2 * round(settings.size * SPAN * aspect**power / 2) for power in (0.5, -0.5))
     frame = Frame(width / height, (width, height))
-    cuts = thread_map(lambda i: frame.cut(image(examples.photos[i]), examples.poses[i]), members)
-    return Windows(frame, members, np.array([pixels for pixels, _ in cuts]), np.array([seen for _, seen in cuts]))
+    cuts = thread_map(lambda i: frame.cut(image(examples.photos[i]), examples.poses[i]), members.tolist())
+    outlines = tuple(tuple(frame.from_photo(ring, examples.poses[i]) for ring in rings[i]) for i in members.tolist())
+    pixels, seen = (np.array(part) for part in zip(*cuts, strict=True))
+    return Windows(frame, members, pixels, seen, outlines)
+
+
+def _given_rings(photo: Photo, label: str, box: Array) -> tuple[Array, ...]:
+    """The polygons of the object in this box. None count if they are only the box again, or a speck in it."""
+    wanted = tuple(box.tolist())
+    item = next((one for one in photo.objects if one.label == label and tuple(one.box) == wanted), None)
+    rings = tuple(ring for ring in item.polygons if len(ring) > 2) if item else ()
+    share = max((abs(signed_area(ring)) for ring in rings), default=0) / areas(box)
+    return () if share < _SPECK or (share > 0.999 and len(rings) == 1 and len(rings[0]) <= 5) else rings

@@ -41,3 +41,9 @@ class Curves:
             return index - 1, index + 1 - len(index)
         starts = np.isin(index, (0, *self.breaks))
         return index - ~starts, index + ~np.roll(starts, -1)
+
+
+def subdivided(ring: Array, density: int) -> Array:
+    """`density` evenly spaced points for each of a ring's, starting with it."""
+    steps = (np.roll(ring, -1, axis=0) - ring)[:, None] * np.arange(density)[:, None] / density
+    return (ring[:, None] + steps).reshape(-1, ring.shape[1])

@@ -15,15 +15,18 @@ _FURTHEST = 0.4  # in radii; beyond it place says nothing more, so a tail that h
 _EVENNESS = 1.0  # points over which the result is smoothed
 
 
-def snap(shape: Curves, points: Array, boundary: Targets) -> Array:
-    """`boundary` is an evenly sampled ring that runs the same way round as the shape."""
+def snap(shape: Curves, points: Array, boundary: Targets, density: int = 1) -> Array:
+    """`boundary` is an evenly sampled ring that runs the same way round as the shape.
+
+    The result has `density` points for each one given, which is the first of them.
+    """
     here, there = points[:, 0] + 1j * points[:, 1], boundary.points[:, 0] + 1j * boundary.points[:, 1]
     directions, stride = shape.directions(points), len(there) / len(here)
     costs = _PLACE * np.minimum(abs(here[:, None] - there) / (here.std() + 1e-12), _FURTHEST)
     costs += _FACING * (1 - (directions[:, None] * boundary.directions.conj()).real)
     costs += _TURNING * abs(_turning(directions)[:, None] - _turning(boundary.directions))
     # A ring has no start, so cut both where a run of points agrees best.
-    first = int(_smoothed(costs.min(axis=1), 3).argmin())
+    first = int(smoothed(costs.min(axis=1), 3).argmin())
     anchor = int(costs[first].argmin())
     penalties = _STRETCH * np.log((np.arange(int(4 * stride) + 2) / stride + 0.3) / 1.3) ** 2
     places = np.empty(len(here))
@@ -31,7 +34,9 @@ def snap(shape: Curves, points: Array, boundary: Targets) -> Array:
         np.roll(costs, (-first, -anchor), axis=(0, 1)), penalties, np.full((len(here) + 1, len(there) + 1), 1e9), places
     )
     even = np.arange(len(here)) * stride
-    places = np.roll(even + _smoothed(places - even, _EVENNESS), first) + anchor
+    places = even + smoothed(places - even, _EVENNESS)
+    steps = np.diff(places, append=places[0] + len(there))
+    places = np.roll(places[:, None] + steps[:, None] * np.arange(density) / density, first, axis=0).ravel() + anchor
     ring = closed_up(boundary.points)
     return points_at(ring, places / len(there) % 1 * arc_lengths(ring)[-1])
 
@@ -39,7 +44,7 @@ def snap(shape: Curves, points: Array, boundary: Targets) -> Array:
 def _turning(directions: Array) -> Array:
     """How far a ring turns over about a twentieth of its length, which bending a limb hardly changes."""
     turns = np.angle(directions * np.roll(directions, 1).conj())
-    return _smoothed(turns, 0.012 * len(turns)) * 0.04 * len(turns)
+    return smoothed(turns, 0.012 * len(turns)) * 0.04 * len(turns)
 
 
 @compiled()
@@ -63,6 +68,6 @@ def _order(costs: Array, penalties: Array, totals: Array, places: Array) -> None
         places[row] = column
 
 
-def _smoothed(cyclic: Array, sigma: float) -> Array:
+def smoothed(cyclic: Array, sigma: float) -> Array:
     count = len(cyclic)
     return cv2.GaussianBlur(np.tile(cyclic, 3)[None], (0, 1), sigma)[0, count : 2 * count]

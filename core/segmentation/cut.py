@@ -1,11 +1,13 @@
 """One segmentation of a window, by a minimum cut over colour, enclosure and a prior."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.compiled import compiled
 from ..base.settings import SettingsBase, setting
 from ..contours.edges import blurred, lab_colours
 from ..geometry.polylines import resample, signed_area
@@ -16,6 +18,7 @@ _COLOUR_WEIGHT = 2.0
 _TEXTURE_WEIGHT = 1.5
 _CONTRAST = 0.1  # the share of the usual squared gradient at which cutting costs half
 _LEAST_COST = 0.02
+_PATCH = 12  # pixels a side of the cells that have their own colour models
 _CUT_ROUNDS = 3
 _CUT_STEPS = 35
 
@@ -46,13 +49,19 @@ class RegionSettings(SettingsBase):
 class Cues:
     """Per-pixel colour, enclosure and boundary terms."""
 
+    pixels: Array  # (height, width, 3) RGB
     colours: Array  # each pixel's entry in the window's own palette
-    counts: Array  # of each entry, within the photo
     similarity: Array  # (palette, palette): how alike two entries are
     seen: Array  # false beyond the photo
     enclosure: Array  # above zero where edges wall a pixel off from the margin
     costs: Array  # (2, height, width): of a boundary to the right of each pixel, and below it
     edges: Array  # 0.1 to 1: how surely an edge runs by each pixel
+
+    @cached_property
+    def patch_colours(self) -> Array:
+        """Each pixel's bin among the palettes of all the patches."""
+        rows, columns = (np.arange(side) // _PATCH for side in self.seen.shape)
+        return (rows[:, None] * (columns[-1] + 1) + columns) * _PALETTE + self.colours
 
 
 def read_cues(pixels: Array, seen: Array, outward: Array) -> Cues:
@@ -70,8 +79,7 @@ def read_cues(pixels: Array, seen: Array, outward: Array) -> Cues:
     texture = np.sqrt(blurred(np.minimum(energy, 400), 2)) * _TEXTURE_WEIGHT
     colours, similarity = _palette(cv2.merge([*cv2.split(lab), texture]), seen)
     edges = (1 - 2 * cv2.erode(np.minimum(*costs), np.ones((3, 3), np.uint8))).clip(0.1, 1)
-    counts = np.bincount(colours[seen], minlength=_PALETTE)
-    return Cues(colours, counts, similarity, seen, _enclosure(lab, seen, outward), costs, edges)
+    return Cues(pixels, colours, similarity, seen, _enclosure(lab, seen, outward), costs, edges)
 
 
 def _palette(features: Array, seen: Array) -> tuple[Array, Array]:
@@ -102,42 +110,75 @@ def _enclosure(lab: Array, seen: Array, outward: Array) -> Array:
     return cv2.resize(np.minimum(distance / (inner[len(inner) * 7 // 10] + 5), 1.3) - 0.6, seen.shape[::-1])
 
 
-def segment(cues: Cues, odds: Array, smoothness: float) -> Array:
+def segment(cues: Cues, odds: Array, smoothness: float, local: float = 0) -> Array:
     """The object's share of each pixel, given log-odds for it from all but colour.
 
-    Alternates colour models of object and background with the best boundary between them, as GrabCut does.
+    Alternates colour models of object and background with the best boundary between them, as GrabCut does. `local` is
+    as in `colour_odds`.
     """
     height, width = odds.shape
-    odds = (odds - np.float32(20) * ~cues.seen).ravel().astype(np.float32, copy=False)
+    odds = (odds - np.float32(20) * ~cues.seen).astype(np.float32, copy=False)
     share, flows = 1 / (1 + np.exp(-1.5 * odds.clip(-20))), np.zeros((2, (height + 1) * width), np.float32)
     for _ in range(_CUT_ROUNDS):
-        chances = _shares(_colour_counts(cues, share) @ cues.similarity) + 0.02 / _PALETTE
-        ratio = np.log(chances[0] / chances[1]).clip(-3.5, 3.5).astype(np.float32)
-        gain = (odds + ratio[cues.colours.ravel()]) / np.float32(smoothness)
-        relax_cut(gain, cues.costs[0].ravel(), cues.costs[1].ravel(), share, flows, width, _CUT_STEPS)
-    return share.reshape(height, width)
+        gain = (odds + colour_odds(cues, share, 1 - share, local)) / np.float32(smoothness)
+        relax_cut(gain.ravel(), cues.costs[0].ravel(), cues.costs[1].ravel(), share.ravel(), flows, width, _CUT_STEPS)
+    return share
+
+
+def colour_odds(cues: Cues, inside: Array, outside: Array, local: float = 0) -> Array:
+    """Log-odds that each pixel's colour is the object's, given how much each pixel counts for either side.
+
+    A share `local` of them comes from the colours nearby alone, so that trousers need not match a shirt.
+    """
+    counts = _patch_counts(cues, inside, outside)
+    odds = _log_ratio(counts.sum(axis=(1, 2)) @ cues.similarity)
+    if not local:
+        return odds.take(cues.colours)
+    near = np.array([blurred(side @ cues.similarity, 1.3) for side in counts])
+    near += 0.03 * near.mean(axis=(1, 2), keepdims=True)
+    return ((1 - local) * odds + local * _log_ratio(near)).take(cues.patch_colours)
 
 
 def colour_overlap(cues: Cues, share: Array) -> float:
     """How alike the colours inside and outside a region are, 0 to 1."""
-    return float(np.sqrt(_shares(_colour_counts(cues, share)).prod(axis=0)).sum())
+    return float(np.sqrt(_shares(_patch_counts(cues, share, 1 - share).sum(axis=(1, 2))).prod(axis=0)).sum())
 
 
-def _colour_counts(cues: Cues, share: Array) -> Array:
-    inside = np.bincount(cues.colours.ravel(), share.ravel() * cues.seen.ravel(), _PALETTE)
-    return np.array([inside, np.maximum(cues.counts - inside, 0)])
+def _patch_counts(cues: Cues, inside: Array, outside: Array) -> Array:
+    """(2, rows, columns, palette) histograms of the object and of the background in each patch."""
+    counts = np.zeros((2, *(-(-side // _PATCH) for side in inside.shape), _PALETTE), np.float32)
+    _count(cues.patch_colours.ravel(), cues.seen.ravel(), inside.ravel(), outside.ravel(), counts.reshape(2, -1))
+    return counts
+
+
+@compiled()
+def _count(bins: Array, seen: Array, inside: Array, outside: Array, counts: Array) -> None:
+    for i in range(len(bins)):
+        if seen[i]:
+            counts[0, bins[i]] += inside[i]
+            counts[1, bins[i]] += outside[i]
+
+
+def _log_ratio(counts: Array) -> Array:
+    chances = _shares(counts) + 0.02 / _PALETTE
+    return np.log(chances[0] / chances[1]).clip(-3.5, 3.5)
 
 
 def _shares(counts: Array) -> Array:
-    return counts / (counts.sum(axis=1, keepdims=True) + 1e-9)
+    return counts / (counts.sum(axis=-1, keepdims=True) + 1e-9)
 
 
-def largest_ring(share: Array, count: int) -> Array | None:
-    """The boundary of the largest region, as `count` points running clockwise; None if there is no region."""
+def largest_ring(share: Array, count: int, least: float = 0.01) -> Array | None:
+    """The largest region's boundary, as `count` clockwise points; None if it covers under `least` of the window."""
     mask = (cv2.resize(share, None, fx=2, fy=2) > 0.5).view(np.uint8)
     ring = max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=cv2.contourArea, default=None)
-    if ring is None or cv2.contourArea(ring) < 0.01 * mask.size:
+    if ring is None or cv2.contourArea(ring) < least * mask.size:
         return None
     points = np.concatenate([ring[-8:, 0], ring[:, 0], ring[:8, 0]]) / 2 + 0.25
-    points = resample(cv2.GaussianBlur(points, (1, 9), 1.8)[8:-8], count, closed=True)
+    return clockwise(cv2.GaussianBlur(points, (1, 9), 1.8)[8:-8], count)
+
+
+def clockwise(ring: Array, count: int) -> Array:
+    """`count` evenly spaced points of a ring, running clockwise on screen."""
+    points = resample(ring, count, closed=True)
     return points if signed_area(points) > 0 else points[::-1]
