@@ -39,7 +39,8 @@ def cut_windows(
     settings: WindowSettings,
 ) -> Windows:
     members = np.flatnonzero(examples.groups == group)
-    rings = {i: _given_rings(training.photos[examples.photos[i]], training.label, training.boxes[i]) for i in members}
+    photos = [training.photos[source] for source in training.sources]
+    rings = [_given_rings(photo, training.label, box) for photo, box in zip(photos, training.boxes, strict=True)]
     # Objects with a given outline come first, since they teach the most.
     outlined = np.array([bool(rings[i]) for i in members])
     first = spaced(members[outlined], settings.count)
@@ -55,8 +56,8 @@ def cut_windows(
 
 def _given_rings(photo: Photo, label: str, box: Array) -> tuple[Array, ...]:
     """The polygons of the object in this box. None count if they are only the box again, or a speck in it."""
-    wanted = tuple(box.tolist())
-    item = next((one for one in photo.objects if one.label == label and tuple(one.box) == wanted), None)
+    wanted = label, *box.tolist()
+    item = next((one for one in photo.objects if one.polygons and (one.label, *one.box) == wanted), None)
     rings = tuple(ring for ring in item.polygons if len(ring) > 2) if item else ()
     share = max((abs(signed_area(ring)) for ring in rings), default=0) / areas(box)
     return () if share < _SPECK or (share > 0.999 and len(rings) == 1 and len(rings[0]) <= 5) else rings

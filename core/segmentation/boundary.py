@@ -51,14 +51,18 @@ def _slid(ring: Array, pixels: Array, reach: float) -> Array:
     steps = _along(steps, 0.5 / spacing)
     middles = (offsets[1:] + offsets[:-1]) / 2
     # An edge is spread over a pixel or two. Its middle is the centre of mass of the steps round the best one.
-    window = np.exp(-(((middles[:, None] - middles) / max(1.3, reach / 5)) ** 4))
-    worth = steps @ window**4 - _DRIFT * (middles / reach) ** 2
+    worth = steps @ _near(middles, middles, max(0.9, reach / 7)) - _DRIFT * (middles / reach) ** 2
     jumps = _JUMP * (middles[:, None] - middles) ** 2 / (reach * spacing)
     moves = middles[_best_path(worth, jumps)]
     for _ in range(2):
-        mass = steps * np.exp(-(((middles - moves[:, None]) / max(1.6, reach / 4)) ** 4))
+        mass = steps * _near(moves, middles, max(1.6, reach / 4))
         moves = mass @ middles / (mass.sum(axis=1) + 0.02)
     return ring + _along(moves[:, None] * normals, 0.7 / spacing)
+
+
+def _near(centres: Array, places: Array, width: float) -> Array:
+    """A row for each centre: 1 at the places close by, falling steeply to 0 at `width` from it."""
+    return np.exp(-np.square(np.square((places - centres[:, None]) / width)).clip(0, 20))
 
 
 def _along(values: Array, sigma: float) -> Array:

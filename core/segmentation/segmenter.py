@@ -56,8 +56,8 @@ class Segmenter:
     def tuned_for_appearance(self) -> Self:
         """With the trials and weights for a prior that `Appearance` has suited to the window."""
         trials = (
-            (0.7, 0.0, 0.67, 0.5, 1.0), (0.2, 0.0, 1.33, 0.75, 0.6), (1.1, 0.0, 1.33, 0.75, 0.6),
-            (0.0, 1.0, 0.5, 1.0, 0.0), (-0.3, 0.0, 1.33, 0.6, 0.0),
+            (0.7, 0.0, 0.67, 0.5, 1.0), (0.2, 0.0, 1.33, 0.75, 0.6),
+            (1.1, 0.0, 1.33, 0.75, 0.6), (0.0, 1.0, 0.5, 1.0, 0.0),
         )  # fmt: skip
         return replace(
             self, trials=trials, objectness_weights=(0.8, 0.25, 0.35, 0.0, 0.15), temperature=0.025, quorum=0.45,

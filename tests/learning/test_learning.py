@@ -5,6 +5,7 @@ import pytest
 from core.contours.gradients import CHANNELS
 from core.data.crops import ImagePyramid
 from core.data.frame import Frame
+from core.formats.samples import load_sample
 from core.geometry.boxes import log_aspects
 from core.geometry.poses import Poses
 from core.learning.assembly import AssemblySettings, choose_occurrences
@@ -19,11 +20,12 @@ def swans(sample_train):
 
 
 def true_rings(stages):
-    """Each window's true outline in canonical units. Training never reads them."""
+    """Each window's true outline in canonical units. The photos that train come without them."""
     examples, frame, rings = stages.examples(), stages.windows().frame, []
+    outlined = {photo.source: photo for photo in load_sample(outlines=True).photos}
     for index, photo in zip(stages.windows().examples, stages.window_photos(), strict=True):
         box = examples.boxes[index]
-        ring = next(item.polygons[0] for item in photo.objects if np.allclose(item.box, box))
+        ring = next(item.polygons[0] for item in outlined[photo.source].objects if np.allclose(item.box, box))
         scale = [-frame.aspect if examples.poses.flips[index] else frame.aspect, 1] / (box[2:] - box[:2])
         rings.append((ring - (box[2:] + box[:2]) / 2) * scale)
     return rings
