@@ -13,6 +13,7 @@ _KINDS = {
     "upload": "[data-testid=stFileUploader] input:not([webkitdirectory])",
     "download": "[data-testid=stDownloadButton] button",
     "fold": "summary, [role=tab], [data-testid=stPopoverButton]",
+    "remove": "[class*=st-key-remove-] [data-testid=stButton] button",
     "button": ":is([data-testid=stButton], [data-testid=stFormSubmitButton]) button, .root > button",
 }
 _DESCRIBE = """(elements, kinds) => {

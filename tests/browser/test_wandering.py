@@ -11,7 +11,6 @@ import re
 import shutil
 from collections import Counter
 from contextlib import suppress
-from functools import partial
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -30,6 +29,7 @@ from tests.inputs.mirror import mirror
 STEPS, SEED = int(os.environ.get("WANDER_STEPS", 6)), os.environ.get("WANDER_SEED", "0")
 # Signing out is a step of its own. The others would fetch pretrained networks.
 LEFT_ALONE = re.compile("Sign out|dinov2|neural|pretrained", re.IGNORECASE)
+UPLOADS = "[class*=st-key-remove-]"
 # Sentences that tell the time, or follow a job that is running.
 UNSTEADY = re.compile(r"\d\s(ms|s|min)\b|\bago\b|background|Cancelled|on this server")
 
@@ -66,20 +66,23 @@ class Walk:
         self.tab, self.app, self.name, self.files = tab, app, name, files
         self.workspace, self.rng = Workspace(app.workspace), random.Random(f"{SEED} {name}")
         self.tried, self.role = Counter(), "editor"
-        self.shareable = True  # No upload or click has changed anything that the link does not hold.
+        self.plain = True  # Nothing but the link and the listed uploads bears on the page: no other click has.
 
     def step(self):
         tab = self.tab
-        link, stored, before = self.link(), self.stored(), screen.controls(tab)
-        usable = [c for c in before if c.usable and not LEFT_ALONE.search(f"{c.name} {c.key}")]
-        if self.rng.random() < 0.25 or not usable:
-            move = self.untried([self.back, self.reload, self.leave_and_return, self.sign_out], lambda m: m.__name__)
-            control = None
+        link, stored = self.link(), self.stored()
+        usable = [c for c in screen.controls(tab) if c.usable and not LEFT_ALONE.search(f"{c.name} {c.key}")]
+        shared = [c for c in usable if c.key.startswith(("picker-Data", "control-present"))]  # Every page has these.
+        own = [c for c in usable if c not in shared]
+        if self.rng.random() < 0.3 or not own:
+            moves = [self.back, self.reload, self.leave_and_return, self.sign_out]
+            chosen = self.untried([*moves, *shared], lambda each: each if each in moves else each.name)
         else:
-            control = self.untried(usable, lambda c: (c.kind, c.name))
-            move = partial(self.operate, control)
-        print(tab.url, "·", f"{control.kind} {control.name!r}" if control else move.__name__)
-        move()
+            kind = self.untried(sorted({c.kind for c in own}), str)
+            chosen = self.untried([c for c in own if c.kind == kind], lambda c: (kind, c.name))
+        control = chosen if isinstance(chosen, screen.Control) else None
+        print(tab.url, "·", f"{control.kind} {control.name!r}" if control else chosen.__name__)
+        self.operate(control) if control else chosen()
         assert not tab.settle().faults()
         self.check_controls(control, link)
         self.check_stored(control, link, stored)
@@ -100,11 +103,10 @@ class Walk:
 
     def operate(self, control):
         tab, element, chosen = self.tab, control.element, None
-        self.shareable &= bool(control.key) or control.kind in ("fold", "download") or "Reset" in control.name
         tab.mouse.move(0, 0)
         if control.kind in ("slider", "number"):
-            keys = ("ArrowLeft", "ArrowRight") if control.kind == "slider" else ("ArrowDown", "ArrowUp")
-            element.press(self.rng.choice(keys))
+            value, low, high = element.evaluate("e => [e.value, e.min, e.max].map(Number)")
+            element.press("ArrowUp" if value <= low or (value < high and self.rng.random() < 0.5) else "ArrowDown")
             if control.kind == "number":
                 element.press("Enter")
         elif control.kind in ("list", "several"):
@@ -139,8 +141,14 @@ class Walk:
         if chosen and control.key:
             shown = {(c.kind, c.name, c.key): c.value for c in screen.controls(tab.settle())}
             assert shown.get((control.kind, control.name, control.key), chosen) == chosen
-        if control.kind != "fold" and control.kind != "text":
+        if control.kind not in ("fold", "text"):
             self.dismiss()
+        if control.kind == "upload":
+            self.plain &= bool(tab.settle().locator(UPLOADS).count())
+        else:
+            self.plain &= bool(control.key) or control.kind in ("fold", "download", "remove") or "Reset" in control.name
+        if control.kind == "remove":
+            self.check_link_restores_the_page()
 
     def back(self):
         """Back shows what a visit to that address would, and Forward returns to this one."""
@@ -154,26 +162,25 @@ class Walk:
                 assert self.tab.settle().url == address
 
     def reload(self):
-        seen = self.seen(self.tab)
+        seen, shareable = self.seen(self.tab), self.shareable()
         self.tab.reload()
-        if self.tab.settle() and self.shareable:
-            assert self.seen(self.tab) == seen
-        self.shareable = True
+        assert self.seen(self.tab) == seen or not shareable
+        self.plain = True
 
     def leave_and_return(self):
-        held = self.tab.locator("[class*=st-key-remove-]")
+        held = self.tab.locator(UPLOADS)
         seen, files = self.seen(self.tab), held.count()
         self.dismiss().go("Tour" if self.name == "Projects" else "Projects").go(self.name)
         assert held.count() == files
-        assert not self.shareable or self.seen(self.tab) == seen
+        assert not self.plain or self.seen(self.tab) == seen
 
     def sign_out(self):
         """Sign in again, in either role, and return to the same data."""
         tab, data = self.dismiss(), {key: value for key, value in self.link().items() if key in ("project", "data")}
         if tab.get_by_role("button", name="Sign out").count():
-            self.role, self.shareable = self.rng.choice(["editor", "viewer"]), True
+            self.role, self.plain = self.rng.choice(["editor", "viewer"]), True
             tab.sign_out().sign_in(read_keys(self.app.workspace)[self.role]).go(self.name)
-            assert not tab.locator("[class*=st-key-remove-]").count()
+            assert not tab.locator(UPLOADS).count()
             assert not {c.key for c in screen.controls(tab) if c.kind != "list"} & set(map(spelt, self.link()))
             tab.open(f"{self.name.lower()}?{'&'.join(map('='.join, data.items()))}")
 
@@ -187,9 +194,12 @@ class Walk:
         folders = (self.app.workspace / "projects").iterdir()
         return {f.name: {path: path.read_bytes() for path in f.rglob("*.zip")} for f in folders if f.is_dir()}
 
+    def shareable(self):
+        return self.plain and not self.tab.settle().locator(UPLOADS).count()
+
     def seen(self, tab):
-        shown = [(c.name, c.value) for c in screen.controls(tab) if c.key]
-        return shown, [text for text in screen.result(tab) if not UNSTEADY.search(text)]
+        shown = [f"{c.name}: {c.value}" for c in screen.controls(tab.settle()) if c.key]
+        return shown + [text for text in screen.result(tab) if not UNSTEADY.search(text)]
 
     def check_controls(self, operated, earlier):
         """Numbers and switches show what the link says, and none enters or leaves the link untouched."""
@@ -217,7 +227,7 @@ class Walk:
         assert len(changed) <= 1
 
     def check_link_restores_the_page(self):
-        if self.shareable:
+        if self.shareable():
             other = self.tab.beside(self.tab.url.removeprefix(f"{self.app.url}/"))
             assert self.seen(self.tab) == self.seen(other)
             other.close()
