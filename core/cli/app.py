@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -76,6 +77,8 @@ def command(
         "--browser.gatherUsageStats=false",
         "--logger.hideWelcomeMessage=true",
     ]
+    for stop in (signal.SIGINT, signal.SIGTERM):  # Uvicorn raises the signal again once it has shut down.
+        signal.signal(stop, lambda *_: sys.exit())
     runpy.run_module("streamlit", run_name="__main__")
 
 

@@ -44,8 +44,7 @@ def private_folder() -> Path:
     """A folder for this session's uploads. It is deleted when the session ends or its browser signs out."""
     if "folder" not in st.session_state:
         folder = tempfile.TemporaryDirectory(prefix="shapewright-uploads-", ignore_cleanup_errors=True)
-        if locked():
-            _browser().folders.add(folder)
+        _browser().folders.add(folder)
         st.session_state.folder = folder
     return Path(st.session_state.folder.name)
 

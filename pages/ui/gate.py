@@ -40,7 +40,7 @@ class Browser:
             folder.cleanup()
 
 
-browsers: dict[str, Browser] = {}  # by id; only those that have signed in since the server started
+browsers: dict[str, Browser] = {}  # by id; only those that have signed in or uploaded since the server started
 
 
 def exposed(headers: Mapping[str, str], address: str | None) -> bool:

@@ -21,7 +21,7 @@ PAGES = {
     "Home": About("Shapewright", "Box a few photos of a thing. Watch its shape being learnt. Find it in new photos."),
     "Tour": About("A tour of the method", "Both papers in ten minutes, one picture at a time."),
     "Data": About("Photos and boxes", "Pick a sample or bring your own photos. A box round each object is enough."),
-    "Stages": About("Learning the shape", "From edges to one clean outline, stage by stage."),
+    "Stages": About("Learning the shape", "From boxes to one clean outline, stage by stage."),
     "Modes": About("How the shape bends", "The main ways in which it varies, by PCA and by kernel PCA."),
     "Clusters": About("Kinds and viewpoints", "Random hashes sort the photos into groups that look alike."),
     "Kernels": About("Weighing the evidence", "A classifier learns how far to trust each way of comparing photos."),

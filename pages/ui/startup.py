@@ -12,7 +12,7 @@ from streamlit.web.server import server_util
 
 from core.base.errors import ShapewrightError
 
-from . import server
+from . import gate, server
 
 _PATIENCE = 10  # seconds that the warm-up waits for a first visitor, and then for their page
 
@@ -26,6 +26,8 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     if not st.get_option("server.headless"):  # Streamlit itself opens a browser only for a plain script.
         cli_util.open_browser(server_util.get_url(server_util.get_display_address(st.get_option("server.address"))))
     yield
+    for browser in list(gate.browsers.values()):
+        browser.sign_out()  # This deletes its uploads.
 
 
 def before_page() -> None:

@@ -29,3 +29,5 @@ def learn_samples() -> None:
     shapes = bundled(next(iter(SHAPE_SAMPLES)))
     for sigma in SIGMAS:  # the verdict on Modes at each stop of the slider
         scoreboard_of(shapes, ModeSettings(sigma=sigma), 0)
+
+    training.quick(splits.training(load_sample("worms")), Settings(), 0)  # Home and the Tour lead to them.

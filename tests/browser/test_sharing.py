@@ -188,6 +188,16 @@ def test_the_app_works_behind_a_proxy_under_a_path(start_server, visit, tmp_path
         assert not [path for path in front.refused if "favicon" not in path and "_stcore" not in path]
 
 
+def test_stopping_the_server_deletes_the_uploads(start_server, visit, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    app = start_server()
+    visit("modes?shapes.source=upload", on=app).drop("", SAMPLE_DATA / "shapes" / "koi.tps")
+    assert list(tmp_path.glob("shapewright-uploads-*/*/koi.tps"))
+    app.process.terminate()
+    assert app.process.wait(90) == 0
+    assert not list(tmp_path.glob("shapewright-uploads-*"))
+
+
 def test_serving_others_needs_the_flag(run_cli, tmp_path):
     result = run_cli("app", "--url", "http://127.0.0.1:1", "--workspace", tmp_path, status=2)
     assert "--share" in result.stderr
