@@ -12,7 +12,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..geometry.procrustes import align_all, as_complex, as_points
 
-_REACH = 0.5  # of a bend, in sizes of the shape
+_REACH = 0.2  # of a bend, in sizes of the shape
 _BEND, _SCATTER = 0.02, 0.007  # standard deviations, likewise
 _MIRROR_GAIN = 0.7  # a mirror image must be this much nearer to count as one
 
@@ -47,7 +47,7 @@ class LandmarkPrior:
 
     def spreading(self, places: Array) -> Array:
         """The (p, m) matrix that spreads the landmarks' displacements smoothly to m places round the mean."""
-        return np.linalg.solve(_kernel(self.z, self.z) + 0.01 * np.eye(len(self.z)), _kernel(self.z, places))
+        return np.linalg.solve(_kernel(self.z, self.z) + 0.001 * np.eye(len(self.z)), _kernel(self.z, places))
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
         """(count, p) random residuals."""
