@@ -20,6 +20,7 @@ _SPAN = 1.4
 _CELL = 4
 _COPIES = 500
 _JITTER = 0.045  # of each side, as a share of the box; with more, small errors are no longer corrected
+_ANGLE_JITTER = 0.1  # in radians
 _RIDGE = 1.0  # as a share of the rows' mean squared length
 
 
@@ -41,15 +42,19 @@ class BoxRegressor:
     cell: int = _CELL
     rate: float = 0.6  # whole steps overshoot on a class with few boxes
     longest_step: float = 0.2  # as a share of the box
+    angle_weights: Array | None = None  # (features + 1,) with the bias last, for a class that lies at any angle
 
-    def regress(self, image: ImageContext, pose: Poses) -> Array:
-        """A tighter box for a single pose."""
-        box = pose.boxes
+    def regress(self, image: ImageContext, pose: Poses) -> Poses:
+        """A single pose with a tighter box."""
         for _ in range(self.steps):
-            hog = _hog(image.warp(pose.with_boxes(box).grown(self.span), self.size), self.cell)
+            hog = _hog(image.warp(pose.grown(self.span), self.size), self.cell)
             shift = _mirrored(hog @ self.weights + self.bias, pose.flips).clip(-self.longest_step, self.longest_step)
-            box = box + self.rate * shift * np.tile(sizes(box), 2)
-        return box
+            shift = self.rate * shift * np.tile(sizes(pose.boxes), 2)
+            if self.angle_weights is None:
+                pose = pose.with_boxes(pose.boxes + shift)
+            else:
+                pose = pose.shifted(shift).rotated(self.rate * np.append(hog, 1) @ self.angle_weights)
+        return pose
 
 
 @stage("Learning to tighten boxes", cost=5)
@@ -60,8 +65,10 @@ def learn_box_regressor(
     size = crop_size(log_aspects(examples.boxes).mean())
     owners = np.arange(_COPIES) * len(examples) // _COPIES
     true = examples.poses[owners]
-    moved = true.with_boxes(true.boxes + _JITTER * rng.normal(size=true.boxes.shape) * np.tile(sizes(true.boxes), 2))
-    shifts = _mirrored((true.boxes - moved.boxes) / np.tile(sizes(moved.boxes), 2), true.flips[:, None])
+    errors = _JITTER * rng.normal(size=true.boxes.shape) * np.tile(sizes(true.boxes), 2)
+    turns = _ANGLE_JITTER * rng.normal(size=_COPIES) * examples.turning.any_angle
+    moved = true.shifted(errors).rotated(turns)
+    shifts = np.column_stack([_mirrored(-errors / np.tile(sizes(moved.boxes), 2), true.flips[:, None]), -turns])
 
     def describe(example: int) -> Array:
         return _hog(image(examples.photos[example]).warp(moved[owners == example].grown(_SPAN), size), _CELL)
@@ -70,7 +77,9 @@ def learn_box_regressor(
     mean = rows.mean(axis=0)
     rows -= mean
     weights = rows.T @ solve_ridge((rows @ rows.T).astype(float), shifts, _RIDGE, len(rows)).astype(np.float32)
-    return BoxRegressor(size, weights, -mean @ weights, settings.steps)
+    bias = -mean @ weights
+    angle_weights = np.append(weights[:, 4], bias[4]) if examples.turning.any_angle else None
+    return BoxRegressor(size, weights[:, :4].copy(), bias[:4], settings.steps, angle_weights=angle_weights)
 
 
 def _hog(crops: Array, cell: int) -> Array:

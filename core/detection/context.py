@@ -1,12 +1,12 @@
 """A photo being searched. What is computed from it is shared by every class."""
 
 from collections.abc import Callable
+from copy import copy
 
 import numpy as np
 
 from ..base.arrays import Array
 from ..contours.edges import EdgeSettings, find_edges
-from ..contours.gradients import gradient_cells
 from ..contours.pas import Pas, find_pas
 from ..contours.segments import SegmentSettings, find_segments
 from ..data.crops import ImagePyramid
@@ -14,16 +14,12 @@ from ..data.dataset import Photo
 from ..data.images import load_photo
 from ..geometry.boxes import areas, clipped
 from ..geometry.poses import Poses
-from ..learning.whitening import CELL, SIDE
+from ..learning.sizes import Sizes
+from .levels import LEVELS_AN_OCTAVE, LONGEST_WHOLE, Level
 from .sliding import HogPyramid
 
-_REPEATED = 2  # cells beyond the photo that repeat its border, as they do round a training box
-_BLANK = 1  # and beyond those, cells that hold the level's mean
-PAD = _REPEATED + _BLANK  # so that an object may cross the border
 _NEARLY_WHOLE = 0.85
-_LEVELS_AN_OCTAVE = 4
 _FINEST_KEPT = 16  # finer levels are too large to keep for every training photo
-_FEWEST_PIXELS = 16  # a smaller object has no shape to find
 _CONTOUR_SIDE = 400
 _KEPT_PIXELS = 40_000_000
 
@@ -32,7 +28,25 @@ class ImageContext(ImagePyramid):
     def __init__(self, pixels: Array, size: tuple[int, int] | None = None) -> None:
         super().__init__(pixels, size)
         self._pyramid: dict[int, tuple[Array, Array]] = {}
-        self._pas: dict[tuple[EdgeSettings, SegmentSettings], tuple[Pas, float]] = {}
+        self._pas: dict[tuple[EdgeSettings, SegmentSettings, float], tuple[Pas, float]] = {}
+        self.view_sides: tuple[float, float] = (self.long_side, self.long_side)
+        self._usual_share = 1.0
+
+    def seen_with(self, sizes: Sizes | None) -> "ImageContext":
+        """The same photo, with sizes judged as one class has learnt them. Without that, a photo is one view."""
+        if sizes is None:
+            return self
+        seen = copy(self)
+        seen.view_sides, seen._usual_share = sizes.view_sides(self.width, self.height), sizes.share
+        return seen
+
+    def views(self, sides: Array | float) -> Array:
+        """How many views of these long sides the photo holds."""
+        return np.maximum(self.width / sides, 1) * np.maximum(self.height / sides, 1)
+
+    def views_round(self, boxes: Array) -> Array:
+        """For each box, the long side of the possible view in which its size is the most usual."""
+        return np.clip(np.sqrt(areas(boxes)) / self._usual_share, *self.view_sides)
 
     def turned(self, turns: int) -> "ImageContext":
         """Rotated by quarter turns, anticlockwise."""
@@ -40,51 +54,41 @@ class ImageContext(ImagePyramid):
         return ImageContext(np.ascontiguousarray(np.rot90(self.pixels, turns)), size) if turns else self
 
     def log_sizes(self, boxes: Array) -> Array:
-        """The logarithm of each box's size as a share of the photo's long side."""
-        return np.log(np.sqrt(areas(boxes) + 1e-6) / self.long_side)
+        """The logarithm of each box's size as a share of its view's long side."""
+        return np.log(np.sqrt(areas(boxes) + 1e-6) / self.views_round(boxes))
 
-    def extents(self, poses: Poses) -> Array:
-        """The boxes that a person would draw round what shows of objects in these poses."""
-        return clipped(poses.extents, self.width, self.height)
-
-    def visible(self, boxes: Array) -> Array:
-        """The share of each box that lies inside the photo."""
+    def visible(self, poses: Poses) -> Array:
+        """The share of each object that lies inside the photo."""
+        boxes = poses.footprints
         return areas(clipped(boxes, self.width, self.height)) / areas(boxes)
 
-    def framed(self, boxes: Array) -> Array:
-        """The boxes as they are verified. One that barely overhangs is cut to the photo, as training boxes are."""
-        return np.where(self.visible(boxes)[:, None] > _NEARLY_WHOLE, clipped(boxes, self.width, self.height), boxes)
+    def framed(self, poses: Poses) -> Poses:
+        """The poses as they are verified. One that barely overhangs is cut to the photo, as training boxes are."""
+        cut = (self.visible(poses) > _NEARLY_WHOLE) & poses.upright
+        return poses.with_boxes(np.where(cut[:, None], clipped(poses.boxes, self.width, self.height), poses.boxes))
 
-    def pyramid(self, smallest: float) -> HogPyramid:
-        """HOG at every scale down to objects of this share of the long side."""
-        levels, smallest = [], min(max(smallest, _FEWEST_PIXELS / max(self.pixels.shape)), 1)
-        for level in range(-1, round(-np.log2(smallest) * _LEVELS_AN_OCTAVE) + 1):
-            levels.append(self._pyramid.get(level) or self._level(level))
-            if level <= _FINEST_KEPT:
-                self._pyramid[level] = levels[-1]
-        maps, cell_sizes = zip(*levels, strict=True)
-        shapes = np.array([cells.shape for cells in maps])
-        return HogPyramid(np.concatenate([cells.ravel() for cells in maps]), shapes, np.array(cell_sizes))
-
-    def _level(self, level: int) -> tuple[Array, Array]:
-        size = np.array([self.width, self.height])
-        counts = np.maximum(np.round(size / self.long_side * SIDE * 2 ** (level / _LEVELS_AN_OCTAVE)), 1).astype(int)
-        cell, (columns, rows) = size / counts, (counts + 2 * _REPEATED).tolist()
-        box = np.concatenate([-_REPEATED * cell, (counts + _REPEATED) * cell])
-        cells = gradient_cells(self.cut(box, (columns * CELL, rows * CELL)), CELL).transpose(2, 0, 1)
-        padded = np.empty((len(cells), rows + 2 * _BLANK, columns + 2 * _BLANK), np.float32)
-        padded[:] = cells[:, ::2, ::2].mean(axis=(1, 2), keepdims=True)
-        padded[:, _BLANK:-_BLANK, _BLANK:-_BLANK] = cells
-        return padded, cell
+    def pyramid(self, smallest: float) -> tuple[HogPyramid, list[Level]]:
+        """HOG at every scale down to objects of this share of the long side, and the levels left to cut into tiles."""
+        whole, large = [], []
+        for number in range(-1, round(-np.log2(smallest) * LEVELS_AN_OCTAVE) + 1):
+            if number in self._pyramid:
+                whole.append(self._pyramid[number])
+            elif (level := Level.of(self, number)).counts.max() > LONGEST_WHOLE:
+                large.append(level)
+            else:
+                whole.append((level.cells(self, np.zeros(2, int), level.end), level.cell))
+                if number <= _FINEST_KEPT:
+                    self._pyramid[number] = whole[-1]
+        return HogPyramid.of(whole), large
 
     def pas(self, edges: EdgeSettings, segments: SegmentSettings) -> tuple[Pas, float]:
         """The PAS of a small copy of the photo, and the size of that copy's pixels."""
-        if (edges, segments) not in self._pas:
-            pixel = self.long_side / _CONTOUR_SIDE
+        pixel = self.view_sides[0] / _CONTOUR_SIDE
+        if (key := (edges, segments, pixel)) not in self._pas:
             size = max(round(self.width / pixel), 8), max(round(self.height / pixel), 8)
             small = self.cut(np.array([0, 0, *size]) * pixel, size)
-            self._pas[edges, segments] = find_pas(find_segments(find_edges(small, edges), segments)), pixel
-        return self._pas[edges, segments]
+            self._pas[key] = find_pas(find_segments(find_edges(small, edges), segments)), pixel
+        return self._pas[key]
 
 
 Images = Callable[[int], ImageContext]  # opens a training photo by its number

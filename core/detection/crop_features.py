@@ -28,15 +28,14 @@ class CropFeatures:
 
     def crops(self, image: ImageContext, proposals: Proposals) -> Array:
         """(n, height, width, 3)."""
-        poses = proposals.poses.with_boxes(image.framed(proposals.poses.boxes)).grown(self.span)
-        return image.warp(poses, self.size)
+        return image.warp(image.framed(proposals.poses).grown(self.span), self.size)
 
     def describe(
         self, image: ImageContext, crops: Array, proposals: Proposals, names: Sequence[str] = ()
     ) -> dict[str, Array]:
         """An (n, d) array for `LAYOUT` and for each feature, or only for those in `names`."""
         features = self.describer.vectors(Batch(crops, self.describer.size, self.covers[proposals.groups]), names)
-        boxes = image.framed(proposals.poses.boxes)
+        boxes = image.framed(proposals.poses).boxes
         return features | {LAYOUT: np.column_stack([image.log_sizes(boxes), log_aspects(boxes)]).astype(np.float32)}
 
 

@@ -10,13 +10,20 @@ from ..base.graph import stage
 from ..base.parallel import thread_map
 from ..base.progress import Progress
 from ..data.dataset import Photo
-from ..geometry.boxes import areas, intersections, iou
+from ..geometry.overlaps import best_ious, shares_inside
+from ..learning.examples import Positives
 from ..learning.training_set import TrainingSet
 from .context import Images
+from .nms import BoxVoting
 from .proposals import Proposals
 from .proposer import Proposer, uses_templates
 from .templates import TemplateSource, TemplateTerms
+from .unboxed import lowest_likely, noticed
 
+NEGATIVE_IOU = 0.3
+_SLACK = 1.0  # in standard deviations of the background
+_COMMON = 1.0  # most photos have many places that reach this template score
+_PARTIAL_CROWD_SHARE = 3.0  # proposals for each look-alike, so that negatives remain
 _ENOUGH_IMAGES = 30  # with fewer photos, rotated copies supply more negatives
 
 
@@ -30,6 +37,12 @@ class MinedImage:
     extents: Array  # the box that each proposal would be reported as
     ious: Array  # its best intersection over union with an object
     visible: Array  # the share of it, as it is verified, that lies inside the photo
+    examples: Array  # the example that it overlaps most, if any
+    partial: bool = False  # look-alikes were left out, since they may be unboxed objects
+
+    def take(self, rows: Array) -> "MinedImage":
+        names = "proposals", "extents", "ious", "visible", "examples"
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
     @property
     def visible_ious(self) -> Array:
@@ -40,33 +53,96 @@ class MinedImage:
 @stage("Mining hard negatives", cost=25, only_if={"templates": uses_templates})
 def mine(
     training: TrainingSet,
+    examples: Positives,
     proposer: Proposer,
     templates: tuple[TemplateTerms, ...] | None,
     image: Images,
     progress: Progress,
 ) -> tuple[MinedImage, ...]:
-    def search(task: tuple[int, int]) -> MinedImage:
-        index, turns = task
-        photo, picture = training.photos[index], image(index).turned(turns)
-        truth, unknown = photo.boxes(training.label), photo.boxes(training.label, ignored=True)
-        own = replace(proposer, count=proposer.count + 3 * np.clip(len(truth) - 1, 0, 100))
-        if templates and len(truth) and not turns:
-            # Templates made without this photo score its objects as they will score unseen ones.
-            own = replace(own, templates=TemplateSource.of(templates, without=index))
-        found = own.propose(picture)
-        boxes = picture.extents(found.poses)
+    miner = _Miner(training, examples, proposer, templates, image)
+    copies = min(max(_ENOUGH_IMAGES // len(training.photos), 1), 4)
+    # To a search of the full turn, a rotated copy would give the same negatives again.
+    copies = 1 if examples.turning.any_angle else copies
+    tasks = [(index, turns) for index in range(len(training.photos)) for turns in (0, 2, 1, 3)[:copies]]
+    boxed = miner.boxed_scores()
+    mining = thread_map(lambda task: miner.search(*task, boxed), tasks, progress, "Mining hard negatives")
+    unmatched = [_unmatched(mined, training.photos[mined.photo]) for mined in mining if not mined.turns]
+    partial = np.array([photo.partial for photo in training.photos])
+    partial |= noticed(training, unmatched, boxed) if templates else False
+    return tuple(thread_map(lambda one: miner.search_partial(one, boxed) if partial[one.photo] else one, mining))
+
+
+@dataclass(frozen=True, eq=False)
+class _Miner:
+    training: TrainingSet
+    examples: Positives
+    proposer: Proposer
+    templates: tuple[TemplateTerms, ...] | None
+    image: Images
+
+    def without(self, fold: int) -> Proposer:
+        """Templates made without a fold score its objects as they will score unseen ones."""
+        return replace(self.proposer, templates=TemplateSource.of(self.templates, fold) if self.templates else None)
+
+    def boxed_scores(self) -> Array:
+        """The leading source's score for each example, held out."""
+        examples, scores = self.examples, np.empty(len(self.examples))
+        for fold in np.unique(examples.folds):
+            rows, own = np.flatnonzero(examples.folds == fold), self.without(fold)
+            true = Proposals(examples.poses[rows], examples.groups[rows], {})
+            scores[rows] = own.sources[0].score(self.image(examples.photos[rows[0]]), own.smallest, true)
+        return scores
+
+    def search(self, index: int, turns: int, boxed: Array, promising: float = np.inf) -> MinedImage:
+        photo, picture, examples = self.training.photos[index], self.image(index).turned(turns), self.examples
+        truth, unknown = photo.boxes(self.training.label), photo.boxes(self.training.label, ignored=True)
+        own = self.without(index) if len(truth) and not turns and not examples.one_photo else self.proposer
+        count = own.count + 3 * max(len(truth) - 1, 0)
+        found = replace(own, count=count, promising=promising, crowd_share=_PARTIAL_CROWD_SHARE).propose(picture)
+        boxes, turning = own.turning.extents(found.poses, picture.width, picture.height), own.turning
+        rows = np.flatnonzero((examples.photos == index) & (not turns))
+        true = turning.compared(examples.poses[rows], examples.boxes[rows])
+        ious, nearest = best_ious(turning.compared(found.poses, boxes), true)
         if turns:
             # A rotated object, such as a coin, may still be a valid one, so it is neither positive nor negative.
-            truth, unknown = truth[:0], _turned_boxes(np.concatenate([truth, unknown]), photo, turns)
-        inside = intersections(boxes, unknown).max(axis=1, initial=0) / areas(boxes)
-        known = iou(boxes, unknown).max(axis=1, initial=0) < 0.3 if turns else inside < 0.5
-        found, boxes = found[known], boxes[known]
-        ious = iou(boxes, truth).max(axis=1, initial=0)
-        return MinedImage(index, turns, found, boxes, ious, picture.visible(picture.framed(found.poses.boxes)))
+            known = best_ious(boxes, _turned_boxes(np.concatenate([truth, unknown]), photo, turns))[0] < NEGATIVE_IOU
+        else:
+            # Nor is one of the boxes that training left out.
+            spare = truth[best_ious(truth, self.training.boxes[rows])[0] < 0.999]
+            known = (shares_inside(boxes, unknown) < 0.5) & (best_ious(boxes, spare)[0] < ious.clip(NEGATIVE_IOU))
+        nearest = rows[nearest] if len(rows) else nearest
+        if examples.one_photo and self.templates:
+            # The templates have seen these very objects, and score them far higher than any other.
+            found.scores[:] = np.where(ious > NEGATIVE_IOU, np.minimum(found.scores, boxed[nearest]), found.scores)
+        visible = picture.visible(picture.framed(found.poses))
+        return MinedImage(index, turns, found, boxes, ious, visible, nearest).take(known)
 
-    turnings = (0, 2, 1, 3)[: max(_ENOUGH_IMAGES // len(training.photos), 1)]
-    tasks = [(index, turns) for index in range(len(training.photos)) for turns in turnings]
-    return tuple(thread_map(search, tasks, progress, "Mining hard negatives"))
+    def search_partial(self, first: MinedImage, boxed: Array) -> MinedImage:
+        """The image searched again as a crowd, without whatever may be an unboxed object or a loose box round one."""
+        # A lone example cannot be held out, so its score says little about the others.
+        likely = lowest_likely(boxed, _SLACK) if len(boxed) > 1 else boxed[0] / 4
+        likely = max(likely, _COMMON) if self.templates else likely
+        mined = self.search(first.photo, first.turns, boxed, likely)
+        boxes, unmatched = self.proposer.turning.compared(mined.proposals.poses, mined.extents), mined.ious < 0.5
+        places = BoxVoting().kept(boxes, mined.proposals.scores)
+        lookalikes = places[unmatched[places] & (mined.proposals.scores[places] >= likely)]
+        known = best_ious(boxes, boxes[lookalikes])[0] < mined.ious.clip(NEGATIVE_IOU)
+        known &= (mined.proposals.scores < likely) | (mined.ious >= NEGATIVE_IOU)
+        return replace(mined.take(known), partial=True)
+
+
+def _unmatched(mined: MinedImage, photo: Photo) -> Array:
+    """The scores of the distinct places that hold no box of any class."""
+    places = mined.take(BoxVoting().kept(mined.extents, mined.proposals.scores))
+    boxes = np.array([item.box for item in photo.objects]).reshape(-1, 4)
+    free = (best_ious(places.extents, boxes)[0] < 0.2) & (shares_inside(places.extents, boxes) < 0.5)
+    return places.proposals.scores[free]
+
+
+def unboxed_in(training: TrainingSet, mining: Sequence[MinedImage]) -> list[str]:
+    """The names of the photos in which look-alikes were noticed, though they are not marked partial."""
+    photos = [training.photos[mined.photo] for mined in mining if mined.partial and not mined.turns]
+    return [photo.file_name for photo in photos if not photo.partial]
 
 
 def promising_score(mining: Sequence[MinedImage]) -> float:

@@ -1,49 +1,71 @@
-"""Non-maximum suppression (NMS) and box voting (Gidaris and Komodakis 2015)."""
+"""Non-maximum suppression (NMS) and box voting (Gidaris and Komodakis 2015). A box's fifth column is its angle."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Array
-from ..geometry.boxes import areas, intersections, iou
+from ..geometry.boxes import areas
+from ..geometry.overlaps import ious, shared_areas
+
+_BATCH = 500
 
 
 def nms(boxes: Array, scores: Array, most_iou: float, count: int, most_inside: float | None = None) -> Array:
-    """The indices of the best `count` of (n, 4) boxes whose IoU with every better kept box is at most `most_iou`.
+    """The indices of the best `count` boxes whose IoU with every better kept box is at most `most_iou`.
 
     A box is also dropped if more than the share `most_inside` of it lies within a better one.
     """
     order = np.argsort(-scores, kind="stable")
-    boxes = boxes[order].astype(np.float32)
+    boxes, kept, done = boxes[order].astype(np.float32), np.empty(0, int), 0
     area = areas(boxes)
-    shared = intersections(boxes, boxes)
-    covers = shared > most_iou * (area[:, None] + area - shared)
-    if most_inside is not None:
-        covers |= shared > most_inside * area
-    dropped = np.zeros(len(boxes), bool)
-    kept: list[int] = []
-    for row in range(len(boxes)):
-        if len(kept) == count:
-            break
-        if not dropped[row]:
-            kept.append(row)
-            dropped |= covers[row]
-    return order[kept]
+
+    def covering(better: Array, worse: Array) -> Iterator[tuple[Array, Array, Array]]:
+        for rows, near, shared in shared_areas(boxes[better], boxes[worse]):
+            covers = shared > most_iou * (area[better[rows], None] + area[worse[near]] - shared)
+            yield rows, near, covers if most_inside is None else covers | (shared > most_inside * area[worse[near]])
+
+    # Kept boxes lie far apart, and drop most of a batch before its boxes are compared with each other.
+    while done < len(boxes) and len(kept) < count:
+        batch = np.arange(done, min(done + max(_BATCH, len(kept)), len(boxes)))
+        done, dropped = done + len(batch), np.zeros(len(batch), bool)
+        for _, near, covers in covering(kept, batch):
+            dropped[near] |= covers.any(axis=0)
+        batch = batch[~dropped]
+        lines = {
+            row: (near, line)
+            for rows, near, covers in covering(batch, batch)
+            for row, line in zip(rows.tolist(), covers, strict=True)
+        }
+        dropped, winners = np.zeros(len(batch), bool), []
+        for row in range(len(batch)):
+            if not dropped[row]:
+                winners.append(row)
+                near, line = lines[row]
+                dropped[near[line]] = True
+        kept = np.append(kept, batch[winners])
+    return order[kept[:count]]
 
 
 @dataclass(frozen=True)
 class BoxVoting:
+    """Boxes whose score is NaN are left out."""
+
     same_iou: float = 0.35  # boxes that overlap more than this show one object
     most_inside: float = 0.8
     sharpness: float = 4.0  # the inverse temperature of the vote
 
-    def __call__(self, boxes: Array, scores: Array) -> tuple[Array, Array]:
-        """The k indices that NMS keeps, and (k, n) weights that average each with the boxes that overlap it.
-
-        Boxes whose score is NaN are left out.
-        """
+    def kept(self, boxes: Array, scores: Array) -> Array:
+        """The index of one box for each object, best first."""
         scored = np.flatnonzero(~np.isnan(scores))
-        kept = scored[nms(boxes[scored], scores[scored], self.same_iou, len(scored), self.most_inside)]
-        weights = np.nan_to_num(np.exp(self.sharpness * np.minimum(scores - scores[kept, None], 0)))
-        weights = weights * (iou(boxes[kept], boxes) > self.same_iou)
-        return kept, weights / weights.sum(axis=1, keepdims=True)
+        return scored[nms(boxes[scored], scores[scored], self.same_iou, len(scored), self.most_inside)]
+
+    def means(self, boxes: Array, scores: Array, kept: Array, values: Array) -> Array:
+        """For each kept box, the weighted mean of the rows of `values` over the boxes that overlap it."""
+        means = np.empty((len(kept), values.shape[1]))
+        for rows, near, overlaps in ious(boxes[kept], boxes):
+            weights = np.nan_to_num(np.exp(self.sharpness * np.minimum(scores[near] - scores[kept[rows], None], 0)))
+            weights = weights * (overlaps > self.same_iou)
+            means[rows] = weights / weights.sum(axis=1, keepdims=True) @ values[near]
+        return means

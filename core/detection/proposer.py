@@ -6,12 +6,16 @@ import numpy as np
 
 from ..base.graph import stage
 from ..base.settings import SettingsBase, setting
-from ..learning.training_set import TrainingSet
+from ..geometry.poses import Turning
+from ..learning.examples import Positives
+from ..learning.training_set import FEWEST_PIXELS, TrainingSet
 from .context import ImageContext
 from .nms import nms
 from .proposals import Proposals, ProposalSource
 from .templates import TemplateSource, TemplateTerms
 from .voting import Voter, VoteSource
+
+_CROWD_SHARE = 1.4
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,9 @@ class Proposer:
     nms_iou: float = 0.55
     least_visible: float = 0.5  # the share of a proposal that must lie inside the photo
     minor_share: float = 0.3  # of `count`, for each source after the first
+    crowd_share: float = 0.0  # a crowd gets at least this many proposals for each distinct promising one
+    fewest_pixels: float = FEWEST_PIXELS
+    turning: Turning = Turning()
 
     @property
     def sources(self) -> list[ProposalSource]:
@@ -54,22 +61,30 @@ class Proposer:
     def propose(self, image: ImageContext) -> Proposals:
         """Each source's best, scored by every source."""
         sources, parts = self.sources, []
+        smallest = self.smallest * image.view_sides[0] / image.long_side
+        smallest = min(max(smallest, self.fewest_pixels / max(image.pixels.shape)), 0.95)
         for source in sources:
-            found = self._best(source.search(image, self.smallest), image, leading=source is sources[0])
+            found = self._best(source.search(image, smallest), image, leading=source is sources[0])
             terms = {
-                other.name: found.scores if other is source else other.score(image, self.smallest, found)
+                other.name: found.scores if other is source else other.score(image, smallest, found)
                 for other in sources
             }
             parts.append(replace(found, terms=terms))
         return Proposals.joined(parts)
 
     def _best(self, found: Proposals, image: ImageContext, leading: bool) -> Proposals:
-        rows = np.flatnonzero(image.visible(found.poses.boxes) > self.least_visible)
-        crowd = min(int((found.scores[rows] >= self.promising).sum()) // 8, 400)
-        count = self.count + crowd if leading else round(self.count * self.minor_share)
-        if len(rows) > (most := min(12 * count, 2000)):
+        rows = np.flatnonzero(image.visible(found.poses) > self.least_visible)
+        # More places and more angles give more chance matches, which must not push the objects out.
+        chances = np.sqrt(image.views(image.view_sides[0])) * (3 if self.turning.any_angle else 1)
+        count = round(self.count * chances * (1 if leading else self.minor_share))
+        promising = int((found.scores[rows] >= self.promising).sum()) * leading
+        count += promising // 8
+        if len(rows) > (most := max(12 * count, round(2 * self.crowd_share * promising))):
             rows = rows[np.sort(np.argpartition(-found.scores[rows], most)[:most])]
-        return found[rows[nms(found.poses.boxes[rows], found.scores[rows], self.nms_iou, count)]]
+        found = found[rows]
+        rows = nms(self.turning.compared(found.poses, found.poses.boxes), found.scores, self.nms_iou, len(rows))
+        distinct = np.count_nonzero(found.scores[rows] >= self.promising) * leading
+        return found[rows[: max(count, round(self.crowd_share * distinct))]]
 
 
 def uses_templates(settings: ProposalSettings) -> bool:
@@ -83,6 +98,7 @@ def uses_votes(settings: ProposalSettings) -> bool:
 @stage(cached=False, only_if={"templates": uses_templates, "voters": uses_votes})
 def make_proposer(
     training: TrainingSet,
+    examples: Positives,
     templates: tuple[TemplateTerms, ...] | None,
     voters: tuple[Voter, ...] | None,
     settings: ProposalSettings,
@@ -90,4 +106,5 @@ def make_proposer(
     return Proposer(
         settings.smallest or training.smallest, settings.count,
         templates=TemplateSource.of(templates) if templates else None, votes=VoteSource(voters) if voters else None,
+        crowd_share=_CROWD_SHARE, fewest_pixels=training.fewest_pixels, turning=examples.turning,
     )  # fmt: skip

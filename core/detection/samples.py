@@ -12,10 +12,10 @@ from ..geometry.poses import Poses
 from ..learning.examples import Positives
 from ..segmentation.foreground import Foreground
 from .context import ImageContext, Images
-from .mining import MinedImage
+from .mining import NEGATIVE_IOU, MinedImage
 from .proposals import Proposals
 
-NEGATIVE_IOU, POSITIVE_IOU = 0.3, 0.8  # between them the soft label rises from -1 to 1
+POSITIVE_IOU = 0.8  # from `NEGATIVE_IOU` up to this, the soft label rises from -1 to 1
 _MOST_NEAR = 900
 _JITTER, _ANGLE_JITTER = 0.04, 0.08
 _SIZE_JITTER = 0.7  # in natural logarithms, so that a few training boxes do not fix the size of objects
@@ -37,6 +37,7 @@ class Samples:
     proposals: Proposals
     ious: Array
     size_noise: Array  # added to the logarithm of each box's size
+    examples: Array  # the example that each shows, or any
 
     @property
     def soft_labels(self) -> Array:
@@ -55,7 +56,8 @@ def pick_mined(mining: Sequence[MinedImage], negatives: int) -> list[Array]:
 
 def mined_samples(mined: MinedImage, rows: Array, image: Images) -> Samples:
     found, ious = mined.proposals[rows], mined.visible_ious[rows]
-    return Samples(mined.photo, lambda: image(mined.photo).turned(mined.turns), found, ious, np.zeros(len(rows)))
+    examples, noise = mined.examples[rows], np.zeros(len(rows))
+    return Samples(mined.photo, lambda: image(mined.photo).turned(mined.turns), found, ious, noise, examples)
 
 
 def jittered_samples(examples: Positives, image: Images, rng: np.random.Generator) -> list[Samples]:
@@ -68,7 +70,7 @@ def jittered_samples(examples: Positives, image: Images, rng: np.random.Generato
         own = owners[rows]
         copies, size_noise = _jittered(examples.poses[own], examples.groups[own], noise[rows])
         ious = iou(copies.poses.boxes, examples.boxes[own]).diagonal()
-        return Samples(photo, lambda: image(photo), copies, ious, size_noise)
+        return Samples(photo, lambda: image(photo), copies, ious, size_noise, own)
 
     return [of_photo(photo) for photo in np.unique(examples.photos)]
 
@@ -77,12 +79,13 @@ def truncated_samples(examples: Positives, image: Images, rng: np.random.Generat
     """Objects in their photos, cropped through them from the left, the right or below."""
 
     def of_example(example: int) -> Samples:
-        photo, box, side = examples.photos[example], examples.boxes[example], rng.choice([0, 2, 3])
+        photo, box, side = examples.photos[example], examples.poses[example].footprints, rng.choice([0, 2, 3])
         window = np.array([0.0, 0, image(photo).width, image(photo).height])
         window[side] = box[side] + rng.uniform(*_LOST) * (box[side - 2] - box[side])
-        pose = examples.poses[example : example + 1].with_boxes(box[None] - np.tile(window[:2], 2))
+        pose = examples.poses[example : example + 1].with_boxes(examples.boxes[example, None] - np.tile(window[:2], 2))
         copy, size_noise = _jittered(pose, examples.groups[example, None], rng.normal(size=(1, 6)))
-        return Samples(photo, lambda: _cropped(image(photo), window), copy, np.array([_TRUNCATED_IOU]), size_noise)
+        ious = np.array([_TRUNCATED_IOU])
+        return Samples(photo, lambda: _cropped(image(photo), window), copy, ious, size_noise, np.array([example]))
 
     count = min(_TRUNCATED, _MOST_COPIES * len(examples))
     return [of_example(turn * len(examples) // count) for turn in range(count)]
@@ -113,7 +116,8 @@ def pasted_samples(
         box, noise = around(extent / 2, sizes(true)), rng.normal(size=(1, 6))
         copy, size_noise = _jittered(Poses.of(box), examples.groups[example, None], noise)
         size_noise += source.log_sizes(true) - picture.log_sizes(box)
-        return Samples(examples.photos[example], lambda: picture, copy, np.array([_PASTED_IOU]), size_noise)
+        ious = np.array([_PASTED_IOU])
+        return Samples(examples.photos[example], lambda: picture, copy, ious, size_noise, np.array([example]))
 
     count = min(_PASTED // examples.group_count, _MOST_COPIES * len(masked))
     return [of_window(masked[turn % len(masked)]) for turn in range(count)]
@@ -127,6 +131,6 @@ def _cropped(image: ImageContext, window: Array) -> ImageContext:
 
 def _jittered(poses: Poses, groups: Array, noise: Array) -> tuple[Proposals, Array]:
     """The poses moved and rotated by (n, 6) standard normal noise, and the noise for their log sizes."""
-    boxes = poses.boxes + _JITTER * noise[:, :4] * np.tile(sizes(poses.boxes), 2)
+    boxes = poses.shifted(_JITTER * noise[:, :4] * np.tile(sizes(poses.boxes), 2)).boxes
     moved = Poses(boxes, poses.flips, poses.angles + _ANGLE_JITTER * noise[:, 4])
     return Proposals(moved, groups, {}), _SIZE_JITTER * noise[:, 5]

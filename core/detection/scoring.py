@@ -8,12 +8,15 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.graph import stage
 from ..base.settings import SettingsBase, setting
-from ..learning.training_set import TrainingSet
+from ..learning.examples import Positives
 from ..mkl.validation import calibrate
 from .mining import MinedImage
 from .nms import BoxVoting
 from .proposals import Proposals
+from .unboxed import lowest_likely
 from .verifier import Verification
+
+_SLACK = 0.4  # of margin
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class Scoring:
 
 @stage("Calibrating the score", cost=1)
 def learn_scoring(
-    training: TrainingSet, mining: Sequence[MinedImage], verification: Verification, settings: ScoreSettings
+    examples: Positives, mining: Sequence[MinedImage], verification: Verification, settings: ScoreSettings
 ) -> Scoring:
     usual = {}
     for name in mining[0].proposals.terms:
@@ -68,11 +71,27 @@ def learn_scoring(
     scoring, scores, hits = Scoring(settings, usual), [], []
     for mined, verified in zip(mining, verification.held_out, strict=True):
         total = summed(scoring.margins(mined.proposals, verified if verification.verifier else None))
-        kept = scoring.box_voting(mined.extents, total)[0]
+        kept = scoring.box_voting.kept(examples.turning.compared(mined.proposals.poses, mined.extents), total)
         scores.append(total[kept])
         hits.append(mined.ious[kept] >= 0.5)
-    slope, threshold, f_measure = _calibrate(np.concatenate(scores), np.concatenate(hits), len(training.boxes))
+    totals, right = np.concatenate(scores), np.concatenate(hits)
+    slope, threshold, f_measure = _calibrate(totals, right, len(examples))
+    if right.any() and all(mined.partial for mined in mining):
+        # The hardest negatives were left out with the look-alikes, so the objects alone must bound the threshold.
+        threshold = max(threshold, lowest_likely(totals[right], _SLACK))
     return replace(scoring, slope=slope, threshold=threshold, f_measure=f_measure)
+
+
+def sparseness(log_odds: Array, views: Array) -> Array:
+    """The log-odds that each detection loses for being one of so many `views`, each of which may raise a false alarm.
+
+    It loses none if about every view holds an object. How many do is estimated by EM (Saerens and others 2002).
+    """
+    loss = -np.log(views)
+    for _ in range(10):
+        expected = np.sum(0.5 + 0.5 * np.tanh((log_odds + loss) / 2))
+        loss = np.minimum(np.log((1 + expected) / views), 0)
+    return loss
 
 
 def summed(terms: dict[str, Array]) -> Array:

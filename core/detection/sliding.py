@@ -1,5 +1,6 @@
 """A template and its mirror image slid over maps of cells: the detector's innermost loop."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,13 @@ class HogPyramid(NamedTuple):
     cells: Array  # every level's, end to end
     shapes: Array  # each level's channels, rows and columns
     cell_sizes: Array  # and the width and height of its cells in the photo
+
+    @classmethod
+    def of(cls, levels: Sequence[tuple[Array, Array]]) -> "HogPyramid":
+        """From each level's cells and their size."""
+        maps, cell_sizes = zip(*levels, strict=True)
+        shapes = np.array([cells.shape for cells in maps])
+        return cls(np.concatenate([cells.ravel() for cells in maps]), shapes, np.array(cell_sizes))
 
 
 def pack_taps(pair: Array) -> tuple[Array, Array]:

@@ -1,4 +1,4 @@
-"""Dense proposals: LDA templates on HOG, at each aspect that a group shows, and rotated a little each way."""
+"""Dense proposals: LDA templates on HOG, at each aspect that a group shows, rotated a little or all the way round."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,11 +11,12 @@ from ..base.arrays import Array
 from ..base.graph import stage
 from ..base.parallel import thread_map
 from ..contours.gradients import mirrored
-from ..geometry.boxes import clipped, log_aspects
-from ..geometry.poses import Poses
+from ..geometry.boxes import areas, around, centres, log_aspects
+from ..geometry.poses import Poses, turned_sizes
 from ..learning.examples import ExampleSettings, Positives
 from ..learning.whitening import RING, HogStatistics, box_cells, grid_for, whitened
-from .context import PAD, ImageContext, Images
+from .context import ImageContext, Images
+from .levels import PAD, Level
 from .proposals import Proposals
 from .sliding import HogPyramid, pack_taps, slide
 
@@ -23,6 +24,10 @@ _ASPECT_STEP = 0.3  # in natural logarithms
 _ASPECT_REACH = 0.3  # an example counts less for a template whose aspect is further than this from its own
 _ANGLE = 0.35  # in radians, each way
 _ROTATION_PENALTY = 0.5  # rotated objects are rarer; in standard deviations of the background
+_TURNS = 24  # angles in the full turn
+_FAINT = 1.5  # a large level has countless peaks under this score, and none is an object
+
+Grid = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +37,7 @@ class Template:
     group: int
     mirror: bool
     angle: float
+    upright: Grid | None = None  # the object's own rows and columns, if the grid is the box round it at this angle
 
     @property
     def grid(self) -> tuple[int, int]:
@@ -41,33 +47,39 @@ class Template:
     def _taps(self) -> tuple[Array, Array]:
         return pack_taps(np.array([self.weights, mirrored(self.weights) if self.mirror else self.weights]))
 
-    def search(self, pyramid: HogPyramid) -> tuple[Poses, Array]:
-        """The local maxima and their scores."""
+    def peaks(self, pyramid: HogPyramid) -> Array:
+        """The local maxima, as `slide` gives them."""
         peaks = slide(pyramid, *self._taps, self.weights.shape[:2])
-        corner, cell = peaks[:, :2] + RING - PAD, pyramid.cell_sizes[peaks[:, 4].astype(int)]
+        peaks[:, 2] += self.bias
+        return peaks
+
+    def poses(self, peaks: Array, cell_sizes: Array) -> Poses:
+        corner, cell = peaks[:, :2] + RING - PAD, cell_sizes[peaks[:, 4].astype(int)]
         boxes = np.column_stack([corner * cell, (corner + self.grid[::-1]) * cell])
-        return Poses.of(boxes, peaks[:, 3] > 0).rotated(self.angle), peaks[:, 2] + self.bias
+        boxes = around(centres(boxes), cell * self.upright[::-1]) if self.upright else boxes
+        return Poses.of(boxes, peaks[:, 3] > 0).rotated(self.angle)
 
 
 @dataclass(frozen=True, eq=False)
 class TemplateTerms:
-    """A template as a weighted sum over examples, so that any photo can be left out of it."""
+    """A template as a weighted sum over examples, so that any fold can be left out of it."""
 
     group: int
-    sources: Array  # the photo of each example
+    sources: Array  # the fold of each example
     shares: Array
     weights: Array  # (examples, rows, columns, channels)
     products: Array  # (examples, examples) of the whitened examples
     mean: Array  # of a background cell
     mirror: bool
     angle: float
+    upright: Grid | None = None
 
     def template(self, without: int = -1) -> Template:
         others = self.sources != without
         shares = self.shares * others if others.any() else self.shares
         weights = np.tensordot(shares / np.sqrt(shares @ self.products @ shares + 1e-9), self.weights, 1)
-        bias = -float((weights * self.mean).sum()) - _ROTATION_PENALTY * bool(self.angle)
-        return Template(weights, bias, self.group, self.mirror, self.angle)
+        bias = -float((weights * self.mean).sum()) - _ROTATION_PENALTY * bool(self.angle and not self.upright)
+        return Template(weights, bias, self.group, self.mirror, self.angle, self.upright)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +95,27 @@ class TemplateSource:
         return cls(tuple(item.template(without) for item in terms))
 
     def search(self, image: ImageContext, smallest: float) -> Proposals:
-        pyramid = image.pyramid(smallest)
-        parts, scores = zip(*(template.search(pyramid) for template in self.templates), strict=True)
-        poses, groups = Poses.joined(parts), np.repeat([item.group for item in self.templates], list(map(len, parts)))
-        return Proposals(poses, groups, {self.name: np.concatenate(scores) + self._bonus(image, poses)})
+        pyramid, large = image.pyramid(smallest)
+        found = [self._proposals(image, [item.peaks(pyramid) for item in self.templates], pyramid.cell_sizes)]
+        tiles = [(level, *core) for level in large for core in level.cores()]
+        return Proposals.joined(found + thread_map(lambda tile: self._search_tile(image, *tile), tiles))
+
+    def _search_tile(self, image: ImageContext, level: Level, start: Array, stop: Array) -> Proposals:
+        """The peaks whose windows start in this core. A peak needs its whole window, and its neighbours' too."""
+        reach = np.max([item.weights.shape[1::-1] for item in self.templates], axis=0)
+        origin, kept = np.maximum(start - 1, 0), []
+        tile = HogPyramid.of([(level.cells(image, origin, np.minimum(stop + reach, level.end)), level.cell)])
+        for item in self.templates:
+            peaks = item.peaks(tile)
+            peaks[:, :2] += origin
+            places = peaks[:, :2].round()
+            kept.append(peaks[((places >= start) & (places < stop)).all(axis=1) & (peaks[:, 2] > _FAINT)])
+        return self._proposals(image, kept, tile.cell_sizes)
+
+    def _proposals(self, image: ImageContext, peaks: Sequence[Array], cell_sizes: Array) -> Proposals:
+        poses = Poses.joined([item.poses(own, cell_sizes) for item, own in zip(self.templates, peaks, strict=True)])
+        groups = np.repeat([item.group for item in self.templates], list(map(len, peaks)))
+        return Proposals(poses, groups, {self.name: np.concatenate(peaks)[:, 2] + self._bonus(image, poses)})
 
     def score(self, image: ImageContext, smallest: float, proposals: Proposals) -> Array:
         """By the group's upright template of the nearest aspect."""
@@ -98,45 +127,69 @@ class TemplateSource:
         return scores
 
     def _bonus(self, image: ImageContext, poses: Poses) -> Array:
-        return self.size_bonus * image.log_sizes(clipped(poses.boxes, image.width, image.height))
+        return self.size_bonus * (image.log_sizes(poses.boxes) + np.log(image.visible(poses) + 1e-9) / 2)
 
 
 @stage("Learning templates", cost=8)
 def learn_templates(
     examples: Positives, hog_statistics: HogStatistics, image: Images, settings: ExampleSettings
 ) -> tuple[TemplateTerms, ...]:
-    aspects = log_aspects(examples.boxes)
-    wanted: dict[tuple[int, int], list[tuple[int, float]]] = {}  # the group and angle of each grid's templates
-    for group in range(examples.group_count):
-        own = aspects[examples.groups == group]
-        reach = min(round(1.3 * max(own.std(), 0.1) / _ASPECT_STEP + 0.1), 2)
-        for grid in sorted({grid_for(own.mean() + step * _ASPECT_STEP) for step in range(-reach, reach + 1)}):
-            wanted.setdefault(grid, []).append((group, 0))
-        wanted[grid_for(own.mean())] += [(group, -_ANGLE), (group, _ANGLE)]
+    aspects, wanted = log_aspects(examples.boxes), _wanted(examples)
 
-    def cut(i: int) -> dict[tuple[tuple[int, int], float], Array]:
-        photo, pose = image(examples.photos[i]), examples.poses[i]
-        kinds = [(grid, angle) for grid in wanted for group, angle in wanted[grid] if group == examples.groups[i]]
-        return {(grid, angle): box_cells(photo, pose.rotated(-angle), grid) for grid, angle in kinds}
+    def cut(i: int) -> dict[tuple[Grid, float], Array]:
+        photo, pose, cuts = image(examples.photos[i]), examples.poses[i], {}
+        for grid, kinds in wanted.items():
+            for _, angle, upright in (kind for kind in kinds if kind[0] == examples.groups[i]):
+                box = pose.boxes
+                if upright:
+                    box = around(centres(box), np.sqrt(areas(box) / np.prod(upright)) * np.array(grid[::-1]))
+                cuts[grid, angle] = box_cells(photo, pose.with_boxes(box).rotated(-angle), grid)
+        return cuts
 
     cuts = thread_map(cut, range(len(examples)))
 
-    def learn(grid: tuple[int, int]) -> list[TemplateTerms]:
+    def learn(grid: Grid) -> list[TemplateTerms]:
         factor, mean, terms = hog_statistics.factor(grid[0] + 2 * RING, grid[1] + 2 * RING), hog_statistics.mean, []
-        for group, angle in wanted[grid]:
+        for group, angle, upright in wanted[grid]:
             members = np.flatnonzero(examples.groups == group)
             cells = np.array([cuts[i][grid, angle] for i in members]) - mean
-            if angle:
+            if upright:
+                cells *= _near_object(grid, upright, angle)[..., None]
+            elif angle:
                 cells -= _surroundings(cells)  # rotating an example also rotates its horizon, unlike in a photo
-            white = whitened(factor, cells)
-            shares = np.exp(-0.5 * ((aspects[members] - np.log(grid[1] / grid[0])) / _ASPECT_REACH) ** 2) + 1e-3
+            white, (rows, columns) = whitened(factor, cells), upright or grid
+            shares = np.exp(-0.5 * ((aspects[members] - np.log(columns / rows)) / _ASPECT_REACH) ** 2) + 1e-3
             weights = whitened(factor, white, back=True).reshape(cells.shape)
-            sources, products = examples.photos[members], white @ white.T
-            shares = shares.astype(np.float32)
-            terms.append(TemplateTerms(group, sources, shares, weights, products, mean, settings.mirror, angle))
+            parts = examples.folds[members], shares.astype(np.float32), weights, white @ white.T
+            terms.append(TemplateTerms(group, *parts, mean, settings.mirror, angle, upright))
         return terms
 
     return tuple(terms for batch in thread_map(learn, wanted) for terms in batch)
+
+
+def _wanted(examples: Positives) -> dict[Grid, list[tuple[int, float, Grid | None]]]:
+    """The `group`, `angle` and `upright` of each grid's templates."""
+    wanted: dict[Grid, list[tuple[int, float, Grid | None]]] = {}
+    for group in range(examples.group_count):
+        own = log_aspects(examples.boxes[examples.groups == group])
+        usual = grid_for(own.mean())
+        if examples.turning.any_angle:
+            for angle in (2 * np.pi * np.fft.fftfreq(_TURNS)).tolist():
+                rows, columns = turned_sizes(np.array(usual), angle, examples.turning.roundness).tolist()
+                wanted.setdefault((round(rows), round(columns)), []).append((group, angle, usual))
+            continue
+        reach = min(round(1.3 * max(own.std(), 0.1) / _ASPECT_STEP + 0.1), 2)
+        for grid in sorted({grid_for(own.mean() + step * _ASPECT_STEP) for step in range(-reach, reach + 1)}):
+            wanted.setdefault(grid, []).append((group, 0, None))
+        wanted[usual] += [(group, -_ANGLE, None), (group, _ANGLE, None)]
+    return wanted
+
+
+def _near_object(grid: Grid, upright: Grid, angle: float) -> Array:
+    """Which cells show the rotated object or its ring. The corners beyond hold only clutter."""
+    y, x = (np.arange(count + 2 * RING) - (count - 1) / 2 - RING for count in grid)
+    places = (x + 1j * y[:, None]) * np.exp(-1j * angle)
+    return (abs(places.imag) < upright[0] / 2 + RING) & (abs(places.real) < upright[1] / 2 + RING)
 
 
 def _surroundings(cells: Array) -> Array:

@@ -16,12 +16,11 @@ from ..mkl.settings import MklSettings
 from ..segmentation.foreground import Foreground
 from .context import ImageContext, Images
 from .crop_features import LAYOUT, CropFeatures, learn_crop_features
-from .mining import MinedImage
+from .mining import NEGATIVE_IOU, MinedImage
 from .outlining import Outliner
 from .prefilter import Prefilter, learn_prefilter
 from .proposals import Proposals
 from .samples import (
-    NEGATIVE_IOU,
     Samples,
     jittered_samples,
     mined_samples,
@@ -33,6 +32,7 @@ from .samples import (
 # The features that get a kernel each, beside `LAYOUT`.
 KERNELS = ("fine hog", "coarse hog", "laplacian hog", "foreground hog", "hog covariance", "lbp")
 _FEWEST_NEGATIVES = 6
+_BATCH = 256  # proposals, whose crops and features are held at once
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,10 @@ class Verifier:
 
     def margins(self, image: ImageContext, proposals: Proposals) -> Array:
         """One a proposal; NaN for those that the prefilter drops."""
+        batches = np.array_split(np.arange(len(proposals)), -(-len(proposals) // _BATCH))
+        return np.concatenate(thread_map(lambda rows: self._margins(image, proposals[rows]), batches))
+
+    def _margins(self, image: ImageContext, proposals: Proposals) -> Array:
         crops, margins = self.features.crops(image, proposals), np.full(len(proposals), np.nan)
         cheap = self.features.describe(image, crops, proposals, list(self.prefilter.weights))
         rows = self.prefilter.passing(cheap, proposals.scores)
@@ -103,9 +107,11 @@ def learn_verifier(
     features = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
     soft_labels = np.concatenate([item.soft_labels for item in samples])
     photos = np.concatenate([np.full(len(item.ious), item.photo) for item in samples])
-    few = len(set(examples.photos)) < 2  # one photo cannot be held out from itself
+    if examples.one_photo:
+        shown = examples.folds[np.concatenate([item.examples for item in samples])]
+        photos = np.where(soft_labels > -1, shown, np.arange(len(shown)) % (examples.folds.max() + 1))
     classifier = fit_classifier(
-        features, soft_labels > 0, settings.mkl, grades=soft_labels, photos=None if few else photos,
+        features, soft_labels > 0, settings.mkl, grades=soft_labels, photos=photos if len(examples) > 1 else None,
         rng=rng, progress=within(progress, 0.6, 1),
     )  # fmt: skip
     by_image = np.split(classifier.held_out, np.cumsum([len(rows) for rows in picks]))

@@ -21,6 +21,7 @@ from .context import ImageContext
 from .proposals import Proposals
 
 _SCALE_STEP = 0.2  # between layers, in natural logarithms
+_SMALLEST = 0.01  # of a view: contours are traced too coarsely to show a smaller object
 _CELLS = 10  # along the side of the object, in every layer
 
 
@@ -64,6 +65,7 @@ class VoteSpace:
 
     def __init__(self, voter: Voter, image: ImageContext, smallest: float) -> None:
         votes, self._aspect = voter.cast(image), voter.aspect
+        smallest = max(smallest, _SMALLEST * image.view_sides[0] / image.long_side)
         self._sides = image.long_side * np.exp(np.arange(np.log(smallest), 0, _SCALE_STEP))
         self._layers = []
         logs = np.log(votes.heights * voter.aspect**0.5)

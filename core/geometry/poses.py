@@ -7,7 +7,9 @@ from typing import Self
 import numpy as np
 
 from ..base.arrays import Array
-from .boxes import around, centres, grown, sizes
+from .boxes import around, centres, clipped, grown, sizes
+
+_TILT = 0.7  # in radians
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +48,16 @@ class Poses:
     def grown(self, factor: float | Array) -> Self:
         return self.with_boxes(grown(self.boxes, factor))
 
-    def rotated(self, angle: float) -> Self:
+    def rotated(self, angle: float | Array) -> Self:
         """Rotated further within the object's own frame, and so the other way where it is mirrored."""
-        return replace(self, angles=self.angles + np.where(self.flips, -angle, angle))
+        angles = self.angles + np.where(self.flips, -angle, angle)
+        return replace(self, angles=angles - 2 * np.pi * np.round(angles / (2 * np.pi)))
+
+    def shifted(self, shifts: Array) -> Self:
+        """With the four sides of each box moved by these pixels, in directions that rotate with it."""
+        step = centres(shifts) @ [1, 1j] * np.exp(1j * self.angles)
+        middles = centres(self.boxes) + np.stack([step.real, step.imag], axis=-1)
+        return self.with_boxes(around(middles, sizes(self.boxes + shifts)))
 
     @property
     def affines(self) -> Array:
@@ -70,5 +79,38 @@ class Poses:
     @property
     def extents(self) -> Array:
         """The axis-aligned boxes round the rotated ellipses that fill `boxes`. Objects seldom reach their corners."""
-        size, angles = sizes(self.boxes), np.asarray(self.angles)[..., None]
-        return around(centres(self.boxes), np.hypot(size * np.cos(angles), size[..., ::-1] * np.sin(angles)))
+        return around(centres(self.boxes), turned_sizes(sizes(self.boxes), self.angles))
+
+    @property
+    def upright(self) -> Array:
+        """Which are at most tilted, so that their `boxes` still say where they lie."""
+        return abs(self.angles) < _TILT
+
+    @property
+    def footprints(self) -> Array:
+        """Roughly the part of the photo that each covers."""
+        return self.boxes if self.upright.all() else np.where(self.upright[..., None], self.boxes, self.extents)
+
+
+def turned_sizes(size: Array, angles: Array | float, roundness: Array | float = 2) -> Array:
+    """The sizes of the boxes round rotated objects. Roundness is 1 for a rectangle and 2 for an ellipse."""
+    angles = np.asarray(angles)[..., None]
+    powers = abs(size * np.cos(angles)) ** roundness + abs(size[..., ::-1] * np.sin(angles)) ** roundness
+    return powers ** (1 / roundness)
+
+
+@dataclass(frozen=True)
+class Turning:
+    """How the poses of one class become boxes."""
+
+    any_angle: bool = False
+    roundness: float = 2.0
+
+    def extents(self, poses: Poses, width: int, height: int) -> Array:
+        """The boxes that a person would draw round what shows of these objects in a photo of this size."""
+        size = turned_sizes(sizes(poses.boxes), poses.angles, self.roundness)
+        return clipped(around(centres(poses.boxes), size), width, height)
+
+    def compared(self, poses: Poses, upright: Array) -> Array:
+        """The boxes whose overlaps count: `upright`, or rotated ones, since slanting neighbours share their extents."""
+        return np.column_stack([poses.boxes, poses.angles]) if self.any_angle else upright

@@ -12,18 +12,25 @@ from ..base.settings import SettingsBase, setting
 from ..contours.gradients import mirrored, upended
 from ..data.crops import ImagePyramid
 from ..geometry.boxes import log_aspects
-from ..geometry.poses import Poses
+from ..geometry.poses import Poses, Turning
 from ..grouping.groups import GroupSettings, fit_groups
+from .congealing import Congealer
 from .training_set import TrainingSet
-from .whitening import RING, HogStatistics, box_cells, grid_for, whitened
+from .whitening import RING, HogStatistics, box_cells, grid_for, unit_rows, whitened
 
 _ASPECT_WEIGHT = 3.0
+_FOLDS = 8
 _STRONG = 0.12  # a lead in correlation that chance seldom gives
 
 
 @dataclass(frozen=True)
 class ExampleSettings(SettingsBase):
     mirror: bool = setting(True, "Mirror to agree", "Flip boxes so that all face one way, and search both ways.")
+    angles: str = setting(
+        "auto", "Angles",
+        "Whether templates seek objects nearly upright or at any angle. Auto decides on the training boxes.",
+        choices=("auto", "upright", "any"),
+    )  # fmt: skip
     groups: int = setting(4, "Most groups", "Kinds or viewpoints of the class. Each gets its own shape.", low=1, high=8)
     group_size: int = setting(25, "Boxes a group", "A class gets one group for every this many boxes.", low=3, high=200)
 
@@ -33,6 +40,7 @@ class Positives:
     photos: Array  # the photo that each box is in
     poses: Poses
     groups: Array
+    turning: Turning = Turning()
 
     def __len__(self) -> int:
         return len(self.poses)
@@ -40,6 +48,15 @@ class Positives:
     @property
     def boxes(self) -> Array:
         return self.poses.boxes
+
+    @property
+    def one_photo(self) -> bool:
+        return len(set(self.photos)) < 2
+
+    @property
+    def folds(self) -> Array:
+        """Examples are held out by photo. One photo cannot be held out from itself, so its boxes take turns."""
+        return np.arange(len(self)) % _FOLDS if self.one_photo else self.photos
 
     @property
     def group_count(self) -> int:
@@ -54,16 +71,21 @@ def arrange_examples(
     settings: ExampleSettings,
     rng: np.random.Generator,
 ) -> Positives:
-    photos, boxes = training.sources, training.boxes
-    aspects = log_aspects(boxes)
+    photos, poses, turning = training.sources, Poses.of(training.boxes), Turning()
+    congealer = Congealer(training, hog_statistics, image, settings.mirror)
+    if settings.angles == "any" or settings.angles == "auto" and congealer.turning():
+        poses, roundness = congealer.poses()
+        turning = Turning(True, roundness)
+    aspects = log_aspects(poses.boxes)
     grid = grid_for(aspects.mean())
-    cells = np.array(thread_map(lambda i: box_cells(image(photos[i]), Poses.of(boxes[i]), grid), range(len(boxes))))
+    cells = np.array(thread_map(lambda i: box_cells(image(photos[i]), poses[i], grid), range(len(poses))))
     factor = hog_statistics.factor(grid[0] + 2 * RING, grid[1] + 2 * RING)
-    plain, turned = (whitened(factor, view - hog_statistics.mean) for view in (cells, mirrored(cells)))
-    overturned = whitened(factor, upended(mirrored(cells) - cells))
-    flips = facing(plain - turned, overturned) if settings.mirror else np.zeros(len(boxes), bool)
-    appearance = _unit(np.where(flips[:, None], turned, plain))
-    return Positives(photos, Poses.of(boxes, flips), _groups(appearance, aspects, settings, rng))
+    views = whitened(factor, cells - hog_statistics.mean)
+    if settings.mirror and not turning.any_angle:
+        turned = whitened(factor, mirrored(cells) - hog_statistics.mean)
+        poses = Poses.of(poses.boxes, facing(views - turned, whitened(factor, upended(mirrored(cells) - cells))))
+        views = np.where(poses.flips[:, None], turned, views)
+    return Positives(photos, poses, _groups(unit_rows(views), aspects, settings, rng), turning)
 
 
 def facing(asymmetry: Array, overturned: Array) -> Array:
@@ -72,7 +94,7 @@ def facing(asymmetry: Array, overturned: Array) -> Array:
     `overturned` is the same with top and bottom exchanged. Seen from above, a thing that curls up then matches one
     that curls down; for upright things such matches are chance, so only strong ones count.
     """
-    agreement, crossed = _unit(asymmetry) @ _unit(asymmetry).T, _unit(asymmetry) @ _unit(overturned).T
+    agreement, crossed = unit_rows(asymmetry) @ unit_rows(asymmetry).T, unit_rows(asymmetry) @ unit_rows(overturned).T
     crossed = (crossed + crossed.T) / 2
     agreement = np.where(abs(crossed) > abs(agreement) + _STRONG, crossed, agreement)
     np.fill_diagonal(agreement, 0)
@@ -91,7 +113,3 @@ def _groups(appearance: Array, aspects: Array, settings: ExampleSettings, rng: n
     places = axes[:, -6:] * np.sqrt(variances[-6:].clip(0) / (variances[-1] + 1e-9) * len(appearance))
     wanted = GroupSettings(max_groups=count, min_size=max(settings.group_size // 2, 2), pick_count=False)
     return fit_groups(np.column_stack([places, _ASPECT_WEIGHT * aspects]), wanted, rng=rng).labels
-
-
-def _unit(rows: Array) -> Array:
-    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)

@@ -13,6 +13,7 @@ from ..geometry.boxes import areas, sizes
 
 MOST_BOXES = 400
 MOST_BACKGROUNDS = 120
+FEWEST_PIXELS = 16.0  # a smaller object has hardly any shape, and is sought only if training shows such
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +28,17 @@ class TrainingSet:
     def smallest(self) -> float:
         """The smallest object worth searching for, as a share of the long side, unless the settings say otherwise."""
         sides = np.array([max(photo.width, photo.height) for photo in self.photos])
-        shares = np.sqrt(areas(self.boxes)) / sides[self.sources]
-        return float(np.clip(0.65 * np.quantile(shares, 0.02, method="lower"), 0.02, 0.16))
+        return min(_least(np.sqrt(areas(self.boxes)) / sides[self.sources], 0.02), 0.16)
+
+    @property
+    def fewest_pixels(self) -> float:
+        """And in pixels."""
+        return min(_least(np.sqrt(areas(self.boxes)), FEWEST_PIXELS), FEWEST_PIXELS)
+
+
+def _least(values: Array, floor: float) -> float:
+    """Somewhat under the smallest. It is under `floor` only if small ones are usual, so a stray speck costs no time."""
+    return float(max(0.65 * np.quantile(values, 0.02, method="lower"), min(floor, 0.4 * np.median(values))))
 
 
 def gather(dataset: Dataset, label: str) -> TrainingSet:
@@ -65,4 +75,4 @@ def _usable(boxes: Array) -> Array:
 
 def working_side(smallest: float) -> int:
     """Photos are decoded no larger than this, which still leaves the smallest object enough pixels."""
-    return 1000 if smallest >= 0.05 else 2000
+    return 1000 if smallest >= 0.05 else round(40 / min(smallest, 0.02))

@@ -48,6 +48,10 @@ def whitened(factor: Array, rows: Array, *, back: bool = False) -> Array:
     return solve_triangular(factor, flat.T, lower=True, trans=int(back), check_finite=False).T
 
 
+def unit_rows(rows: Array) -> Array:
+    return rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9)
+
+
 def grid_for(log_aspect: float) -> tuple[int, int]:
     """The rows and columns of cells that cover a box of this aspect."""
     stretch = np.exp(np.clip(log_aspect / 2, -1.3, 1.3))
@@ -58,7 +62,7 @@ def box_cells(photo: ImagePyramid, pose: Poses, grid: tuple[int, int]) -> Array:
     """The HOG of a pose and its ring. One more ring is cut and dropped, since border cells lack neighbours."""
     rows, columns = (count + 2 * RING + 2 for count in grid)
     wider = pose.grown(np.array([columns / grid[1], rows / grid[0]]))
-    return gradient_cells(photo.warp(wider, (columns * CELL, rows * CELL)), CELL)[1:-1, 1:-1]
+    return gradient_cells(photo.warp(wider, (columns * CELL, rows * CELL)), CELL)[..., 1:-1, 1:-1, :]
 
 
 @stage("Measuring the photos' gradients", cost=5)

@@ -39,14 +39,15 @@ def test_suppression_keeps_one_box_an_object():
     boxes = np.array([[0, 0, 10, 10], [1, 0, 11, 10], [12, 0, 22, 10], [2, 2, 5, 5.0]])
     scores = np.array([1, 1, 3, 0.5])
     assert nms(boxes, scores, 0.5, 9).tolist() == [2, 0, 3]
-    kept, shares = BoxVoting()(boxes, scores)
-    assert kept.tolist() == [2, 0] and shares[1] @ boxes == pytest.approx([0.5, 0, 10.5, 10])
+    kept = BoxVoting().kept(boxes, scores)
+    assert kept.tolist() == [2, 0] and BoxVoting().means(boxes, scores, kept, boxes)[1].tolist() == [0.5, 0, 10.5, 10]
 
 
 def test_boxes_that_the_prefilter_dropped_have_no_weight():
     boxes = np.array([[0, 0, 10, 10], [1, 0, 11, 10], [12, 0, 22, 10.0]])
-    kept, shares = BoxVoting()(boxes, np.array([np.nan, 1, np.nan]))
-    assert kept.tolist() == [1] and shares.tolist() == [[0, 1, 0]]
+    scores = np.array([np.nan, 1, np.nan])
+    kept = BoxVoting().kept(boxes, scores)
+    assert kept.tolist() == [1] and (BoxVoting().means(boxes, scores, kept, boxes) == boxes[1]).all()
 
 
 def test_the_prefilter_keeps_the_objects_and_drops_most_of_the_rest(teapots, sample_test):
@@ -73,7 +74,7 @@ def test_box_regression_brings_a_loose_box_nearer_the_truth(teapots, sample_test
             flip = proposals.poses.flips[(iou(box[None], proposals.poses.boxes)[0] > 0.5).argmax()]
             loose = box + rng.choice([-0.06, 0.06], 4) * np.tile(sizes(box), 2)
             before.append(iou(box[None], loose[None]))
-            after.append(iou(box[None], detector.box_regressor.regress(image, Poses.of(loose, flip))[None]))
+            after.append(iou(box[None], detector.box_regressor.regress(image, Poses.of(loose, flip)).boxes[None]))
     assert np.mean(after) > np.mean(before) + 0.05
 
 
