@@ -1,5 +1,7 @@
 """Crops of a photo at a fixed size."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -17,6 +19,7 @@ class ImagePyramid:
         self.pixels = pixels
         self.width: int = size[0] if size else pixels.shape[1]
         self.height: int = size[1] if size else pixels.shape[0]
+        self.original: Callable[[], Array] | None = None  # gives the pixels at full size, if these are reduced
         self._levels = [pixels]
         while min(pixels.shape[:2]) >= 32:
             rows, columns = pixels.shape[0] // 2, pixels.shape[1] // 2

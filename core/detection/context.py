@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
+from functools import cache, partial
 
 import numpy as np
 
@@ -95,7 +96,10 @@ Images = Callable[[int], ImageContext]  # opens a training photo by its number
 
 
 def open_image(photo: Photo, side: int) -> ImageContext:
-    return ImageContext(load_photo(photo, side), (photo.width, photo.height))
+    image = ImageContext(load_photo(photo, side), (photo.width, photo.height))
+    if image.long_side > side:
+        image.original = cache(partial(load_photo, photo))
+    return image
 
 
 class ImageCache:

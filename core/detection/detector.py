@@ -97,12 +97,12 @@ class Detector:
         for row, pose in enumerate(poses if outlines else ()):
             outliner = self.outliners[groups[row]]
             fit = call(outliner.fit, image, pose) if hopeful[row] else None
-            fitted.append(outliner.in_photo(fit.points if fit else outliner.shape.points, image, pose))
+            fitted.append(fit.outline if fit else outliner.in_photo(outliner.shape.points, image, pose))
             guesses.append(outliner.in_photo(fit.match.steps[0], image, pose) if fit else fitted[-1])
             if fit:
                 qualities[row] = fit.quality - outliner.usual_quality
             if fit and outliner.shape.closed:
-                boxes[row] += self.outline_weight * (bounding(fitted[-1][0]) - boxes[row])
+                boxes[row] += self.outline_weight * (bounding(np.concatenate(fitted[-1])) - boxes[row])
         if outlines:
             terms["shape"] = scoring.shape_term(qualities)
         found = Detections(

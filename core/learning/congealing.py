@@ -85,7 +85,7 @@ def upright_poses(boxes: Array, aligned: Poses) -> tuple[Poses, float]:
     `aligned` has angles that are right but for one turn of the objects' common frame. That turn, the aspect and the
     roundness are those that best predict the boxes' aspects, and leave the objects' sizes most alike.
     """
-    axes = np.radians(np.arange(0, 180, 4)), np.arange(0, 2.3, 0.1), np.array([1.1, 1.35, 1.65, 2, 3])
+    axes = np.radians(np.arange(0, 180, 4)), np.arange(0, 2.3, 0.1), np.array([1, 1.2, 1.4, 1.65, 2, 3])
     turn, aspect, roundness = (axis.reshape(-1, 1) for axis in np.meshgrid(*axes))
     rows = spread(len(boxes), 100)
     angles, shape = aligned[rows].rotated(turn).angles, np.exp(aspect[..., None] * [0.5, -0.5])

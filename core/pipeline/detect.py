@@ -12,6 +12,7 @@ from ..data.detections import Detections, combine
 from ..data.images import ImageLike, as_rgb, shrink
 from ..detection.context import ImageContext, open_image
 from ..detection.detector import Call, call_now
+from ..landmarks.stage import with_landmarks
 from .model import Model
 
 
@@ -47,9 +48,10 @@ def search(
     model: Model, image: ImageContext, *, keep_weak: bool = False, outlines: bool = True, call: Call = call_now
 ) -> Detections:
     """Every class in an image that is already decoded."""
-    return combine(
+    found = combine(
         thread_map(lambda one: one.find(image, keep_weak=keep_weak, outlines=outlines, call=call), model.classes)
     )
+    return with_landmarks(found, model.landmarks, image) if outlines else found
 
 
 def opened(image: ImageLike, model: Model) -> ImageContext:
@@ -58,4 +60,6 @@ def opened(image: ImageLike, model: Model) -> ImageContext:
         return open_image(image, model.side_for(image.width, image.height))
     pixels = as_rgb(image)
     height, width = pixels.shape[:2]
-    return ImageContext(np.ascontiguousarray(shrink(pixels, model.side_for(width, height))), (width, height))
+    context = ImageContext(np.ascontiguousarray(shrink(pixels, model.side_for(width, height))), (width, height))
+    context.original = lambda: pixels
+    return context

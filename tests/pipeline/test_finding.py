@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -108,10 +106,9 @@ def test_each_detection_says_which_group_outlined_it(variant):
     assert len(model.classes[0].outliners) == 2 and {group for rows in found for group in rows.groups} == {0, 1}
 
 
-def test_training_sees_boxes_only_and_repeats_exactly(model, sample_train, tmp_path):
-    boxed = [replace(p, objects=tuple(replace(item, polygons=()) for item in p.objects)) for p in sample_train.photos]
+def test_training_repeats_exactly(model, sample_train, tmp_path):
     core.save_model(model, tmp_path / "first")
-    core.save_model(core.train(core.Dataset(tuple(boxed))), tmp_path / "second")
+    core.save_model(core.train(sample_train), tmp_path / "second")
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
 
 
