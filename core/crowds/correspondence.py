@@ -16,7 +16,8 @@ _COARSE = 32  # points between which inner distances are measured
 _FINE = 96  # points that are matched one by one
 _BAND = 7  # how many of those a point may slide
 _SLIDING = 0.02  # the cost of sliding by one
-_SYMMETRIC = 3.0  # a class has a symmetry if that changes it less than this many times what its members differ by
+_SLIGHT, _GROSS = 0.005, 0.06  # mismatches between a class and its mirror image, or its half turn
+_STEADY = 0.88  # a squared mean over a mean square: 1 for equal amounts, and 0.75 for amounts spread evenly from 0
 
 _STEPS = np.arange(_COARSE)
 # Every way to number a ring: from each of its points, forwards and then backwards.
@@ -39,7 +40,12 @@ class Numbering:
         slides = np.empty(fine.shape)
         _warp(_signatures(fine, distances), self.signature, slides)
         wanted = np.tile(np.arange(rings.shape[1]) * _FINE / rings.shape[1], (len(rings), 1))
-        return points_along(fine, wanted + points_along(slides @ _SMOOTHING, wanted)), mismatch
+        rings = points_along(fine, wanted + points_along(slides @ _SMOOTHING, wanted))
+        if self.half_turn_symmetric:
+            # Inner distances hardly tell head from tail, so point 0 goes to the thicker end.
+            thinner = _taper(rings) < 0
+            rings[thinner] = np.roll(rings[thinner], rings.shape[1] // 2, axis=1)
+        return rings, mismatch
 
     def fits_together(self) -> bool:
         return self.distances.shape == (_COARSE, _COARSE) and self.signature.shape == (_FINE, 2)
@@ -71,27 +77,60 @@ def learn_numbering(rings: Array, mirror: bool) -> Numbering:
     distances = _inner_distances(fine)
     tried = distances[:: len(distances) // 12 + 1]
     medoid = min(tried, key=lambda one: np.median(_mismatches(distances, one).min(axis=1)))
-    numbering = Numbering(medoid, np.empty(0), mirror_symmetric=not mirror)
-    for _ in range(3):
-        _, aligned, mismatch = numbering._rotated(fine, distances)
-        numbering = replace(numbering, distances=aligned[mismatch <= np.quantile(mismatch, 0.8)].mean(axis=0))
-    own = _mismatches(numbering.distances[None], numbering.distances)[0]
-    tolerance = _SYMMETRIC * np.median(mismatch) + 1e-3
-    reach = numbering.distances.mean(axis=1)
-    # Of a shape's axes of symmetry, the longest is taken.
-    axes = np.flatnonzero(own[_COARSE::2] <= max(tolerance, own[_COARSE::2].min()))
-    axes = np.concatenate([axes, axes + _COARSE // 2])
-    axis = int(axes[reach[axes].argmax()])
-    mirrored, turned = bool(own[_COARSE + 2 * axis % _COARSE] < tolerance), bool(own[_COARSE // 2] < tolerance)
-    # Point 0 is put on the axis of symmetry, or else at the end that lies furthest from the rest.
-    order = _ORDERS[axis if mirrored else reach.argmax()]
-    numbering = Numbering(numbering.distances[np.ix_(order, order)], np.empty(0), mirrored or not mirror, turned)
+
+    def averaged(reference: Array, backwards: bool, symmetry: Array = _STEPS) -> tuple[Array, Array]:
+        """The mean of the distances once they are aligned with it, made to have a symmetry; and those distances."""
+        for _ in range(3):
+            reference = (reference + _reordered(reference, symmetry)) / 2
+            _, aligned, mismatch = Numbering(reference, np.empty(0), not backwards)._rotated(fine, distances)
+            aligned = aligned[mismatch <= np.quantile(mismatch, 0.85)]
+            reference = aligned.mean(axis=0)
+        return (reference + _reordered(reference, symmetry)) / 2, aligned
+
+    reference, aligned = averaged(medoid, backwards=mirror)
+    # Point 0 is put on an axis of symmetry, if possible at the end that lies furthest from the rest.
+    end, costs = int(reference.mean(axis=1).argmax()), _mismatches(reference[None], reference)[0, _COARSE:]
+    axes = end + np.array([0, -1, 1]), np.arange(_COARSE // 2)
+    best = [int(tried[costs[2 * tried % _COARSE].argmin()]) % _COARSE for tried in axes]
+    symmetric = [axis for axis in best if _has_symmetry(aligned, _ORDERS[_COARSE + 2 * axis % _COARSE])]
+    reference, mirrored = _reordered(reference, _ORDERS[[*symmetric, end][0]]), bool(symmetric)
+    reference, aligned = averaged(reference, mirror and not mirrored, _ORDERS[_COARSE] if mirrored else _STEPS)
+    turned = _has_symmetry(aligned, _ORDERS[_COARSE // 2])
+    if turned:
+        reference = (reference + _reordered(reference, _ORDERS[_COARSE // 2])) / 2
+    numbering = Numbering(reference, np.empty(0), mirrored or not mirror, turned)
     signature = _signatures(*numbering._rotated(fine, distances)[:2]).mean(axis=0)
     if mirrored:
         signature = (signature + np.roll(signature[::-1], 1, axis=0)) / 2
     if turned:
         signature = (signature + np.roll(signature, _FINE // 2, axis=0)) / 2
     return replace(numbering, signature=signature)
+
+
+def _reordered(distances: Array, order: Array) -> Array:
+    return distances[..., order[:, None], order]
+
+
+def _has_symmetry(aligned: Array, order: Array) -> bool:
+    """Whether renumbering the points by `order` gives other shapes of the same class.
+
+    Alignment makes any class look lopsided, since it turns every bend the same way. But where the class truly is, all
+    its members are lopsided by much the same amount, and where it is not, many hardly are.
+    """
+    lopsided = aligned - _reordered(aligned, order)
+    usual = lopsided.mean(axis=0)
+    amounts = (lopsided * usual).sum(axis=(1, 2))
+    size = float(np.square(usual).mean())
+    return size < _SLIGHT or bool(size < _GROSS and amounts.mean() ** 2 < _STEADY * np.square(amounts).mean())
+
+
+def _taper(rings: Array) -> Array:
+    """Positive where a ring is wider towards point 0 than towards the point opposite."""
+    count, taper = rings.shape[1], np.zeros(len(rings))
+    for point in np.linspace(0.05, 0.45, 11) * count:
+        for own, far_side in (round(point), rings[:, count // 2 :]), (-round(point), rings[:, : count // 2 + 1]):
+            taper += np.cos(2 * np.pi * point / count) * abs(far_side - rings[:, own, None]).min(axis=1)
+    return taper
 
 
 def _mismatches(distances: Array, reference: Array) -> Array:

@@ -50,9 +50,9 @@ def read_cues(rings: Array, evidence: PixelEvidence, prior: ShapePrior, constrai
     dents = concavities(points)
     necked = (dents[1] - prior.usual_neck).clip(0) * (constraint != "none")
     unlike = whole * (np.square(sizes).sum(axis=1) / 40 + oddness**2 / 60) + (necked / 1.5) ** 2
-    unlike += (1 - whole) * (log_sizes(points)[:, 0] - prior.sizes[:, 0].max()).clip(0) * 4 + 3 * (cut_off - 0.3).clip(
-        0
-    )
+    # Yet it is no larger than a whole one, and a mere sliver along the border is more often the photo's frame.
+    too_long = (log_sizes(points)[:, 0] - prior.sizes[:, 0].max()).clip(0)
+    unlike += 4 * (1 - whole) * too_long + 3 * (cut_off - 0.3).clip(0)
     merit = inside * (0.3 + 0.7 * support) * (1 - 0.4 * ends) / (1 + unlike)
     shape_cues = [*np.arcsinh(sizes / 2).T, np.log1p(oddness), 3 * cut_off, *dents]
     return Cues(np.column_stack(pixel_cues).astype(np.float32), np.column_stack(shape_cues).astype(np.float32), merit)

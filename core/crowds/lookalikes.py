@@ -9,7 +9,7 @@ from ..geometry.boxes import areas, intersections
 from ..grouping.space import squared_distances
 from .cues import appearance
 from .outlines import Outlines, inland
-from .prior import ShapePrior, log_sizes
+from .prior import log_sizes
 from .rings import ring_boxes
 from .search import Hypotheses
 from .selection import select
@@ -31,9 +31,7 @@ def unboxed_objects(found: Hypotheses, known: Outlines, image: TrainingTile) -> 
     return Outlines(found.rings[rows], np.full(len(rows), -1), found.merit[rows] > 0.6)
 
 
-def strangeness(
-    boxed: Sequence[Outlines], unboxed: Sequence[Outlines], images: Sequence[TrainingTile], prior: ShapePrior
-) -> list[Array]:
+def strangeness(boxed: Sequence[Outlines], unboxed: Sequence[Outlines], images: Sequence[TrainingTile]) -> list[Array]:
     """For each image's unboxed objects, the distance to the nearest boxed one in colour, size and shape.
 
     It is 1 for the median distance of a boxed object to its own nearest, so half of all true look-alikes are within 1.

@@ -34,7 +34,7 @@ from .training_tiles import TrainingTile, training_tiles
 from .trial import PixelTrial
 
 _BUDGET = 3_000_000  # pixels
-_STEPS = 400, 1800  # of the pixel classifier's training, in each round
+_FIRST_STEPS, _STEPS = 400, 1800  # of the pixel classifier's training
 _STRANGEST = 2.0  # an unboxed object further than this from the boxed ones stays unknown; see `strangeness`
 _CONTACT = 1.2  # pixels within this distance of two objects lie on their contact
 _DULLEST = 0.4  # a photo may be this much duller than any in training, and still be stretched to full contrast
@@ -60,35 +60,41 @@ def cut_tiles(training: TrainingSet, pixel_trial: PixelTrial) -> list[TrainingTi
 def learn_pixels(
     training: TrainingSet, tiles: list[TrainingTile], rng: np.random.Generator, progress: Progress
 ) -> LearntPixels:
-    least_contrast, count = _DULLEST * min(tile.contrast for tile in tiles), range(len(tiles))
     evidence = rough_evidence(tiles, rng)
     rough = tuple((255 * maps.foreground).astype(np.uint8) for maps in evidence)
+
+    def trained(
+        found: list[Outlines], evidence: list[PixelEvidence], partial: list[bool], steps: int
+    ) -> PixelClassifier:
+        tasks = [*zip(range(len(tiles)), tiles, found, strict=True), *harder_tiles(tiles, found, rng)]
+
+        def labels(task: tuple[int, TrainingTile, Outlines]) -> PixelLabels:
+            index, tile, known = task
+            return _labels(tile, known, evidence[index].foreground, rough[index], partial[index])
+
+        network = fit_pixel_network([tile for _, tile, _ in tasks], thread_map(labels, tasks), steps, rng)
+        return PixelClassifier(network, _DULLEST * min(tile.contrast for tile in tiles))
+
     found = _regions(evidence, tiles)
     if fill_their_boxes(found):
         found = [item.added(ellipses(tile.boxes)) for item, tile in zip(found, tiles, strict=True)]
     # Until the shape is known, whatever looks like the boxed objects may be an unboxed one.
-    partial = [True] * len(tiles)
-    rounds = _STEPS
-    for number, steps in enumerate(rounds):
-        progress("Learning pixels from the boxes", number / len(rounds))
-        found = [tile.given.added(item) for tile, item in zip(tiles, tightened(found, tiles), strict=True)]
-        labels = thread_map(lambda i: _labels(tiles[i], found[i], evidence[i].foreground, rough[i], partial[i]), count)  # noqa: B023
-        harder = harder_tiles(tiles, found, rng)
-        labels += [_labels(tile, known, evidence[i].foreground, rough[i], partial[i]) for i, tile, known in harder]
-        network = fit_pixel_network([*tiles, *(tile for _, tile, _ in harder)], labels, steps, rng)
-        classifier = PixelClassifier(network, least_contrast)
-        if number < len(rounds) - 1:
-            evidence = thread_map(classifier.evidence, [tile.features for tile in tiles])
-            prior = learn_prior(
-                teaching_rings(found if number else _regions(evidence, tiles))[0],
-                ModeSettings(kernel="linear"),
-                True,
-                rng,
-            )
-            found, partial = _fitted(evidence, tiles, prior)
+    first = trained(_tightened(found, tiles), evidence, [True] * len(tiles), _FIRST_STEPS)
+    progress("Learning the shape from the pixels", 0.3)
+    evidence = thread_map(first.evidence, [tile.features for tile in tiles])
+    prior = learn_prior(teaching_rings(_regions(evidence, tiles))[0], ModeSettings(kernel="linear"), True, rng)
+    found, partial = _fitted(evidence, tiles, prior)
+    progress("Learning pixels from the shapes", 0.7)
+    # A third round would do harm, since each round thins the outlines that the last one drew.
+    found = _tightened(found, tiles)
+    classifier = trained(found, evidence, partial, _STEPS)
     noticed = {tile.photo for tile, partly in zip(tiles, partial, strict=True) if partly and not tile.partial}
     names = tuple(training.photos[number].file_name for number in sorted(noticed))
     return LearntPixels(classifier, rough, tuple(found), tuple(partial), names)
+
+
+def _tightened(found: Sequence[Outlines], tiles: Sequence[TrainingTile]) -> list[Outlines]:
+    return [tile.given.added(item) for tile, item in zip(tiles, tightened(found, tiles), strict=True)]
 
 
 def _regions(evidence: Sequence[PixelEvidence], tiles: Sequence[TrainingTile]) -> list[Outlines]:
@@ -110,7 +116,7 @@ def _fitted(
     boxed, unboxed = zip(*thread_map(outlined, range(len(tiles))), strict=True)
     if not sum(map(len, boxed)):
         return [ellipses(tile.boxes) for tile in tiles], [tile.partial for tile in tiles]
-    distances = strangeness(boxed, unboxed, tiles, prior)
+    distances = strangeness(boxed, unboxed, tiles)
     partial = partly_boxed(tiles, distances)
     alike = [(own <= _STRANGEST) & wanted for own, wanted in zip(distances, partial, strict=True)]
     return [
