@@ -12,10 +12,10 @@ from core.pipeline.model import load_model
 from core.pipeline.train import train
 
 
-def warm_up() -> None:
+def warm_up(sample: str = "scenes") -> None:
     """Compiles or loads the compiled loops, on a job too small to set the process's peak memory."""
-    photos = load_sample().photos[:12]
-    detect_photos(train(Dataset(photos), labels=["swan"]), photos[:2])
+    photos = load_sample(sample).photos[:12]
+    detect_photos(train(Dataset(photos), labels=["swan"] if sample == "scenes" else None), photos[:2])
 
 
 def main(command: str, *paths: str) -> None:

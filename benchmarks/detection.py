@@ -1,16 +1,12 @@
 """Accuracy and speed of detection on each pack, beside dlib's HOG detector with GrabCut."""
 
-import json
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import mean
-from time import perf_counter
-from typing import TypeVar
 
 from core.evaluation.scores import evaluate
 from core.formats.load import load_dataset
@@ -19,9 +15,9 @@ from core.pipeline.detect import detect_photos
 from core.pipeline.train import train
 
 from .api_call import warm_up
+from .processes import script_figures, timed
 from .report import Cell, Plot, Table
 
-T = TypeVar("T")
 Figures = dict[str, float]
 
 
@@ -38,12 +34,12 @@ class Pack:
 PARTS = ("ethz", "six", "sysu", "outlines")
 PACKS = {
     "ethz": Pack("ETHZ shapes", "ethz", "train", "ap", 0.98),
-    "six": Pack("ETHZ shapes from six photos", "ethz", "six", "ap", 0.90),
-    "sysu": Pack("SYSU shapes", "sysu", "train", "ap", 0.82, grabcut=False),
-    "outlines": Pack("Outlines", "outlines", "train", "outline_f", 0.70),
+    "six": Pack("ETHZ shapes from six photos", "ethz", "six", "ap", 0.95),
+    "sysu": Pack("SYSU shapes", "sysu", "train", "ap", 0.90, grabcut=False),
+    "outlines": Pack("Outlines", "outlines", "train", "outline_f", 0.76),
 }
 # Each time's heading, and the most that it should be as a share of dlib's.
-SPEEDS = {"train_s": ("Train, s", 0.5), "boxes_ms": ("Boxes, ms", 1.0), "outlined_ms": ("Outlined, ms", 0.25)}
+SPEEDS = {"train_s": ("Train, s", 0.35), "boxes_ms": ("Boxes, ms", 0.5), "outlined_ms": ("Outlined, ms", 0.2)}
 
 
 def run(
@@ -64,11 +60,11 @@ def run(
         for training in files:
             name = training.name.removesuffix(f".{pack.split}.json")
             test = training.with_name(f"{name}.test.json")
-            score = partial(_script, sys.executable, tools / "score.py", test, results)
+            score = partial(script_figures, sys.executable, tools / "score.py", test, results)
             runs = []
             for flags in ([], ["--mirror"]):
                 flags += ["--no-outlines"] * (not pack.grabcut)
-                figures = _script(peer_python, tools / "peer_dlib.py", training, test, results, *flags) | score()
+                figures = script_figures(peer_python, tools / "peer_dlib.py", training, test, results, *flags) | score()
                 if pack.grabcut:
                     figures["outlined_ms"] = figures["boxes_ms"] + figures["outline_ms"]
                 else:
@@ -83,22 +79,13 @@ def run(
     return [_accuracy(pack, ours, peer), _speed(pack, ours, peer)]
 
 
-def _script(*command: str | Path) -> Figures:
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-
-
-def _timed(work: Callable[[], T]) -> tuple[T, float]:
-    started = perf_counter()
-    return work(), perf_counter() - started
-
-
 def _shapewright(training: Path, test: Path, results: Path) -> Figures:
     """Our times and our own evaluation's AP. The detections go to `results`."""
-    model, train_s = _timed(lambda: train(load_dataset(training)))
+    model, train_s = timed(lambda: train(load_dataset(training)))
     photos = load_dataset(test).photos
-    _, boxes_s = _timed(lambda: detect_photos(model, photos, outlines=False))
-    _, outlined_s = _timed(lambda: detect_photos(model, photos))
-    found, weak_s = _timed(lambda: detect_photos(model, photos, keep_weak=True))
+    _, boxes_s = timed(lambda: detect_photos(model, photos, outlines=False))
+    _, outlined_s = timed(lambda: detect_photos(model, photos))
+    found, weak_s = timed(lambda: detect_photos(model, photos, keep_weak=True))
     results.write_text(results_json(photos, found), encoding="utf-8")
     seconds = {"boxes_ms": boxes_s, "outlined_ms": outlined_s, "weak_ms": weak_s}
     own_ap = evaluate(photos, found, model.labels).summary()["mean"]["ap"]

@@ -1,12 +1,26 @@
 """A command's time and peak memory, measured in a process of its own."""
 
+import json
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
+from typing import TypeVar
 
 ROOT = Path(__file__).resolve().parents[1]
+T = TypeVar("T")
+
+
+def script_figures(*command: str | Path) -> dict[str, float]:
+    """The JSON that a peer's driver or a scorer prints."""
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    started = perf_counter()
+    return work(), perf_counter() - started
 
 
 def measured(*arguments: str | Path) -> tuple[str, float, int]:
