@@ -159,7 +159,9 @@ def _beads(found: Detections) -> list[Array]:
     kinds = defaultdict(list)
     for label, outline in zip(found.labels, found.outlines, strict=True):
         if outline:
-            points = np.concatenate([curve[:-1] if np.array_equal(curve[0], curve[-1]) else curve for curve in outline])
+            # Holes and pieces have no corresponding points, and a dense ring would look like a line.
+            closed = np.array_equal(outline[0][0], outline[0][-1])
+            points = outline[0][: -1 : -(-(len(outline[0]) - 1) // 100)] if closed else np.concatenate(outline)
             kinds[label, len(points)].append(points)
     steps = {count: -(-count // max(_MOST_BEADS // len(found), 1)) for _, count in kinds}
     return [np.stack(own, axis=1)[:: steps[count]].reshape(-1, 2) for (_, count), own in kinds.items()]

@@ -56,8 +56,10 @@ def regions(view: StageView) -> None:
     window = choose_window(view)
     if not view.stages.settings.regions.enabled:
         st.info("Regions are off, so everything in a box counts and the shape is made of edge fragments alone.")
+    given = view.stages.windows(view.group).outlines[window]
+    title = "**The region** that the labels give" if given else "**The region** taken for the object"
     pair(
-        ("**The region** taken for the object", view.sketch("regions", figures.region_sketch, window)),
+        (title, view.sketch("regions", figures.region_sketch, window)),
         ("**The prior:** yellow is nearly always object", view.sketch("regions", figures.prior_sketch)),
     )
     window_strip(view, window, "regions", figures.region_sketch)
