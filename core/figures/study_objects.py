@@ -1,7 +1,5 @@
 """Measured objects in their photos."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..data.dataset import Photo
@@ -10,9 +8,9 @@ from ..measurement.specimens import Specimen
 from ..measurement.table import Measurements, Raw
 from . import theme
 from .detections import crop_sketch, photo_sketch
-from .sketch import Sketch, Stroke, Tag, as_box
+from .sketch import Sketch, Stroke, as_box
 
-_MOST_TAGS = 60
+_MOST_NAMED = 60  # each object that is named on hover costs a trace
 
 
 def specimen_sketch(raw: Raw, number: int) -> Sketch:
@@ -22,17 +20,17 @@ def specimen_sketch(raw: Raw, number: int) -> Sketch:
     return _around([item], item.photo).adding(*_strokes([item], theme.TRUTH), midline)
 
 
-def numbered_sketch(measured: Measurements, photo: Photo) -> Sketch:
+def measured_photo_sketch(measured: Measurements, photo: Photo) -> Sketch:
     """A whole photo, with excluded objects in grey."""
     numbers = np.flatnonzero(measured.objects["file_name"] == photo.file_name)
     items, out = [measured.raw.specimens.objects[n] for n in numbers], measured.objects["excluded"][numbers] == 1
     at_hand = photo.width and all(item.photo for item in items)
     sketch = photo_sketch(photo, 900) if at_hand else _around(items, None)
     for colour, chosen in ((theme.TRUTH, ~out), (theme.NEUTRAL, out)):
-        sketch = sketch.adding(*_strokes([items[n] for n in np.flatnonzero(chosen)], colour))
-    places = np.column_stack([measured.objects[axis][numbers] for axis in "xy"])
-    tags = tuple(Tag(str(n), x, y) for n, (x, y) in enumerate(places.tolist(), 1) if np.isfinite(x))
-    return replace(sketch, tags=tags if 1 < len(tags) <= _MOST_TAGS else ())
+        own = [items[n] for n in np.flatnonzero(chosen)]
+        for group in [[item] for item in own] if len(items) <= _MOST_NAMED else [own]:
+            sketch = sketch.adding(*_strokes(group, colour))
+    return sketch
 
 
 def _around(items: list[Specimen], photo: Photo | None) -> Sketch:
@@ -51,4 +49,6 @@ def _around(items: list[Specimen], photo: Photo | None) -> Sketch:
 def _strokes(items: list[Specimen], colour: str) -> list[Stroke]:
     rings = tuple(closed_up(ring) for item in items for ring in item.rings)
     marks = tuple(item.landmarks for item in items if item.landmarks is not None)
-    return [Stroke(rings, colour, 2), Stroke(marks, colour, 7, "dots", halo=True)]
+    name = items[0].name if len(items) == 1 else ""
+    strokes = Stroke(rings, colour, 2, name=name), Stroke(marks, colour, 7, "dots", halo=True, name=name)
+    return [stroke for stroke in strokes if stroke.curves]

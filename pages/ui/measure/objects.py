@@ -10,7 +10,7 @@ import streamlit as st
 from core.base.digest import digest
 from core.base.text import markdown_text
 from core.figures.sketch_plot import sketch_figure
-from core.figures.study_objects import numbered_sketch, specimen_sketch
+from core.figures.study_objects import measured_photo_sketch, specimen_sketch
 from core.figures.study_report import study_files
 from core.measurement.export import tables
 from core.measurement.table import FLAGS, Columns
@@ -78,7 +78,7 @@ def photos(study: Analysis) -> None:
     own = {item.name for item in measured.raw.specimens.objects if item.file_name == photo.file_name}
     with right:
         st.markdown(f"**{markdown_text(photo.file_name)}**")
-        charts.show(sketch_figure(numbered_sketch(measured, photo), 380), "measured-photo")
+        charts.show(sketch_figure(measured_photo_sketch(measured, photo), 380), "measured-photo")
         out = own <= study.excluded
         st.button(
             "Bring this photo back" if own and out else "Exclude this photo", disabled=not own, args=(own,),
