@@ -8,8 +8,9 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.graph import stage
 from ..base.parallel import thread_map
-from ..base.progress import Progress
+from ..base.progress import Progress, within
 from ..data.dataset import Photo
+from ..geometry.boxes import sizes
 from ..geometry.overlaps import best_ious, shares_inside
 from ..learning.examples import Positives
 from ..learning.training_set import TrainingSet
@@ -17,12 +18,13 @@ from .context import Images
 from .nms import BoxVoting
 from .proposals import Proposals
 from .proposer import Proposer, uses_templates
-from .templates import TemplateSource, TemplateTerms
+from .templates import TemplateSource, TemplateTerms, lenient
 from .unboxed import lowest_likely, noticed
 
 NEGATIVE_IOU = 0.3
 _SLACK = 1.0  # in standard deviations of the background
 _COMMON = 1.0  # most photos have many places that reach this template score
+_OFF_GRID = np.array([0.01, 0.01, 0.05, 0.05])  # a sliding window misses an object's sides by about these shares
 _PARTIAL_CROWD_SHARE = 3.0  # proposals for each look-alike, so that negatives remain
 _ENOUGH_IMAGES = 30  # with fewer photos, rotated copies supply more negatives
 
@@ -60,16 +62,23 @@ def mine(
     progress: Progress,
 ) -> tuple[MinedImage, ...]:
     miner = _Miner(training, examples, proposer, templates, image)
-    copies = min(max(_ENOUGH_IMAGES // len(training.photos), 1), 4)
+    boxed, partial = miner.boxed_scores(), np.array([photo.partial for photo in training.photos])
     # To a search of the full turn, a rotated copy would give the same negatives again.
-    copies = 1 if examples.turning.any_angle else copies
-    tasks = [(index, turns) for index in range(len(training.photos)) for turns in (0, 2, 1, 3)[:copies]]
-    boxed = miner.boxed_scores()
-    mining = thread_map(lambda task: miner.search(*task, boxed), tasks, progress, "Mining hard negatives")
-    unmatched = [_unmatched(mined, training.photos[mined.photo]) for mined in mining if not mined.turns]
-    partial = np.array([photo.partial for photo in training.photos])
-    partial |= noticed(training, unmatched, boxed) if templates else False
-    return tuple(thread_map(lambda one: miner.search_partial(one, boxed) if partial[one.photo] else one, mining))
+    copies = 1 if examples.turning.any_angle else min(max(_ENOUGH_IMAGES // len(partial), 1), 4)
+    unmarked, title = np.flatnonzero(~partial).tolist(), "Mining hard negatives"
+    searched = thread_map(lambda index: miner.search(index, 0, boxed), unmarked, within(progress, 0, 1 / copies), title)
+    first = dict(zip(unmarked, searched, strict=True))
+    if templates:
+        partial |= noticed(training, {i: _unmatched(mined, training.photos[i]) for i, mined in first.items()}, boxed)
+
+    def search(task: tuple[int, int]) -> MinedImage:
+        index, turns = task
+        if partial[index]:
+            return miner.search_partial(index, turns, boxed)
+        return miner.search(index, turns, boxed) if turns else first[index]
+
+    tasks = [(index, turns) for index in range(len(partial)) for turns in (0, 2, 1, 3)[:copies]]
+    return tuple(thread_map(search, tasks, within(progress, 1 / copies, 1), title))
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +98,8 @@ class _Miner:
         examples, scores = self.examples, np.empty(len(self.examples))
         for fold in np.unique(examples.folds):
             rows, own = np.flatnonzero(examples.folds == fold), self.without(fold)
-            true = Proposals(examples.poses[rows], examples.groups[rows], {})
+            boxes = examples.boxes[rows] + _OFF_GRID * np.tile(sizes(examples.boxes[rows]), 2)
+            true = Proposals(examples.poses[rows].with_boxes(boxes), examples.groups[rows], {})
             scores[rows] = own.sources[0].score(self.image(examples.photos[rows[0]]), own.smallest, true)
         return scores
 
@@ -117,12 +127,12 @@ class _Miner:
         visible = picture.visible(picture.framed(found.poses))
         return MinedImage(index, turns, found, boxes, ious, visible, nearest).take(known)
 
-    def search_partial(self, first: MinedImage, boxed: Array) -> MinedImage:
-        """The image searched again as a crowd, without whatever may be an unboxed object or a loose box round one."""
+    def search_partial(self, index: int, turns: int, boxed: Array) -> MinedImage:
+        """The image searched as a crowd, without whatever may be an unboxed object or a loose box round one."""
         # A lone example cannot be held out, so its score says little about the others.
         likely = lowest_likely(boxed, _SLACK) if len(boxed) > 1 else boxed[0] / 4
-        likely = max(likely, _COMMON) if self.templates else likely
-        mined = self.search(first.photo, first.turns, boxed, likely)
+        likely = max(lenient(likely), _COMMON) if self.templates else likely
+        mined = self.search(index, turns, boxed, likely)
         boxes, unmatched = self.proposer.turning.compared(mined.proposals.poses, mined.extents), mined.ious < 0.5
         places = BoxVoting().kept(boxes, mined.proposals.scores)
         lookalikes = places[unmatched[places] & (mined.proposals.scores[places] >= likely)]

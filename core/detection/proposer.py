@@ -12,7 +12,7 @@ from ..learning.training_set import FEWEST_PIXELS, TrainingSet
 from .context import ImageContext
 from .nms import nms
 from .proposals import Proposals, ProposalSource
-from .templates import TemplateSource, TemplateTerms
+from .templates import TemplateSource, TemplateTerms, lenient
 from .voting import Voter, VoteSource
 
 _CROWD_SHARE = 1.4
@@ -49,7 +49,7 @@ class Proposer:
     nms_iou: float = 0.55
     least_visible: float = 0.5  # the share of a proposal that must lie inside the photo
     minor_share: float = 0.3  # of `count`, for each source after the first
-    crowd_share: float = 0.0  # a crowd gets at least this many proposals for each distinct promising one
+    crowd_share: float = 0.0  # a crowd gets at least this many proposals for each distinct hopeful one
     fewest_pixels: float = FEWEST_PIXELS
     turning: Turning = Turning()
 
@@ -73,18 +73,21 @@ class Proposer:
         return Proposals.joined(parts)
 
     def _best(self, found: Proposals, image: ImageContext, leading: bool) -> Proposals:
-        rows = np.flatnonzero(image.visible(found.poses) > self.least_visible)
+        found = found[image.visible(found.poses) > self.least_visible]
         # More places and more angles give more chance matches, which must not push the objects out.
         chances = np.sqrt(image.views(image.view_sides[0])) * (3 if self.turning.any_angle else 1)
         count = round(self.count * chances * (1 if leading else self.minor_share))
-        promising = int((found.scores[rows] >= self.promising).sum()) * leading
-        count += promising // 8
-        if len(rows) > (most := max(12 * count, round(2 * self.crowd_share * promising))):
-            rows = rows[np.sort(np.argpartition(-found.scores[rows], most)[:most])]
-        found = found[rows]
-        rows = nms(self.turning.compared(found.poses, found.poses.boxes), found.scores, self.nms_iou, len(rows))
-        distinct = np.count_nonzero(found.scores[rows] >= self.promising) * leading
-        return found[rows[: max(count, round(self.crowd_share * distinct))]]
+        if leading:
+            count += int((found.scores >= self.promising).sum()) // 8
+        hopeful = np.flatnonzero(found.scores >= (lenient(self.promising) if leading and self.crowd_share else np.inf))
+        if self.crowd_share * len(hopeful) > count:
+            count = max(count, round(self.crowd_share * len(self._thinned(found[hopeful], len(hopeful)))))
+        if len(found) > (most := max(12 * count, 2 * len(hopeful))):
+            found = found[np.sort(np.argpartition(-found.scores, most)[:most])]
+        return self._thinned(found, count)
+
+    def _thinned(self, found: Proposals, count: int) -> Proposals:
+        return found[nms(self.turning.compared(found.poses, found.poses.boxes), found.scores, self.nms_iou, count)]
 
 
 def uses_templates(settings: ProposalSettings) -> bool:

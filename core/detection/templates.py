@@ -24,8 +24,9 @@ _ASPECT_STEP = 0.3  # in natural logarithms
 _ASPECT_REACH = 0.3  # an example counts less for a template whose aspect is further than this from its own
 _ANGLE = 0.35  # in radians, each way
 _ROTATION_PENALTY = 0.5  # rotated objects are rarer; in standard deviations of the background
+CHANCE = 2.5  # few places in a photo without objects reach this score
 _TURNS = 24  # angles in the full turn
-_FAINT = 1.5  # a large level has countless peaks under this score, and none is an object
+_COUNTLESS, _FAINT = 50_000, 1.5  # among so many peaks, none under this score is an object
 
 Grid = tuple[int, int]
 
@@ -96,7 +97,10 @@ class TemplateSource:
 
     def search(self, image: ImageContext, smallest: float) -> Proposals:
         pyramid, large = image.pyramid(smallest)
-        found = [self._proposals(image, [item.peaks(pyramid) for item in self.templates], pyramid.cell_sizes)]
+        peaks = [item.peaks(pyramid) for item in self.templates]
+        if sum(map(len, peaks)) > _COUNTLESS:
+            peaks = [own[own[:, 2] > _FAINT] for own in peaks]
+        found = [self._proposals(image, peaks, pyramid.cell_sizes)]
         tiles = [(level, *core) for level in large for core in level.cores()]
         return Proposals.joined(found + thread_map(lambda tile: self._search_tile(image, *tile), tiles))
 
@@ -165,6 +169,11 @@ def learn_templates(
         return terms
 
     return tuple(terms for batch in thread_map(learn, wanted) for terms in batch)
+
+
+def lenient(score: float) -> float:
+    """A score that objects reach, lowered to let weaker ones pass as far as chance matches allow."""
+    return min(score, max(score / 2, CHANCE))
 
 
 def _wanted(examples: Positives) -> dict[Grid, list[tuple[int, float, Grid | None]]]:

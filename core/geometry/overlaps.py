@@ -7,7 +7,7 @@ import numpy as np
 from ..base.arrays import Array
 from .boxes import areas, around, centres, intersections, sizes
 
-_MOST_PAIRS = 250_000
+_MOST_PAIRS = 100_000
 
 
 def shared_areas(a: Array, b: Array) -> Iterator[tuple[Array, Array, Array]]:
@@ -21,7 +21,11 @@ def shared_areas(a: Array, b: Array) -> Iterator[tuple[Array, Array, Array]]:
     while waiting:
         rows, near = waiting.pop()
         if len(rows) < 2 or len(rows) * len(near) <= _MOST_PAIRS:
-            yield rows, near, (_turned_intersections if turned else intersections)(a[rows], b[near])
+            shared = intersections(first[rows], second[near])
+            if turned:
+                one, other = np.nonzero(shared)
+                shared[one, other] = _turned_intersections(a[rows[one]], b[near[other]])
+            yield rows, near, shared
             continue
         # As in a k-d tree, each half keeps only the boxes that reach it.
         middles = centres(first[rows])
@@ -59,12 +63,12 @@ def _swept(turned: Array) -> Array:
 
 
 def _turned_intersections(a: Array, b: Array) -> Array:
-    """Measured along the sides of each box of `a`. This is exact for parallel and for perpendicular boxes."""
-    steps = (centres(b[:, :4]) - centres(a[:, None, :4])) @ [1, 1j] * np.exp(-1j * a[:, 4:])
-    cos, sin, (width, height) = np.cos(b[:, 4] - a[:, 4:]), np.sin(b[:, 4] - a[:, 4:]), sizes(b[:, :4]).T
+    """Row by row, measured along the sides of `a`. This is exact for parallel and for perpendicular boxes."""
+    steps = (centres(b[:, :4]) - centres(a[:, :4])) @ [1, 1j] * np.exp(-1j * a[:, 4])
+    cos, sin, (width, height) = np.cos(b[:, 4] - a[:, 4]), np.sin(b[:, 4] - a[:, 4]), sizes(b[:, :4]).T
     reach = np.hypot(width * cos, height * sin) / 2, np.hypot(width * sin, height * cos) / 2
     across, down = (
-        np.maximum(np.minimum(step + other, own[:, None]) - np.maximum(step - other, -own[:, None]), 0)
+        np.maximum(np.minimum(step + other, own) - np.maximum(step - other, -own), 0)
         for step, other, own in zip((steps.real, steps.imag), reach, sizes(a[:, :4]).T / 2, strict=True)
     )
     # The box round a slanting object is larger than the object.

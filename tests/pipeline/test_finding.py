@@ -62,9 +62,18 @@ def test_six_photos_without_negatives_are_enough(sample_train, sample_test):
     assert mean_figures(core.train(six, labels=["swan"]), sample_test.photos)["ap"] > 0.85
 
 
-def test_every_coin_of_a_crowd_is_found():
+@pytest.mark.parametrize("source", ["auto", "dense"])
+def test_every_coin_of_a_crowd_is_found(source):
     training, test = core.split_dataset(core.load_sample("coins"))
-    assert mean_figures(core.train(training), test.photos or training.photos)["ap"] > 0.9
+    model = core.train(training, core.Settings().updated({"proposals.source": source}))
+    assert mean_figures(model, test.photos or training.photos)["ap"] > 0.9
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_a_wide_photo_gives_what_its_parts_give(model, sample_test, count):
+    pixels = core.load_photo(sample_test.photos[0])
+    one, wide = (core.detect(model, image, outlines=False) for image in (pixels, np.tile(pixels, (1, count, 1))))
+    assert len(one) and sorted(wide.labels) == sorted(one.labels * count)
 
 
 @pytest.fixture(scope="module")
