@@ -83,10 +83,11 @@ def _beside_peers(lab: Path, tools: Path, peer_python: str) -> list[Table]:
     return [
         Table(
             "Lab images: accuracy",
-            "Shapewright trains on the boxes of `train.json` at default settings. The peers are given the true masks of "
+            "Shapewright trains on the boxes of `train.json` at default settings. The peers get the true masks of "
             "the same photos, and know one class only. `score_masks.py` scores all three on `test.json`. Mask AP is at "
             "an IoU of 0.5, and count error is the sum over photos of |found − true|, over the true objects.",
-            ["Pack", "Mask AP", "Target", "U-Net", "Watershed", "AP at 0.75", "Count error", "Target error", "U-Net's error", "Area error"],
+            ["Pack", "Mask AP", "Target", "U-Net", "Watershed", "AP at 0.75", "Count error", "Target error",
+             "U-Net's error", "Area error"],
             accuracy,
         ),
         Table(

@@ -43,7 +43,7 @@ class ShapePrior:
         return float(np.exp(self.sizes[:, 0].max()) / 2)
 
     def angles(self, rings: Array) -> Array:
-        """Radians clockwise on screen from the learnt pose, in which point 0 lies to the right of the point opposite."""
+        """Radians clockwise on screen from the learnt pose, in which point 0 is at the right."""
         turns = np.angle(self.aligned(clockwise(rings))[1] * (self.mean[0] - self.mean[len(self.mean) // 2]))
         return np.where(signed_areas(rings) < 0, -turns, turns)
 

@@ -116,10 +116,10 @@ def _cut(
         own, boxes = wanted & (shown > 0.95), everything - np.tile(window[:2], 2)
         part = np.ascontiguousarray(pixels[window[1] : window[3], window[0] : window[2]])
         given = _given([photo.objects[row] for row in np.flatnonzero(own)], scales, complex(*window[:2]))
+        others = boxes[beside & (shown > 0)].clip(0, np.tile(sizes(window), 2))
         found.append(TrainingTile(
             part, FeaturePyramid(part, level, contrast), contrast, boxes[own],
-            boxes[(wanted | ignored) & ~own & (shown > 0)], boxes[beside & (shown > 0)].clip(0, np.tile(sizes(window), 2)),
-            level, number, window[:2], scales, photo.partial, given,
+            boxes[(wanted | ignored) & ~own & (shown > 0)], others, level, number, window[:2], scales, photo.partial, given,
         ))  # fmt: skip
     return found
 
