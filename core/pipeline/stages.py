@@ -15,7 +15,7 @@ from ..data.dataset import Dataset, Photo
 from ..detection.box_regression import learn_box_regressor
 from ..detection.context import ImageCache, ImageContext
 from ..detection.detector import Detector, make_detector
-from ..detection.mining import mine
+from ..detection.mining import mine, unboxed_in
 from ..detection.outlining import learn_modes, make_outliner
 from ..detection.proposer import make_proposer
 from ..detection.scoring import learn_scoring
@@ -117,10 +117,10 @@ class Stages(StageGraph, settings=Settings):
     def notes(self) -> tuple[str, ...]:
         """What training left out, chose and noticed."""
         notes = [*self.training.notes, f"{self.label!r} is found by {self.choice().summary}."]
-        if self.choice().pixels and (names := self.pixels().noticed):
+        if names := self.pixels().noticed if self.choice().pixels else unboxed_in(self.training, self.mining()):
             notes.append(
                 f"Unboxed look-alikes of {self.label!r} abound in {counted(len(names), 'photo')}, such as {names[0]}. "
-                "They were taken for objects, not for background."
+                "They were not learnt as background."
             )
         if max(self.choice().f_measures.values()) < _HOPELESS:
             notes.append(
