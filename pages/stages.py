@@ -25,7 +25,7 @@ STAGE = "stages.stage"
 CONTOURS = {
     "windows": Screen(
         "Windows", contours.windows, ("examples", "windows"),
-        "Every box is stretched to one size and mirrored to face one way, so that like parts fall in like places.",
+        "Every box is stretched to one size, and turned or mirrored, so that like parts fall in like places.",
     ),
     "regions": Screen(
         "Regions", contours.regions, ("regions",),
@@ -96,7 +96,9 @@ SCREENS = {"pixels": PIXELS, "contours": CONTOURS}
 STYLE = """<style>
 .st-key-stage-picker button[data-variant] { padding-inline: 0.45rem; }
 [data-testid="stMainBlockContainer"] { position: relative; }
-.st-key-result img { height: 5.6rem; width: auto !important; border-radius: 0.45rem; }
+.st-key-result img {
+  height: 5.6rem; width: auto !important; max-width: 12rem !important; object-fit: contain; border-radius: 0.45rem;
+}
 @media (min-width: 1100px) { .st-key-result { position: absolute; top: 4rem; right: 2.5rem; width: auto; } }
 </style>"""
 

@@ -57,9 +57,10 @@ class Evidence:
 
 
 def source_sketch(evidence: Evidence, window: int) -> Sketch:
-    """The photo that a window was cut from, with its box."""
+    """The photo that a window was cut from, with its box, turned as the window is."""
     photo = evidence.stages.window_photos(evidence.group)[window]
-    box = Stroke((box_curve(evidence.pose(window).boxes),), theme.TRUTH, 3.5, halo=True)
+    corners = evidence.frame.to_photo(box_curve(evidence.frame.box), evidence.pose(window))
+    box = Stroke((corners,), theme.TRUTH, 3.5, halo=True)
     return Sketch((0, 0, photo.width, photo.height), jpeg_uri(load_photo(photo, 720)), strokes=(box,))
 
 

@@ -39,7 +39,7 @@ def hard_negative_sketches(stages: Stages, count: int) -> list[tuple[Sketch, str
     for mined in stages.mining():
         scores = np.where(mined.ious < NEGATIVE_IOU, mined.proposals.scores, -np.inf)
         if np.isfinite(scores).any():
-            worst.append((scores.max(), mined, mined.proposals.poses.boxes[scores.argmax()]))
+            worst.append((scores.max(), mined, mined.proposals.poses.extents[scores.argmax()]))
     sketches = []
     for _, mined, box in sorted(worst, key=lambda entry: -entry[0])[:count]:
         photo, around = stages.training.photos[mined.photo], grown(box, 1.3)

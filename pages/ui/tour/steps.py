@@ -148,7 +148,7 @@ STEPS = {
     ),
     "worm-pixels": Step(
         "Real worms, from boxes",
-        "Worms lie at any angle and cross, so no template fits them. Instead, the boxes teach which pixels are worm.",
+        "Worms bend and cross, so a template fits them badly. Instead, the boxes teach which pixels are worm.",
         "Slide through the pictures. When do the specks go?", worms.pixels,
         r"p(\text{worm} \mid x) = f\big(\phi(x)\big)",
         "A small network *f* reads the colours and filter responses φ round each pixel *x*. It is not pretrained.",
