@@ -143,7 +143,7 @@ class Outliner:
         rings = [self._placed(ring, image, pose) for ring in rings]
         if self.reach:
             pixel = float(np.sqrt(areas(pose.boxes) / self.frame.aspect)) * self.frame.pixel
-            pixels = image.pixels
+            pixels = image.original() if image.original else image.pixels
             scale = np.divide(pixels.shape[1::-1], [image.width, image.height])
             refined = refine_rings([ring * scale for ring in rings], pixels, max(self.reach * pixel * scale[0], 2))
             rings = [ring / scale for ring in refined]

@@ -1,7 +1,7 @@
 """Holes and separate pieces. They are kept only where the class has them, since a cut finds many by chance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
@@ -11,6 +11,7 @@ from ..base.arrays import Array
 from .cut import Cues, colour_odds, segment
 
 _SMOOTHNESS = 8.0
+_LOOSENESS = 0.05
 _LEAST_SHARE = 0.004  # of the object's area
 _LEEWAY = 0.06  # how far a detail may stray from its usual place, as a share of the window's side
 
@@ -31,7 +32,7 @@ class Details:
                 near[_is_hole(blob, mask)] |= cv2.dilate(blob.view(np.uint8), disc)
             counts += near
         places = counts > quorum * len(masks)
-        return cls(places) if places.any() else None
+        return cls(places) if places.sum() > _LEAST_SHARE * masks[0].size else None
 
     def usual(self, mask: Array, blobs: Sequence[Array]) -> list[Array]:
         """Those of the blobs that lie where the class has their kind."""
@@ -40,6 +41,8 @@ class Details:
 
 def guess_details(cues: Cues, mask: Array, odds: Array) -> list[Array]:
     """What looks like background inside a filled mask, and like the object outside it, given further log-odds."""
+    # Colours are compared loosely, since the background seen through a hole is seldom quite that round the object.
+    cues = replace(cues, similarity=cues.similarity**_LOOSENESS)
     start = 0.5 * colour_odds(cues, mask, 1 - mask) + 0.6 * (mask - 0.5)
     return differences(segment(cues, start + odds, _SMOOTHNESS) > 0.5, mask)
 

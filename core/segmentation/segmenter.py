@@ -60,8 +60,8 @@ class Segmenter:
             (1.1, 0.0, 1.33, 0.75, 0.6), (0.0, 1.0, 0.5, 1.0, 0.0),
         )  # fmt: skip
         return replace(
-            self, trials=trials, objectness_weights=(0.8, 0.25, 0.35, 0.0, 0.15), temperature=0.025, quorum=0.45,
-            least_prior=0.01, further_weights=(0.4, 0.15, 0.12, 0.6),
+            self, trials=trials, objectness_weights=(0.8, 0.25, 0.25, 0.06, 0.3), temperature=0.025, quorum=0.5,
+            least_prior=0.01, further_weights=(0.6, 0.1, 0.1, 0.8),
         )  # fmt: skip
 
     @property
