@@ -76,6 +76,15 @@ class Outliner:
     density: int = 1  # points of an outline for each point of the shape
     reach: float = 0.0  # how far the outline may move onto the photo's own edges, in pixels of the window
 
+    def __post_init__(self) -> None:
+        """Compiled loops trust these sizes, and a model file may have been edited or damaged."""
+        if (
+            (self.appearance and not self.appearance.suits(self.frame))
+            or (self.details and self.details.places.shape != (2, *self.frame.size[::-1]))
+            or not (1 <= self.density <= 100 and 0 <= self.reach <= 100)
+        ):
+            raise ValueError("The outliner's parts do not fit together.")
+
     @property
     def frame(self) -> Frame:
         return self.segmenter.frame

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -34,6 +35,13 @@ class Appearance:
     network: Perceptron
     exemplars: Exemplars
     weights: tuple[float, float] = (0.7, 0.5)  # of the network's log-odds and of the transferred mask's
+
+    def suits(self, frame: Frame) -> bool:
+        """Whether the arrays are those of this frame's windows."""
+        layers = zip(self.network.weights, self.network.biases, strict=True)
+        sizes = pairwise([FEATURES, *map(len, self.network.biases[:-1]), 1])
+        shaped = [(weights.shape, len(bias)) for weights, bias in layers] == [(size, size[1]) for size in sizes]
+        return shaped and self.exemplars.suits(frame.size)
 
     def chances(self, window: Description, without: int | None = None) -> Array:
         """The probability that each pixel is the object's. `without` leaves one training window's mask out."""

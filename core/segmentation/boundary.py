@@ -25,6 +25,8 @@ def refine_rings(rings: Sequence[Array], pixels: Array, reach: float) -> tuple[A
         reach: How far off the rings may be, in pixels. A point with no edge that near stays where it is.
     """
     pixels = pixels.reshape(*pixels.shape[:2], -1)
+    if not 0 < reach < np.inf or not all(np.isfinite(ring).all() for ring in rings):
+        raise ValueError("The rings must be finite, and the reach finite and above 0.")
     return tuple(_refined(np.asarray(ring, float), pixels, reach) if len(ring) > 2 else ring for ring in rings)
 
 

@@ -13,6 +13,8 @@ from .cut import Cues, colour_odds, segment
 _SMOOTHNESS = 8.0
 _LOOSENESS = 0.05
 _LEAST_SHARE = 0.004  # of the object's area
+# The share of masks that must have a piece, and a hole, in one place. A cut often joins a piece on.
+_GIVEN_QUORUMS, _GUESSED_QUORUMS = (0.15, 0.15), (0.35, 0.5)
 _LEEWAY = 0.06  # how far a detail may stray from its usual place, as a share of the window's side
 
 
@@ -21,8 +23,8 @@ class Details:
     places: Array  # (2, height, width) booleans: where the class has pieces, and where holes
 
     @classmethod
-    def learnt(cls, masks: Sequence[Array], found: Sequence[Sequence[Array]], quorum: float) -> Self | None:
-        """The places near which a share `quorum` of the filled masks has a detail; None if there are none."""
+    def learnt(cls, masks: Sequence[Array], found: Sequence[Sequence[Array]], *, given: bool) -> Self | None:
+        """The places near which enough of the filled masks have a blob; None if there are none."""
         counts = np.zeros((2, *masks[0].shape), int)
         side = 2 * round(_LEEWAY * masks[0].size ** 0.5) + 1
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
@@ -31,7 +33,7 @@ class Details:
             for blob in blobs:
                 near[_is_hole(blob, mask)] |= cv2.dilate(blob.view(np.uint8), disc)
             counts += near
-        places = counts > quorum * len(masks)
+        places = counts > np.reshape(_GIVEN_QUORUMS if given else _GUESSED_QUORUMS, (2, 1, 1)) * len(masks)
         return cls(places) if places.sum() > _LEAST_SHARE * masks[0].size else None
 
     def usual(self, mask: Array, blobs: Sequence[Array]) -> list[Array]:

@@ -20,7 +20,6 @@ from .transfer import Exemplars
 
 _ROUGH_TRIALS = (1, 1, 6)  # of the rounds that come before any appearance is learnt
 _GIVEN_WEIGHT = 4.0  # how much more a given mask teaches than a guessed one
-_GIVEN_QUORUM, _GUESSED_QUORUM = 0.15, 0.5  # the share of masks that must have a hole or a piece in one place
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,8 +112,8 @@ def _add_details(windows: Windows, cues: Sequence[Cues], found: dict[int, Region
         else guess_details(cues[number], region.mask, barred)
         for number, region in found.items()
     }
-    teachers, quorum = (given, _GIVEN_QUORUM) if given else (list(found), _GUESSED_QUORUM)
-    details = Details.learnt([found[i].mask for i in teachers], [blobs[i] for i in teachers], quorum)
+    teachers = given or list(found)
+    details = Details.learnt([found[i].mask for i in teachers], [blobs[i] for i in teachers], given=bool(given))
     for number in found.keys() - given:
         for blob in details.usual(found[number].mask, blobs[number]) if details else ():
             masks[number] ^= blob

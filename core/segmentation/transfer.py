@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.compiled import compiled
-from ..contours.gradients import gradient_cells
+from ..contours.gradients import CHANNELS, gradient_cells
 
 _CELL = 4  # pixels a side of a HOG cell
 _BLOCK = 3  # cells a side of a block, which has one match
@@ -33,6 +33,12 @@ class Exemplars:
         size = 2 * cells[0].shape[1], 2 * cells[0].shape[0]
         small = [cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA) for mask in masks]
         return cls((np.array(cells) * _LEVELS).round().clip(-127, 127).astype(np.int8), np.array(small))
+
+    def suits(self, size: tuple[int, int]) -> bool:
+        """Whether the arrays are those of windows of this width and height."""
+        count, (columns, rows) = len(self.cells), _grid(size)
+        shapes = (count, rows, columns, CHANNELS), (count, 2 * rows, 2 * columns)
+        return count > 0 and (self.cells.shape, self.masks.shape) == shapes
 
     def transfer(self, cells: Array, rough: Array, without: int | None = None) -> Array:
         """The object's share of each pixel, given a window's `window_cells` and a rough soft mask of it.
@@ -79,9 +85,12 @@ class Exemplars:
 
 def window_cells(pixels: Array) -> Array:
     """A window's HOG less its mean cell, on a grid of whole blocks."""
-    size = [max(round(side / (_CELL * _BLOCK)), 1) * _CELL * _BLOCK for side in pixels.shape[1::-1]]
-    cells = gradient_cells(cv2.resize(pixels, size), _CELL)
+    cells = gradient_cells(cv2.resize(pixels, [_CELL * count for count in _grid(pixels.shape[1::-1])]), _CELL)
     return cells - cells.mean(axis=(0, 1))
+
+
+def _grid(size: tuple[int, ...]) -> list[int]:
+    return [max(round(side / (_CELL * _BLOCK)), 1) * _BLOCK for side in size]
 
 
 def _block_sums(cells: Array) -> Array:

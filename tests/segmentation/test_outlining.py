@@ -112,3 +112,9 @@ def test_a_stray_stretch_is_refused_unless_it_follows_an_edge():
     leaked = true * (1 + 0.8 * spur[:, None])
     assert abs(Hold().plausible(leaked, np.where(spur > 0.05, 0.1, 1), model) - true).max() < 0.1
     assert Hold().plausible(leaked, np.ones(200), model) == pytest.approx(leaked)
+
+
+def test_exemplars_of_another_size_are_refused(plain):
+    exemplars = replace(plain.appearance.exemplars, masks=plain.appearance.exemplars.masks[:, 2:])
+    with pytest.raises(ValueError, match="fit together"):
+        replace(plain, appearance=replace(plain.appearance, exemplars=exemplars))

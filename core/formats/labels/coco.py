@@ -6,7 +6,7 @@ from typing import Any
 
 from ..documents import Unreadable
 from ..splits import split_of
-from .masks import mask_from_runs, trace, union, unpack_runs
+from .masks import mask_from_runs, trace, unbridged, union, unpack_runs
 from .records import (
     UNNAMED,
     RawAnnotation,
@@ -19,7 +19,6 @@ from .records import (
     keypoints,
     number,
     points,
-    ring,
     text,
 )
 
@@ -117,5 +116,5 @@ def _outlined(raw: RawAnnotation, segmentation: Any) -> RawAnnotation:
         rings = trace(mask)
     else:
         lists = segmentation if isinstance(segmentation[0], list) else [segmentation]
-        rings = union([ring(points(values)) for values in lists if values])
+        rings = union([unbridged(points(values)) for values in lists if values])
     return replace(raw, box=bounds(*rings), polygons=rings) if rings else raw
