@@ -26,7 +26,7 @@ def test_a_lecture_from_the_samples_fits_a_small_projector(visit):
         expect(tab.settle().locator(".js-plotly-plot")).to_be_in_viewport(ratio=0.9)
         tab.keyboard.press("PageDown")
     expect(tab.get_by_role("heading", name="What recurs is the object")).to_be_visible()
-    tab.settle().get_by_role("link", name="More on the Stages page").click()
+    tab.settle().get_by_role("button", name="More on the Stages page").click()
     expect(tab.get_by_role("heading", name="Learning the shape")).to_be_visible()
     expect(tab.settle().get_by_role("switch", name="Presenter view")).to_be_checked()
     expect(tab.go("Home").get_by_role("switch", name="Presenter view")).to_be_checked()
