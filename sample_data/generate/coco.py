@@ -9,6 +9,7 @@ import numpy as np
 
 from core.base.arrays import Array
 from core.data.dataset import Annotation, Photo
+from core.formats.writers.regions import one_ring
 
 SAMPLE_DATA = Path(__file__).parents[1]
 
@@ -36,7 +37,8 @@ def write_coco(path: Path, photos: Sequence[Photo], description: str) -> None:
                 "bbox": [x0, y0, x1 - x0, y1 - y0],
                 "area": (x1 - x0) * (y1 - y0),
                 "iscrowd": 0,
-                "segmentation": [ring.round(1).ravel().tolist() for ring in item.polygons],
+                # COCO unites an object's polygons, which would fill a hole that had its own.
+                "segmentation": [one_ring(item.polygons).round(1).ravel().tolist()] if item.polygons else [],
             }
             annotations.append(row)
     coco = {
