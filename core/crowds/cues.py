@@ -13,7 +13,7 @@ _POINTS = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Cues:
+class HypothesisCues:
     """A row for each hypothesis."""
 
     evidence: Array
@@ -21,7 +21,7 @@ class Cues:
     merit: Array  # from 0 to 1: how good it looks before anything is learnt about mistakes
 
 
-def read_cues(rings: Array, evidence: PixelEvidence, prior: ShapePrior, constraint: str) -> Cues:
+def read_cues(rings: Array, evidence: PixelEvidence, prior: ShapePrior, constraint: str) -> HypothesisCues:
     """`rings` are numbered, and lie inside the image."""
     (height, width), points = evidence.foreground.shape, rings[:, :: max(rings.shape[1] // _POINTS, 1)]
     step = 1.5 * outward_normals(points)
@@ -55,7 +55,9 @@ def read_cues(rings: Array, evidence: PixelEvidence, prior: ShapePrior, constrai
     unlike += 4 * (1 - whole) * too_long + 3 * (cut_off - 0.3).clip(0)
     merit = inside * (0.3 + 0.7 * support) * (1 - 0.4 * ends) / (1 + unlike)
     shape_cues = [*np.arcsinh(sizes / 2).T, np.log1p(oddness), 3 * cut_off, *dents]
-    return Cues(np.column_stack(pixel_cues).astype(np.float32), np.column_stack(shape_cues).astype(np.float32), merit)
+    return HypothesisCues(
+        np.column_stack(pixel_cues).astype(np.float32), np.column_stack(shape_cues).astype(np.float32), merit
+    )
 
 
 def appearance(rings: Array, colours: Array) -> dict[str, Array]:

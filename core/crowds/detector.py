@@ -14,8 +14,10 @@ from ..detection.detector import Call, LearntShape, call_now
 from ..detection.outlining import OutlineSettings
 from ..detection.scoring import summed
 from ..geometry.boxes import bounding, centres
+from ..geometry.polylines import closed_up
 from ..learning.examples import ExampleSettings
 from ..learning.training_set import TrainingSet
+from ..segmentation.boundary import refine_rings
 from ..segmentation.pixel_classifier import PixelClassifier, PixelEvidence
 from ..segmentation.pixel_features import COUNT, FeaturePyramid
 from .outlines import POINTS, teaching_rings
@@ -31,6 +33,7 @@ from .verifier import Judge
 _TILE = 1100
 _SEAM = 4  # a tile also keeps hypotheses centred this far outside its core, so that none falls between two
 _MOST_ENLARGED = 2.0
+_COARSE = 0.35  # below this working scale, outlines are finished on the photo's own pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,12 +104,12 @@ class CrowdDetector:
         best = max((self.explain(image, factor) for factor in self.factors(*size)), key=lambda one: one.worth)
         chosen = best.hypotheses.take(best.chosen)
         rings = self.prior.renumbered(chosen.rings)
-        points, starts = (
-            to_photo(np.hstack([own, own[:, :1]]), best.scales).clip(0, size) for own in (rings, chosen.starts)
-        )
+        points, starts = (to_photo(own, best.scales).clip(0, size) for own in (rings, chosen.starts))
+        if image.original and len(points) and best.scales.max() < _COARSE:
+            points = np.array(refine_rings(list(points), image.original(), 1 / best.scales.max()))
         return Detections(
             (self.label,) * len(rings), bounding(points), 1 / (1 + np.exp(-summed(best.terms))),
-            tuple((ring,) for ring in points), tuple((ring,) for ring in starts), best.terms,
+            tuple((closed_up(ring),) for ring in points), tuple((closed_up(ring),) for ring in starts), best.terms,
             angles=np.degrees(self.prior.angles(rings)), size=size,
         )  # fmt: skip
 

@@ -27,7 +27,7 @@ class Hypotheses:
     rings: Array  # (n, p) numbered points
     starts: Array  # where each fit began
     sources: Array  # BLOB, BASIN or FITTED
-    evidence: Array  # these three as in `Cues`
+    evidence: Array  # these three as in `HypothesisCues`
     shape: Array
     merit: Array
 

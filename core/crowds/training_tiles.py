@@ -119,7 +119,8 @@ def _cut(
         others = boxes[beside & (shown > 0)].clip(0, np.tile(sizes(window), 2))
         found.append(TrainingTile(
             part, FeaturePyramid(part, level, contrast), contrast, boxes[own],
-            boxes[(wanted | ignored) & ~own & (shown > 0)], others, level, number, window[:2], scales, photo.partial, given,
+            boxes[(wanted | ignored) & ~own & (shown > 0)], others, level, number, window[:2], scales,
+            photo.partial, given,
         ))  # fmt: skip
     return found
 

@@ -22,7 +22,7 @@ _CLEARLY_BETTER = 0.05
 
 
 @dataclass(frozen=True)
-class Plan:
+class Strategy:
     pixels_first: bool
     reason: str
     enough: float = 0.0  # the other way is tried too if the first has a lower F-measure than this
@@ -46,9 +46,9 @@ def _is_auto(settings: ProposalSettings) -> bool:
 
 
 @stage(cached=False, only_if={"pixel_trial": _is_auto})
-def make_plan(pixel_trial: PixelTrial | None, settings: ProposalSettings) -> Plan:
+def make_plan(pixel_trial: PixelTrial | None, settings: ProposalSettings) -> Strategy:
     if pixel_trial is None:
-        return Plan(settings.source == "pixels", "The setting proposals.source leaves no choice.")
+        return Strategy(settings.source == "pixels", "The setting proposals.source leaves no choice.")
     crowded, plain = pixel_trial.crowding >= _CROWDED, pixel_trial.outlined >= _PLAIN
     turned = pixel_trial.aspect_spread > _ASPECT_SPREAD or plain and pixel_trial.alignment < _ALIGNED
     first = (crowded or turned) and pixel_trial.outlined >= _LEARNABLE
@@ -56,16 +56,16 @@ def make_plan(pixel_trial: PixelTrial | None, settings: ProposalSettings) -> Pla
     pixels = "" if first == (crowded or turned) else ", but pixels outline too few of them"
     reason = f"The objects {kind}{pixels}, so {'pixels' if first else 'templates'} are tried first."
     if first and pixel_trial.crowding >= _PACKED:
-        return Plan(True, reason, _GOOD_IN_A_PACK, -_CLEARLY_BETTER)
+        return Strategy(True, reason, _GOOD_IN_A_PACK, -_CLEARLY_BETTER)
     # The pixel classifier has seen the training photos, so its figure flatters it.
-    return Plan(first, reason, _GOOD_ENOUGH if first or plain else 0, _CLEARLY_BETTER)
+    return Strategy(first, reason, _GOOD_ENOUGH if first or plain else 0, _CLEARLY_BETTER)
 
 
-def _pixels_first(plan: Plan) -> bool:
+def _pixels_first(plan: Strategy) -> bool:
     return plan.pixels_first
 
 
-def _templates_first(plan: Plan) -> bool:
+def _templates_first(plan: Strategy) -> bool:
     return not plan.pixels_first
 
 
@@ -74,20 +74,20 @@ def first_attempt(judge: Judge | None, scoring: Scoring | None) -> Choice:
     return Choice(judge is not None, _f_measures(judge, scoring))
 
 
-def _falls_short(plan: Plan, attempt: Choice) -> bool:
+def _falls_short(plan: Strategy, attempt: Choice) -> bool:
     return max(attempt.f_measures.values()) < plan.enough
 
 
-def _pixels_next(plan: Plan, attempt: Choice) -> bool:
+def _pixels_next(plan: Strategy, attempt: Choice) -> bool:
     return _falls_short(plan, attempt) and not attempt.pixels
 
 
-def _templates_next(plan: Plan, attempt: Choice) -> bool:
+def _templates_next(plan: Strategy, attempt: Choice) -> bool:
     return _falls_short(plan, attempt) and attempt.pixels
 
 
 @stage(cached=False, only_if={"judge": _pixels_next, "scoring": _templates_next})
-def choose(plan: Plan, attempt: Choice, judge: Judge | None, scoring: Scoring | None) -> Choice:
+def choose(plan: Strategy, attempt: Choice, judge: Judge | None, scoring: Scoring | None) -> Choice:
     tried = attempt.f_measures | _f_measures(judge, scoring)
     return Choice(tried["pixels"] > tried["templates"] + plan.lead, tried) if len(tried) > 1 else attempt
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import core
-from core.crowds.rings import mask_ious
+from core.crowds.rings import mask_ious, signed_areas
 from tests.crowds.drawing import annotation, disc, found_rings, painted, spaced_worms, worm
 
 SHAPE = 320, 425
@@ -123,3 +123,19 @@ def test_the_bundled_worms_are_found_from_boxes_alone():
     model = core.train(core.Dataset(tuple(training)))
     figures = core.evaluate(test, core.detect_photos(model, test, keep_weak=True), model.labels).summary()["mean"]
     assert figures["mask_ap"] > 0.85 and figures["count_error"] < 0.15
+
+
+def test_large_objects_are_measured_on_the_photos_own_pixels():
+    def photo(seed):
+        rng = np.random.default_rng(seed)
+        true = [disc(200 + 200j + 400 * complex(x, y), rng.uniform(110, 150)) for x in range(4) for y in range(3)]
+        y, x = np.indices((1200, 1600), np.float32)
+        depth = np.max(
+            [abs(ring[0] - ring.mean()) - np.hypot(x - ring.mean().real, y - ring.mean().imag) for ring in true], axis=0
+        )
+        return true, np.rint(200 - 130 * (depth + 0.5).clip(0, 1)).astype(np.uint8)
+
+    (boxed, pixels), (true, unseen) = photo(0), photo(1)
+    model = core.train(core.Dataset((core.photo_from(pixels, [annotation(ring, "disc") for ring in boxed]),)))
+    found = found_rings(core.detect(model, unseen))
+    assert np.sort(abs(signed_areas(found))) == pytest.approx(np.sort(signed_areas(np.array(true))), rel=0.01)
