@@ -77,7 +77,7 @@ def _looks(pixels: Array) -> list[Array]:
     for level in range(3):
         grey = cv2.extractChannel(lab, 0)
         dx, dy = cv2.Sobel(grey, -1, 1, 0, scale=0.25), cv2.Sobel(grey, -1, 0, 1, scale=0.25)
-        slope = cv2.magnitude(dx, dy) + 0.02
+        slope = np.sqrt(dx * dx + dy * dy) + 0.02  # The rounding of cv2.magnitude varies from call to call.
         energy = blurred(slope, 2)
         turned = [blurred(part / slope, 1.5) for part in (dx * dx - dy * dy, 2 * dx * dy)]
         relative = [grey - blurred(grey, 2), *turned, *((dx, dy) if level else ())]
