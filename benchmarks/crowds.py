@@ -119,7 +119,7 @@ def _labels(lab: Path) -> list[Table]:
 
 
 def _ablation(lab: Path) -> list[Table]:
-    figures, gaps = {}, []
+    figures, gaps = {}, list[list[Cell]]()
     for name in CROWDS:
         data, cache = load_dataset(lab / name / "train.json"), MemoryCache()
         for variant, changes in VARIANTS.items():
@@ -127,7 +127,9 @@ def _ablation(lab: Path) -> list[Table]:
             figures[variant, name] = _scored(model, lab / name)
         own = _half_turn_gaps(train(data, cache=cache), lab / name)
         gaps.append([name, len(own), float(np.median(own)), mean(own), mean(gap > 0.1 for gap in own)])
-    rows = [[variant, *(figures[variant, name]["mask_ap"] for name in CROWDS)] for variant in VARIANTS]
+    rows: list[list[Cell]] = [
+        [variant, *(figures[variant, name]["mask_ap"] for name in CROWDS)] for variant in VARIANTS
+    ]
     return [
         Table(
             "What the shape model and the verifier add in crowds",
@@ -139,7 +141,7 @@ def _ablation(lab: Path) -> list[Table]:
             "Corresponding points in a photo and its half turn",
             "For the objects of ten test photos, the mean distance between points of one number, as a share of the "
             "box's diagonal. An object is reversed when that is over 0.1, as when its two ends look alike.",
-            ["Pack", "Objects", "Median", "Mean", "Reversed"], gaps,  # type: ignore[arg-type]
+            ["Pack", "Objects", "Median", "Mean", "Reversed"], gaps,
         ),
     ]  # fmt: skip
 

@@ -15,7 +15,7 @@ from .search import Hypotheses
 from .selection import select
 from .training_tiles import TrainingTile
 
-_PLAUSIBLE = 0.5  # the least merit of an unboxed object
+_PLAUSIBLE = 0.62  # the least merit of an unboxed object
 _FEWEST = 4
 _ABUNDANT = 0.6  # look-alikes for each box
 
@@ -28,7 +28,7 @@ def unboxed_objects(found: Hypotheses, known: Outlines, image: TrainingTile) -> 
     boxes = ring_boxes(found.rings)
     free = intersections(boxes, taken).max(axis=1, initial=0) < 0.7 * areas(boxes)
     rows = np.flatnonzero(kept & free & inland(found.rings, shape) & (found.merit > _PLAUSIBLE))
-    return Outlines(found.rings[rows], np.full(len(rows), -1), found.merit[rows] > 0.6)
+    return Outlines(found.rings[rows], np.full(len(rows), -1), np.ones(len(rows), bool))
 
 
 def strangeness(boxed: Sequence[Outlines], unboxed: Sequence[Outlines], images: Sequence[TrainingTile]) -> list[Array]:

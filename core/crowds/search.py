@@ -19,6 +19,7 @@ from .watershed import region_rings
 
 BLOB, BASIN, FITTED = range(3)
 _SCRAMBLE = np.sqrt([2, 3, 5, 7, 11, 13])  # turns six whole numbers into one key
+_SURE = 0.72  # a region of this merit needs no fit
 _ROUNDS = (0.9, 4), (0.7, 3), (0.5, 3)  # how far a point looks, in thicknesses, and for how many steps
 
 
@@ -57,16 +58,16 @@ def hypothesise(evidence: PixelEvidence, prior: ShapePrior, constraint: str) -> 
     regions, whole = region_rings(evidence, len(prior.mean), max(0.15 * least, 5), 4 * most)
     regions = prior.numbering.number(regions)[0]
     found = judged(regions, regions, np.where(whole, BLOB, BASIN))
-    explained = filled(regions[found.merit > 0.8], shape).counts() > 0
+    explained = filled(regions[found.merit > _SURE], shape).counts() > 0
     unexplained = ~cv2.dilate(explained.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
     starts = placed_exemplars(interior, unexplained, prior)
-    starts = np.concatenate([starts, regions[(found.merit <= 0.8) & (found.merit > 0.25)]])
+    starts = np.concatenate([starts, regions[(found.merit <= _SURE) & (found.merit > 0.25)]])
     rings = starts
     for reach, steps in _ROUNDS:
         rings = fit_rings(rings, interior, prior, constraint, reach, steps)
         rows = _promising(rings, interior)
         rings, starts = rings[rows], starts[rows]
-    fits = judged(snapped(rings, interior, 1.5), starts, np.full(len(rings), FITTED))
+    fits = judged(snapped(rings, interior, 2.5), starts, np.full(len(rings), FITTED))
     found = Hypotheses.joined([found, fits.take(distinct(fits.rings, fits.merit, shape, 0.85))])
     return found.take(np.flatnonzero(found.merit > 0.15))
 

@@ -87,7 +87,8 @@ def learn_pixels(
     progress("Learning pixels from the shapes", 0.7)
     # A third round would do harm, since each round thins the outlines that the last one drew.
     found = _tightened(found, tiles)
-    classifier = trained(found, evidence, partial, _STEPS)
+    # With few boxes, long training would learn the mistakes among the guessed outlines by heart.
+    classifier = trained(found, evidence, partial, min(600 + 20 * sum(len(tile.boxes) for tile in tiles), _STEPS))
     noticed = {tile.photo for tile, partly in zip(tiles, partial, strict=True) if partly and not tile.partial}
     names = tuple(training.photos[number].file_name for number in sorted(noticed))
     return LearntPixels(classifier, rough, tuple(found), tuple(partial), names)

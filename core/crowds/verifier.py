@@ -25,7 +25,7 @@ from .self_training import LearntPixels
 from .training_tiles import TrainingTile
 
 _POSITIVES = 400
-_GRADED = 0.35, 0.85  # between these IoUs with an object, a hypothesis is graded from -1 to 1
+_GRADED = 0.4, 0.9  # between these IoUs with an object, a hypothesis is graded from -1 to 1
 _FEWEST = 6
 
 
