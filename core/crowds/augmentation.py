@@ -10,7 +10,7 @@ from ..base.arrays import Array
 from ..base.parallel import thread_map
 from ..segmentation.pixel_features import FeaturePyramid
 from .outlines import Outlines, inland
-from .rings import filled, outward_normals, ring_boxes, signed_areas, thicknesses, values_at
+from .rings import filled, outward_normals, perimeters, ring_boxes, signed_areas, thicknesses, values_at
 from .training_tiles import TrainingTile
 
 _BUDGET = 900_000  # pixels
@@ -26,10 +26,15 @@ def harder_tiles(
     usable = [index for index in rng.permutation(len(tiles)).tolist() if outlines[index].clear.any()]
     chosen = usable[: 1 + int(np.searchsorted(np.cumsum([tiles[index].pixels.size / 3 for index in usable]), _BUDGET))]
 
+    # Where sizes vary much, the boxed objects are unlikely to include the largest.
+    spread = (
+        1.5 * float(np.log(perimeters(np.concatenate([item.rings for item in outlines])) + 1).std()) if chosen else 0
+    )
+
     def harder(task: tuple[int, np.random.Generator]) -> tuple[int, TrainingTile, Outlines]:
         index, own = task
         tile = tiles[index]
-        pixels, rings = _pasted(tile, outlines[index], own)
+        pixels, rings = _pasted(tile, outlines[index], spread, own)
         pixels = np.rint(pixels).clip(0, 255).astype(np.uint8)
         more = Outlines(rings, np.full(len(rings), -1), np.zeros(len(rings), bool))
         copy = replace(tile, pixels=pixels, features=FeaturePyramid(pixels, tile.level, tile.contrast))
@@ -38,8 +43,8 @@ def harder_tiles(
     return thread_map(harder, zip(chosen, rng.spawn(len(chosen)), strict=True))
 
 
-def _pasted(tile: TrainingTile, outlines: Outlines, rng: np.random.Generator) -> tuple[Array, Array]:
-    """The tile's own clear objects, turned and laid against others, and behind them where they overlap."""
+def _pasted(tile: TrainingTile, outlines: Outlines, spread: float, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The tile's own clear objects, turned, resized and laid against others, and behind them where they overlap."""
     pixels, shape = tile.pixels.astype(np.float32), tile.features.shape
     rings, normals, grey = outlines.rings, outward_normals(outlines.rings), pixels.mean(axis=2)
     taken = filled(rings, shape).counts() > 0
@@ -47,7 +52,8 @@ def _pasted(tile: TrainingTile, outlines: Outlines, rng: np.random.Generator) ->
     pasted = []
     for donor in rng.choice(np.flatnonzero(outlines.clear), min(2 * len(rings), _MOST_PASTED)):
         anchor, (here, there) = rng.integers(len(rings)), rng.integers(rings.shape[1], size=2)
-        turn = -normals[anchor, here] / normals[donor, there]
+        facing = -normals[anchor, here] / normals[donor, there]
+        turn = facing * np.exp(np.clip(spread * rng.normal(), -0.3, 0.9))
         touching = rings[anchor, here] - normals[anchor, here] * rng.uniform(0, _SUNK) * thicknesses(rings[donor])
         shift = touching - turn * rings[donor, there]
         ring = turn * rings[donor] + shift
@@ -55,7 +61,7 @@ def _pasted(tile: TrainingTile, outlines: Outlines, rng: np.random.Generator) ->
             continue
         x0, y0, x1, y1 = (ring_boxes(ring) + [-3, -3, 4, 4]).astype(int).clip(0, shape[::-1] * 2)
         window, corner = (slice(y0, y1), slice(x0, x1)), complex(x0, y0)
-        outward = turn * normals[donor]
+        outward = facing * normals[donor]
         own, fringed = (
             filled(np.array([ring + k * outward - corner]), (y1 - y0, x1 - x0)).counts() > 0 for k in (0, 1.5)
         )

@@ -77,5 +77,5 @@ def check_fields(words, printed, page):
         return
     fields = set()
     json.loads(printed, object_hook=lambda node: fields.update(node) or node)
-    values = {"swan", "score.template", "single", "average", "product", "mkl", "gs-mkl", "e2lsh-mkl"}
+    values = {"swan", "coin", "score.template", "single", "average", "product", "mkl", "gs-mkl", "e2lsh-mkl"}
     assert fields and not {field for field in fields - values if f"`{field}`" not in manual.text(page)}

@@ -3,6 +3,7 @@ import time
 import pytest
 
 from core.data.dataset import Dataset
+from core.formats.samples import load_sample
 from core.workspace.store import Workspace
 
 
@@ -20,9 +21,13 @@ def project(workspace):
 
 
 @pytest.fixture(scope="session")
-def swans(sample):
+def swans():
     """Six that train and one that tests."""
-    photos = [photo for photo in sample.photos if {item.label for item in photo.objects} == {"swan"}]
+    photos = [
+        photo
+        for photo in load_sample("scenes", outlines=True).photos
+        if {item.label for item in photo.objects} == {"swan"}
+    ]
     return Dataset((*photos[:6], photos[-1]))
 
 
