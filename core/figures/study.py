@@ -9,7 +9,7 @@ from scipy.interpolate import RBFInterpolator
 from ..base.arrays import Array, spaced
 from ..base.text import plot_text
 from ..geometry.procrustes import align
-from ..measurement.classifying import Appearance
+from ..measurement.classifying import AppearanceScores
 from ..measurement.design import Design
 from ..measurement.study import Comparison
 from ..measurement.table import Measurements
@@ -139,7 +139,7 @@ def confusion_figure(validation: Validation, names: Sequence[str]) -> go.Figure:
     return figure.add_traces([plain({"x": x, "y": y}, mode="text", text=texts, textfont={"size": 12 if many else 18})])
 
 
-def kernels_figure(appearance: Appearance) -> go.Figure:
+def kernels_figure(appearance: AppearanceScores) -> go.Figure:
     """What each kind of evidence achieves alone, and what weight E2LSH-MKL gives it."""
     names = [f"{name.capitalize()}, weight {weight:.2f}" for name, weight in appearance.weights.items()]
     values = 100 * np.array([*appearance.alone.values(), appearance.validation.accuracy])

@@ -23,7 +23,7 @@ _SIZES = ("area", "perimeter", "length", "width", "centroid_size")
 
 
 @dataclass(frozen=True, eq=False)
-class Appearance:
+class AppearanceScores:
     validation: Validation  # of E2LSH-MKL on all the kernels
     weights: dict[str, float]  # each kernel's share, averaged over the folds
     alone: dict[str, float]  # the accuracy of a discriminant analysis of each descriptor by itself
@@ -48,7 +48,7 @@ def deal_folds(groups: Array, units: Array, folds: int, rng: np.random.Generator
 
 def classify_by_appearance(
     measured: Measurements, design: Design, shape: Array, folds: Array, rng: np.random.Generator
-) -> Appearance | None:
+) -> AppearanceScores | None:
     """None where there is nothing but shape. `folds` is one deal."""
     # Evenly from each group, so that a small one is not lost.
     ranks = np.empty(len(folds))
@@ -76,7 +76,9 @@ def classify_by_appearance(
 
     together = cross_validate(predict, groups, folds)
     alone = {name: cross_validate(discriminant(own, groups), groups, folds).accuracy for name, own in features.items()}
-    return Appearance(together, dict(zip(features, np.mean(weights, axis=0).tolist(), strict=True)), alone, len(rows))
+    return AppearanceScores(
+        together, dict(zip(features, np.mean(weights, axis=0).tolist(), strict=True)), alone, len(rows)
+    )
 
 
 def _standardised(rows: Array) -> Array:

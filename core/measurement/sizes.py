@@ -24,12 +24,12 @@ _NO_AXIS = 1.1  # below this ratio of its second moments, a shape's principal ax
 
 
 @dataclass(frozen=True, eq=False)
-class Sizes:
+class SizeColumns:
     columns: dict[str, Array]  # `DIMENSIONS`, x and y; NaN where an object has no such measure
     midlines: list[Array]  # the (k, 2) line along which each length was taken
 
 
-def measure_sizes(specimens: Sequence[Specimen]) -> Sizes:
+def measure_sizes(specimens: Sequence[Specimen]) -> SizeColumns:
     columns = {name: np.full(len(specimens), np.nan) for name in ("x", "y", *DIMENSIONS)}
     lines = [np.empty((0, 2))] * len(specimens)
     outlined = np.flatnonzero([bool(item.rings) for item in specimens])
@@ -62,7 +62,7 @@ def measure_sizes(specimens: Sequence[Specimen]) -> Sizes:
             columns["centroid_size"][number] = np.linalg.norm(item.landmarks - item.landmarks.mean(axis=0))
     columns["circularity"] = 4 * np.pi * columns["area"] / columns["perimeter"] ** 2
     columns["aspect"] = columns["length"] / np.where(columns["width"] > 0, columns["width"], np.nan)
-    return Sizes(columns, lines)
+    return SizeColumns(columns, lines)
 
 
 def clockwise(ring: Array) -> Array:

@@ -13,7 +13,7 @@ from ..base.progress import Progress, quiet
 from ..data.counts import counted
 from ..statistics.anova import Anova, PairTest, anova, anova_by_column, indicators, means_by, pairwise_tests
 from ..statistics.discriminant import Validation, cross_validate, discriminant
-from .classifying import MOST_FOR_KERNELS, Appearance, classify_by_appearance, deal_folds, shape_features
+from .classifying import MOST_FOR_KERNELS, AppearanceScores, classify_by_appearance, deal_folds, shape_features
 from .design import Advice, Design, plan_comparison
 from .sizes import DIMENSIONS
 from .table import Measurements
@@ -41,7 +41,7 @@ class Comparison:
     allometry: Anova | None  # shape on log centroid size; None without a scale
     traits: dict[str, Trait]
     shape: Validation | None  # discriminant analysis of shape alone; None if no unit can be held out
-    appearance: Appearance | None
+    appearance: AppearanceScores | None
     repeats: int  # of the cross-validation of shape
     notes: tuple[str, ...]
 

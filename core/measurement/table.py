@@ -19,7 +19,7 @@ from .pixels import measure_pixels
 from .scales import Scale, find_scale
 from .settings import MeasureSettings
 from .shape_space import ShapeSpace, fit_shape_space, is_outline
-from .sizes import DIMENSIONS, Sizes, measure_sizes
+from .sizes import DIMENSIONS, SizeColumns, measure_sizes
 from .sources import load_specimens, specimens_of
 from .specimens import Specimens
 
@@ -35,7 +35,7 @@ class Raw:
     """Measurements in pixels. They are the slow part, and no scale, fact or exclusion changes them."""
 
     specimens: Specimens
-    sizes: Sizes
+    sizes: SizeColumns
     pixels: Columns
 
 

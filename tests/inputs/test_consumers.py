@@ -199,11 +199,16 @@ def test_every_labelled_photo_is_in_one_split(photo, tmp_path, held):
     assert splits == {key: {f"{split}-photo.jpg"} for key, split in zip(("val", "test"), held, strict=False)}
 
 
-def test_data_without_a_split_does_not_validate_on_its_training_photos(tmp_path):
-    noise = np.random.default_rng(0).integers(0, 255, (10, 80, 120, 3), np.uint8)
+@pytest.mark.parametrize(("count", "held"), [(10, 2), (4, 1), (2, 1)])
+def test_data_without_a_split_does_not_validate_on_its_training_photos(tmp_path, count, held):
+    noise = np.random.default_rng(0).integers(0, 255, (count, 80, 120, 3), np.uint8)
     export([photo_from(image, CUPS, f"{n}.png") for n, image in enumerate(noise)], "yolo", tmp_path / "out")
     splits = ultralytics(tmp_path / "out")[1]
-    assert (len(splits["train"]), len(splits["val"]), len(splits["train"] | splits["val"])) == (8, 2, 10)
+    assert (len(splits["train"]), len(splits["val"]), len(splits["train"] | splits["val"])) == (
+        count - held,
+        held,
+        count,
+    )
     again = load_dataset(tmp_path / "out")
     assert not again.problems and {len(photo.objects) for photo in again.photos} == {3}
 

@@ -11,8 +11,7 @@ from ...data.found import class_numbers, has_coco_ids
 from ...data.split import HELD_OUT, assign_split, has_own_split
 from .regions import box_ring, one_ring
 
-_FEWEST_TO_SPLIT = 10
-_VALIDATION_SHARE = 0.2
+_VALIDATION_SHARES = 0.2, 0.5
 _MOST_CLASSES = 10_000  # Numbers beyond this are codes, and no places in a list.
 
 
@@ -61,14 +60,16 @@ def split_notes(photos: Sequence[Photo]) -> Iterator[str]:
     if has_own_split(Dataset(tuple(photos))):
         if not any(photo.split == "val" for photo in photos):
             yield "YOLO needs validation photos, so the test photos serve as those."
-    elif len(photos) >= _FEWEST_TO_SPLIT:
-        yield "YOLO needs validation photos, so autosplit_val.txt sets about a fifth aside."
+    elif _held_out(photos):
+        yield "YOLO needs validation photos, so autosplit_val.txt sets some aside."
     elif photos:
-        yield f"With {counted(len(photos), 'photo')} and no split, YOLO will validate on its training photos."
+        yield f"No class has a photo to spare, so YOLO will validate on its {counted(len(photos), 'training photo')}."
 
 
 def _held_out(photos: Sequence[Photo]) -> set[int]:
-    if len(photos) < _FEWEST_TO_SPLIT:
-        return set()
-    split = assign_split(Dataset(tuple(photos)), _VALIDATION_SHARE).photos
-    return {index for index, photo in enumerate(split) if photo.split in HELD_OUT}
+    """A fifth of the photos, or of very few a half. None if that would leave a class nothing to train on."""
+    for share in _VALIDATION_SHARES:
+        split = assign_split(Dataset(tuple(photos)), share).photos
+        if held := {index for index, photo in enumerate(split) if photo.split in HELD_OUT}:
+            return held
+    return set()
