@@ -70,7 +70,7 @@ def learn_pixels(
 
         def labels(task: tuple[int, TrainingTile, Outlines]) -> PixelLabels:
             index, tile, known = task
-            return _labels(tile, known, evidence[index].foreground, rough[index], partial[index])
+            return _labels(tile, known, evidence[index].foreground, partial[index])
 
         network = fit_pixel_network([tile for _, tile, _ in tasks], thread_map(labels, tasks), steps, rng)
         return PixelClassifier(network, _DULLEST * min(tile.contrast for tile in tiles))
@@ -126,20 +126,19 @@ def _fitted(
     ], partial
 
 
-def _labels(tile: TrainingTile, outlines: Outlines, foreground: Array, rough: Array, partial: bool) -> PixelLabels:
+def _labels(tile: TrainingTile, outlines: Outlines, foreground: Array, partial: bool) -> PixelLabels:
     shape, rings = foreground.shape, outlines.rings
     runs, objects, normals = filled(rings, shape), np.zeros(shape, np.int32), outward_normals(rings)
     for index in range(len(rings)):
         objects.ravel()[runs.pixels(index)] = index + 1
     # Where objects cross there is no line between them, and drawing one would cut both in two.
     reached, crossing = (filled(rings + step * normals, shape).counts() > 1 for step in (_CONTACT, -1.5))
-    unknown = tile.covered(np.concatenate([tile.boxes[outlines.without_outline(tile.boxes)], tile.unknown]))
+    # Other classes are unknown too, since telling them apart is a job for the shape and the verifier.
+    unknown = tile.covered(np.vstack([tile.boxes[outlines.without_outline(tile.boxes)], tile.unknown, tile.others]))
     seen = foreground > 0.5
-    doubtful = seen if partial else seen & tile.covered(np.concatenate([tile.boxes, tile.others]))
+    doubtful = seen if partial else seen & tile.covered(tile.boxes)
     background = (objects == 0) & ~unknown & ~_grown(doubtful & ~_grown(objects > 0, 1), 2)
-    others = (rough > 180) & tile.covered(tile.others) & ~unknown & ~_grown(objects > 0, 1)
-    background &= ~((rough > 75) & tile.covered(tile.others))
-    return PixelLabels(objects, others, reached & ~_grown(crossing, 3), background, seen)
+    return PixelLabels(objects, reached & ~_grown(crossing, 3), background, seen)
 
 
 def _grown(mask: Array, pixels: int) -> Array:

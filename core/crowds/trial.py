@@ -59,7 +59,7 @@ def try_pixels(training: TrainingSet, rng: np.random.Generator) -> PixelTrial:
     most = max(1, min(scale.factor * 4 / np.median(thicknesses(rings)), 2))
     factor = min(max(needed, _AFFORDABLE_SIDE / scale.side), most)
     unboxed = sum(_lookalikes(maps, image, rings) for maps, image in zip(evidence, images, strict=True))
-    crowding = (sum(len(image.objects) for image in images) + unboxed) / len(images)
+    crowding = (sum(len(image.boxes) + len(image.others) for image in images) + unboxed) / len(images)
     return PixelTrial(
         replace(scale, factor=1.0 if 0.8 < factor < 1.2 else float(factor)),
         outlined,

@@ -35,11 +35,6 @@ class BoxedImage:
         return mask
 
     @property
-    def objects(self) -> Array:
-        """The boxes that foreground is learnt from. Telling the classes apart is left to their shapes and verifiers."""
-        return np.concatenate([self.boxes, self.others])
-
-    @property
     def outside(self) -> Array:
         return ~self.covered(np.concatenate([self.boxes, self.unknown, self.others]))
 
@@ -62,17 +57,17 @@ def rough_evidence(images: Sequence[BoxedImage], rng: np.random.Generator) -> li
 
 
 def _foreground(images: Sequence[BoxedImage], rng: np.random.Generator) -> list[Array]:
-    boxes = np.concatenate([image.objects for image in images])
+    boxes = np.concatenate([image.boxes for image in images])
     radius = 0.5 * float(np.quantile(sizes(boxes).max(axis=1), 0.8))
     colours = thread_map(lambda im: LocalColours(im.pixels, im.features.colours, im.contrast, radius), images)
     each, inside, around = _SAMPLES // len(boxes) + 8, [], []
     for image, colour in zip(images, colours, strict=True):
-        corners, spans = image.objects[:, None, :2], sizes(image.objects)[:, None]
+        corners, spans = image.boxes[:, None, :2], sizes(image.boxes)[:, None]
         places = (corners + spans * rng.random((len(corners), each, 2))).reshape(-1, 2).astype(int)
         inside.append(colour.at(*places[:, ::-1].clip(0, np.array(colour.shape) - 1).T))
         outside = image.outside
-        near = outside & image.covered(grown(image.objects, 1.8))
-        for zone, count in (near, each * len(image.objects)), (outside, _SAMPLES // len(images) // 2):
+        near = outside & image.covered(grown(image.boxes, 1.8))
+        for zone, count in (near, each * len(image.boxes)), (outside, _SAMPLES // len(images) // 2):
             around.append(colour.at(*draw(zone, count, rng)))
     positives, negatives = np.concatenate(inside), np.concatenate(around)
     if not len(negatives):

@@ -35,9 +35,9 @@ class Perceptron:
 
 
 def fit_perceptron(features: Array, targets: Array, steps: int, rng: np.random.Generator) -> Perceptron:
-    """Minimise the cross-entropy to (n, outputs) targets from 0 to 1 by AdamW. A target of NaN is unknown."""
+    """Minimise the cross-entropy to (n, outputs) targets from 0 to 1 by AdamW."""
     mean, spread = features.mean(axis=0), features.std(axis=0) + np.float32(0.05)
-    rows, known, targets = (features - mean) / spread, ~np.isnan(targets), np.nan_to_num(targets).astype(np.float32)
+    rows, targets = (features - mean) / spread, targets.astype(np.float32)
     shapes = list(pairwise([features.shape[1], *_HIDDEN, targets.shape[1]]))
     # All parameters are views of one vector, so that an update is a few operations.
     values, gradient, momentum, energy = np.zeros((4, sum((m + 1) * n for m, n in shapes)), np.float32)
@@ -46,7 +46,7 @@ def fit_perceptron(features: Array, targets: Array, steps: int, rng: np.random.G
         weights[:] = rng.normal(size=weights.shape) / np.sqrt(len(weights))
     for step, batch in enumerate(rng.integers(len(rows), size=(steps, _BATCH)), 1):
         *inputs, logits = network._activations(rows[batch])
-        error = (_logistic(logits) - targets[batch]) * known[batch]
+        error = _logistic(logits) - targets[batch]
         for layer in reversed(range(len(shapes))):
             np.matmul(inputs[layer].T, error, out=slopes.weights[layer])
             error.sum(axis=0, out=slopes.biases[layer])

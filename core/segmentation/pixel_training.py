@@ -20,7 +20,6 @@ class PixelLabels:
     """What is known of one image's pixels."""
 
     objects: Array  # each pixel's object, numbered from 1, or else 0
-    others: Array  # true on objects of other classes, whose outlines are not known
     contact: Array  # true on the lines along which two objects touch
     background: Array  # true where there is surely no object
     mistaken: Array  # true where the last classifier saw an object
@@ -46,14 +45,11 @@ def _samples(image: BoxedImage, labels: PixelLabels, count: int, rng: np.random.
     deepest, depth = np.ones(labels.objects.max() + 1, np.float32), np.zeros(inside.shape, np.float32)
     np.maximum.at(deepest, owners, distances)
     depth.ravel()[places] = distances / deepest[owners]
-    depth[labels.others] = np.nan
     zones = [
         (labels.background, 0.15),
         (labels.background & cv2.dilate(inside.view(np.uint8), near).view(bool), 0.25),
         (labels.background & labels.mistaken, 0.08),
         (labels.contact, 0.04),
-        (labels.others, 0.25),
-        (labels.background & cv2.dilate(labels.others.view(np.uint8), near).view(bool), 0.12),
         (known & cv2.dilate(labels.contact.view(np.uint8), near).view(bool), 0.08),
     ]
     # A rare kind of pixel is drawn a few times at most, or the network would learn those pixels by heart.
@@ -65,6 +61,4 @@ def _samples(image: BoxedImage, labels: PixelLabels, count: int, rng: np.random.
     rows, columns = np.concatenate(picks, axis=1)
     jitter = _JITTER * rng.normal(size=(len(rows), 4))
     features = image.features.at(rows, columns, np.hstack([np.exp(jitter[:, :2]), jitter[:, 2:]]))
-    return features, np.column_stack(
-        [plane[rows, columns] for plane in (inside | labels.others, labels.contact, depth)]
-    )
+    return features, np.column_stack([plane[rows, columns] for plane in (inside, labels.contact, depth)])
