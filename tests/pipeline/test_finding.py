@@ -107,7 +107,8 @@ def test_regions_close_the_outline_and_edges_alone_give_fragments(variant):
     runs = [variant(changes) for changes in ({}, {"regions.enabled": False})]
     full, fragments = (figures["outline_f"] for _, figures, _ in runs)
     assert full > 0.95 and full > fragments > 0.4
-    assert [len(found[0][0].outline) > 1 for _, _, found in runs] == [False, True]
+    assert [np.array_equal(*found[0][0].outline[0][[0, -1]]) for _, _, found in runs] == [True, False]
+    assert len(runs[0][2][0][0].outline) == 2  # The handle has a hole.
 
 
 def test_each_detection_says_which_group_outlined_it(variant):
