@@ -24,7 +24,7 @@ _ASPECT_STEP = 0.3  # in natural logarithms
 _ASPECT_REACH = 0.3  # an example counts less for a template whose aspect is further than this from its own
 _ANGLE = 0.35  # in radians, each way
 _ROTATION_PENALTY = 0.5  # rotated objects are rarer; in standard deviations of the background
-CHANCE = 2.5  # few places in a photo without objects reach this score
+_CHANCE = 2.5  # few places in a photo without objects reach this score
 _TURNS = 24  # angles in the full turn
 _COUNTLESS, _FAINT = 50_000, 1.5  # among so many peaks, none under this score is an object
 
@@ -173,7 +173,7 @@ def learn_templates(
 
 def lenient(score: float) -> float:
     """A score that objects reach, lowered to let weaker ones pass as far as chance matches allow."""
-    return min(score, max(score / 2, CHANCE))
+    return min(score, max(score / 2, _CHANCE))
 
 
 def _wanted(examples: Positives) -> dict[Grid, list[tuple[int, float, Grid | None]]]:

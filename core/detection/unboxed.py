@@ -6,9 +6,9 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..learning.training_set import TrainingSet
-from .templates import CHANCE
 
 _FEWEST = 6
+_DISTINCT = 3.5  # if the examples' median template score is lower, chance matches look just like them
 _ABUNDANT = 0.8  # look-alikes for each box
 
 
@@ -26,11 +26,11 @@ def noticed(training: TrainingSet, unmatched: Mapping[int, Array], boxed: Array)
         boxed: The scores of the boxed objects.
     """
     boxes = np.array([len(photo.boxes(training.label)) for photo in training.photos])
-    # Half of all objects score over the median.
-    level = max(np.median(boxed), CHANCE)
+    if (level := np.median(boxed)) < _DISTINCT:
+        return np.zeros(len(boxes), bool)
     estimates, searched = np.zeros(len(boxes)), np.isin(np.arange(len(boxes)), list(unmatched))
     for index, scores in unmatched.items():
-        estimates[index] = 2 * np.count_nonzero(scores >= level)
+        estimates[index] = 2 * np.count_nonzero(scores >= level)  # Half of all objects score over the median.
     unmarked, background = searched & (boxes > 0), searched & (boxes == 0)
     # A photo without boxes is labelled as background, so its look-alikes show how many come by chance.
     estimates -= 2 * estimates[background].mean() if background.any() else 0
