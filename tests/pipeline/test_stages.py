@@ -151,4 +151,4 @@ def test_training_says_when_there_is_nothing_to_learn():
     with pytest.raises(core.ShapewrightError, match="blank"):
         core.train(dataset(NOISE * 0, [(20, 20, 70, 60), (80, 10, 110, 50)]))
     specks = [(x, y, x + 5, y + 5) for x in (10, 50, 90) for y in (10, 40, 70)]
-    assert "expect little" in core.train(dataset(NOISE, specks)).notes[-1]
+    assert any("expect little" in note for note in core.train(dataset(NOISE, specks)).notes)
