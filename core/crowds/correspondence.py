@@ -127,9 +127,11 @@ def _has_symmetry(aligned: Array, order: Array) -> bool:
 def _taper(rings: Array) -> Array:
     """Positive where a ring is wider towards point 0 than towards the point opposite."""
     count, taper = rings.shape[1], np.zeros(len(rings))
-    for point in np.linspace(0.05, 0.45, 11) * count:
-        for own, far_side in (round(point), rings[:, count // 2 :]), (-round(point), rings[:, : count // 2 + 1]):
-            taper += np.cos(2 * np.pi * point / count) * abs(far_side - rings[:, own, None]).min(axis=1)
+    # A bend slides one side along the other, so a width is measured to the nearest of a few points across.
+    slides = np.arange(-(count // 25), count // 25 + 1)
+    for point in range(count // 12, count // 2 - count // 12 + 1):
+        for own in point, -point:
+            taper += np.cos(2 * np.pi * point / count) * abs(rings[:, slides - own] - rings[:, own, None]).min(axis=1)
     return taper
 
 

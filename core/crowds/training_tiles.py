@@ -15,7 +15,7 @@ from ..geometry.polylines import resample, signed_area
 from ..learning.training_set import TrainingSet
 from ..segmentation.pixel_bootstrap import BoxedImage
 from ..segmentation.pixel_features import FeaturePyramid, exposure
-from .outlines import POINTS, Outlines
+from .outlines import POINTS, Outlines, inland
 from .tiles import at_scale, from_photo, tiles
 
 _SIDE = 640
@@ -115,7 +115,9 @@ def _cut(
         shown = intersections(everything, window[None])[:, 0] / np.maximum(areas(everything), 1e-9)
         own, boxes = wanted & (shown > 0.95), everything - np.tile(window[:2], 2)
         part = np.ascontiguousarray(pixels[window[1] : window[3], window[0] : window[2]])
-        given = _given([photo.objects[row] for row in np.flatnonzero(own)], scales, complex(*window[:2]))
+        given = _given(
+            [photo.objects[row] for row in np.flatnonzero(own)], scales, complex(*window[:2]), part.shape[:2]
+        )
         others = boxes[beside & (shown > 0)].clip(0, np.tile(sizes(window), 2))
         found.append(TrainingTile(
             part, FeaturePyramid(part, level, contrast), contrast, boxes[own],
@@ -125,7 +127,7 @@ def _cut(
     return found
 
 
-def _given(objects: Sequence[Annotation], scales: Array, origin: complex) -> Outlines:
+def _given(objects: Sequence[Annotation], scales: Array, origin: complex, shape: tuple[int, ...]) -> Outlines:
     """The outer ring of each object whose labels hold one that fills its box."""
     rings, owners = [], []
     for number, item in enumerate(objects):
@@ -136,6 +138,5 @@ def _given(objects: Sequence[Annotation], scales: Array, origin: complex) -> Out
         if len(ring) > 5 or abs(signed_area(ring)) < 0.98 * areas(bounding(ring)):
             rings.append(from_photo(resample(ring[:: 1 if signed_area(ring) > 0 else -1], POINTS, closed=True), scales))
             owners.append(number)
-    return Outlines(
-        np.array(rings, complex).reshape(-1, POINTS) - origin, np.array(owners, int), np.ones(len(owners), bool)
-    )
+    placed = np.array(rings, complex).reshape(-1, POINTS) - origin
+    return Outlines(placed, np.array(owners, int), inland(placed, shape))

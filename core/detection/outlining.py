@@ -20,7 +20,6 @@ from ..geometry.polylines import closed_up
 from ..geometry.poses import Poses
 from ..learning.refinement import Refinement, edge_targets
 from ..matching.curves import Curves, subdivided
-from ..matching.holding import Hold
 from ..matching.rpm import Match, MatchSettings, Targets, match_shape, misfits
 from ..matching.snapping import snap
 from ..segmentation.appearance import Appearance, describe, logit
@@ -29,6 +28,7 @@ from ..segmentation.cut import Cues, RegionSettings, largest_ring, read_cues
 from ..segmentation.details import Details, guess_details
 from ..segmentation.foreground import Foreground
 from ..segmentation.segmenter import Region, Segmenter
+from .holding import Hold
 
 _SLACK = 0.25  # a detected box is only roughly right
 _OBJECTNESS_WEIGHT = 0.8

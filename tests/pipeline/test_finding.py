@@ -96,7 +96,7 @@ def variant(sample_train, sample_test, cache):
         ({"proposals.source": "votes"}, {"votes", "verifier"}),
         ({"verifier.enabled": False}, {"template"}),
     ],
-    ids=str,
+    ids=["both", "votes", "no verifier"],
 )
 def test_the_score_has_a_term_for_each_part_that_is_on(variant, changes, terms):
     _, figures, found = variant(changes)

@@ -11,10 +11,10 @@ from core.data.dataset import Annotation
 from core.data.images import photo_from
 from core.deformation.modes import fit_modes
 from core.detection.context import open_image
+from core.detection.holding import Hold
 from core.geometry.boxes import bounding
 from core.geometry.polylines import fill_rings, rings_of, signed_area
 from core.geometry.poses import Poses
-from core.matching.holding import Hold
 from core.pipeline.stages import Stages
 
 SIDE = 160

@@ -8,9 +8,9 @@ import numpy as np
 from ..base.arrays import Array
 from ..data.frame import Frame
 from ..deformation.models import ShapeModel
-from .curves import subdivided
-from .rpm import Match
-from .snapping import smoothed
+from ..matching.curves import subdivided
+from ..matching.rpm import Match
+from ..matching.snapping import smoothed
 
 
 @dataclass(frozen=True, eq=False)
