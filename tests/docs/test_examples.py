@@ -77,5 +77,8 @@ def check_fields(words, printed, page):
         return
     fields = set()
     json.loads(printed, object_hook=lambda node: fields.update(node) or node)
-    values = {"swan", "coin", "score.template", "single", "average", "product", "mkl", "gs-mkl", "e2lsh-mkl"}
-    assert fields and not {field for field in fields - values if f"`{field}`" not in manual.text(page)}
+    values = {"swan", "gecko", "teapot", "coin", "score.template"}
+    values |= {"single", "average", "product", "mkl", "gs-mkl", "e2lsh-mkl"}
+    # The reference leaves the figures of `evaluate` to the page that defines them.
+    text = manual.text(page) + manual.text(manual.ROOT / "docs" / "scores.md") * (words[1] == "evaluate")
+    assert fields and not {field for field in fields - values if f"`{field}`" not in text}
