@@ -58,3 +58,9 @@ def run_cli():
         return result
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch):
+    """AppTest leaves its script as `__main__`, which a later test's child process would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
