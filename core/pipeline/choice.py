@@ -10,22 +10,24 @@ from ..detection.detector import Detector
 from ..detection.proposer import ProposalSettings
 from ..detection.scoring import Scoring
 
-_LEARNABLE = 0.3  # the share of boxes that the trial must outline, for crowded or turned objects
-_PLAIN = 0.8  # and for any others
+_LEARNABLE = 0.3  # the share of boxes that the trial must outline, for crowded objects
+_LEARNABLE_ALONE = 0.7  # and for a few turned ones
+_PLAIN = 0.8  # with this share, the outlines can be trusted to say whether the objects turn
 _CROWDED = 4  # objects a photo
 _ALIGNED = 0.82
 _ASPECT_SPREAD = 0.55
 _PACKED = 8  # with this many objects a photo, templates seldom win
-_GOOD_ENOUGH = 0.85  # with this F-measure, the other way is not tried
+_GOOD_ENOUGH = 0.85  # with this F-measure from pixels, templates are not tried
 _GOOD_IN_A_PACK = 0.6
 _CLEARLY_BETTER = 0.05
+_FLATTERY = 0.15
 
 
 @dataclass(frozen=True)
 class Strategy:
     pixels_first: bool
     reason: str
-    enough: float = 0.0  # the other way is tried too if the first has a lower F-measure than this
+    enough: float = 0.0  # templates are tried too if pixels have a lower F-measure than this
     lead: float = 0.0  # by how much pixels must then beat templates
 
 
@@ -51,14 +53,14 @@ def make_plan(pixel_trial: PixelTrial | None, settings: ProposalSettings) -> Str
         return Strategy(settings.source == "pixels", "The setting proposals.source leaves no choice.")
     crowded, plain = pixel_trial.crowding >= _CROWDED, pixel_trial.outlined >= _PLAIN
     turned = pixel_trial.aspect_spread > _ASPECT_SPREAD or plain and pixel_trial.alignment < _ALIGNED
-    first = (crowded or turned) and pixel_trial.outlined >= _LEARNABLE
+    first = (crowded or turned) and pixel_trial.outlined >= (_LEARNABLE if crowded else _LEARNABLE_ALONE)
     kind = " and ".join(["are crowded"] * crowded + ["lie at many angles"] * turned) or "are few and lie one way"
     pixels = "" if first == (crowded or turned) else ", but pixels outline too few of them"
     reason = f"The objects {kind}{pixels}, so {'pixels' if first else 'templates'} are tried first."
     if first and pixel_trial.crowding >= _PACKED:
         return Strategy(True, reason, _GOOD_IN_A_PACK, -_CLEARLY_BETTER)
     # The pixel classifier has seen the training photos, so its figure flatters it.
-    return Strategy(first, reason, _GOOD_ENOUGH if first or plain else 0, _CLEARLY_BETTER)
+    return Strategy(first, reason, _GOOD_ENOUGH if first else 0, _FLATTERY)
 
 
 def _pixels_first(plan: Strategy) -> bool:
@@ -78,17 +80,9 @@ def _falls_short(plan: Strategy, attempt: Choice) -> bool:
     return max(attempt.f_measures.values()) < plan.enough
 
 
-def _pixels_next(plan: Strategy, attempt: Choice) -> bool:
-    return _falls_short(plan, attempt) and not attempt.pixels
-
-
-def _templates_next(plan: Strategy, attempt: Choice) -> bool:
-    return _falls_short(plan, attempt) and attempt.pixels
-
-
-@stage(cached=False, only_if={"judge": _pixels_next, "scoring": _templates_next})
-def choose(plan: Strategy, attempt: Choice, judge: Judge | None, scoring: Scoring | None) -> Choice:
-    tried = attempt.f_measures | _f_measures(judge, scoring)
+@stage(cached=False, only_if={"scoring": _falls_short})
+def choose(plan: Strategy, attempt: Choice, scoring: Scoring | None) -> Choice:
+    tried = attempt.f_measures | _f_measures(None, scoring)
     return Choice(tried["pixels"] > tried["templates"] + plan.lead, tried) if len(tried) > 1 else attempt
 
 
