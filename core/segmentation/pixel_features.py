@@ -10,7 +10,6 @@ LEVELS = 6
 _PER_LEVEL = 8
 COUNT = LEVELS * _PER_LEVEL
 _LOCAL = 2 * _PER_LEVEL  # the features of the level at which local contrast is measured
-REACH = 128  # pixels further away than this hardly affect a pixel's features
 _OPPONENT = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]], np.float32)
 _SQUARE = np.ones((3, 3), np.uint8)
 _DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
