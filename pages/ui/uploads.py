@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -55,20 +56,23 @@ class _Slot:
     upload: Upload | None = None
     drops: int = 0
     problem: str = ""
+    # A run that has been told to stop may overlap the next, and a drop must be taken by only one of them.
+    taking: threading.Lock = field(default_factory=threading.Lock)
 
 
 def uploader(label: str, key: str, *, help: str, single: bool = False) -> Upload | None:
     """A drop zone over the list of its files, each with a button that removes it. Gives None if it has no files.
 
     Streamlit's uploader forgets its files on a page switch, so each drop is moved to disk and the widget is emptied.
-    A drop adds to the earlier files, or with `single`, replaces the one file.
+    uploads.js keeps files that arrive meanwhile. A drop adds to the earlier files, or with `single`, replaces them.
     """
     slot: _Slot = st.session_state.setdefault(f"upload:{key}", _Slot())
-    value: Any = st.session_state.get(f"upload:{key}:{slot.drops}")
-    if dropped := [file for file in ([value] if single else value or ()) if isinstance(file, UploadedFile)]:
-        _change(slot, lambda _: not single, dropped)
-        slot.drops += 1
-        release(dropped)
+    with slot.taking:
+        value: Any = st.session_state.get(f"upload:{key}:{slot.drops}")
+        if dropped := [file for file in ([value] if single else value or ()) if isinstance(file, UploadedFile)]:
+            _change(slot, lambda _: not single, dropped)
+            slot.drops += 1
+            release(dropped)
     with st.container(gap="xsmall"):
         many: Any = not single
         st.file_uploader(label, accept_multiple_files=many, key=f"upload:{key}:{slot.drops}", help=help)
