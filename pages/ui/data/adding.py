@@ -40,14 +40,14 @@ class _Arrival(NamedTuple):
 
 
 def draw() -> None:
-    # A new key empties the uploaders once their files are on disk.
-    turn = st.session_state.setdefault("uploads-taken", 0)
     files, folder, webcam, samples = st.tabs(
         ["Files or zip", "Folder", "Webcam", "Samples"], key="source", on_change="rerun"
     )
 
     def receiving(kind: str) -> dict[str, Any]:
-        return {"key": f"{kind}-{turn}", "on_change": partial(_receive, f"{kind}-{turn}")}
+        # A new key empties the uploader once its files are on disk. uploads.js knows it by this form of key.
+        key = f"upload:{kind}:{st.session_state.setdefault(f'taken:{kind}', 0)}"
+        return {"key": key, "on_change": partial(_receive, kind, key)}
 
     with samples:
         _samples()
@@ -70,9 +70,9 @@ def draw() -> None:
             st.button("Discard the upload", type="tertiary", icon=":material/close:", on_click=_discard)
 
 
-def _receive(key: str) -> None:
+def _receive(kind: str, key: str) -> None:
     """This runs as a callback, because an uploader that is drawn makes a second copy of its files in memory."""
-    files, from_webcam = st.session_state[key], key.startswith("webcam")
+    files, from_webcam = st.session_state[key], kind == "webcam"
     if not files:
         return
     if from_webcam:
@@ -83,7 +83,7 @@ def _receive(key: str) -> None:
         st.session_state.setdefault(_ARRIVALS, []).append(arrival)
     except ShapewrightError as error:
         saving.complain(str(error))
-    st.session_state["uploads-taken"] += 1
+    st.session_state[f"taken:{kind}"] += 1
     release(files)
 
 
