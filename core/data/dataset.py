@@ -23,6 +23,8 @@ class Annotation:
     ignore: bool = False  # a crowd or a difficult object: finding it is neither right nor wrong
     landmarks: Array | None = None  # (p, 2) in upright pixels; NaN where one is missing
     name: str = field(default="", kw_only=True)  # the specimen's own name, such as a TPS ID
+    # Rings that no person has accepted. Only the editor reads them: they are never learnt, scored or exported.
+    guess: tuple[Array, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Photo:
     image_id: int | None = None  # its id in a COCO file
     folder: str = ""  # the name of the folder or archive that held it
     pixels: Array | None = None  # upright and in their own depth, for a photo that is held in memory
+    unchecked: bool = False  # it has boxes from a detector, and no person has confirmed them; so it is no fair test
 
     @cached_property
     def content_digest(self) -> str:

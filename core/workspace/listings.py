@@ -1,13 +1,14 @@
 """Data sets turned into stored records and back."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..base.arrays import Array
 from ..base.digest import digest
 from ..base.errors import ShapewrightError
 from ..data.dataset import Annotation, Dataset, Photo
@@ -32,7 +33,15 @@ def from_listing(listing: Listing, where: Path | Mapping[str, str]) -> Dataset:
 def content_key(dataset: Dataset) -> str:
     return digest(
         [
-            (photo.content_digest, photo.file_name, photo.objects, photo.labelled, photo.split, photo.partial)
+            (
+                photo.content_digest,
+                photo.file_name,
+                photo.objects,
+                photo.labelled,
+                photo.split,
+                photo.partial,
+                photo.unchecked,
+            )
             for photo in dataset.photos
         ]
     )
@@ -57,10 +66,11 @@ def to_stored(photo: Photo) -> StoredPhoto:
         StoredObject(
             item.label,
             tuple(map(float, item.box)),
-            tuple(tuple(np.asarray(ring, float).ravel().tolist()) for ring in item.polygons),
+            _flat(item.polygons),
             bool(item.ignore),
             None if item.landmarks is None else tuple(None if np.isnan(v) else float(v) for v in item.landmarks.flat),
             item.name,
+            _flat(item.guess),
         )
         for item in photo.objects
     )
@@ -79,12 +89,16 @@ def from_stored(stored: StoredPhoto, where: Path | Mapping[str, str]) -> Photo:
 
 def _annotation(stored: StoredObject) -> Annotation:
     x0, y0, x1, y1 = stored.box
-    rings = tuple(np.reshape(ring, (-1, 2)) for ring in stored.polygons)
+    rings, guess = (tuple(np.array(ring).reshape(-1, 2) for ring in own) for own in (stored.polygons, stored.guess))
     landmarks = None if stored.landmarks is None else np.array(stored.landmarks, float).reshape(-1, 2)
-    return Annotation(stored.label, (x0, y0, x1, y1), rings, stored.ignore, landmarks, name=stored.name)
+    return Annotation(stored.label, (x0, y0, x1, y1), rings, stored.ignore, landmarks, name=stored.name, guess=guess)
+
+
+def _flat(rings: Sequence[Array]) -> tuple[tuple[float, ...], ...]:
+    return tuple(tuple(np.asarray(ring, float).ravel().tolist()) for ring in rings)
 
 
 def _facts(photo: Photo | StoredPhoto) -> dict[str, Any]:
     """The fields that are stored just as they are."""
-    names = ("labelled", "split", "partial", "calibration", "image_id", "folder")
+    names = ("labelled", "split", "partial", "calibration", "image_id", "folder", "unchecked")
     return {name: getattr(photo, name) for name in names}

@@ -58,6 +58,7 @@ class StoredObject:
     ignore: bool
     landmarks: tuple[float | None, ...] | None = None  # x, y, x, y, ...; None where one is missing
     name: str = ""
+    guess: tuple[tuple[float, ...], ...] = ()  # as `polygons`
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class StoredPhoto:
     calibration: Calibration | None = None
     image_id: int | None = None
     folder: str = ""
+    unchecked: bool = False
 
 
 @dataclass(frozen=True)
