@@ -68,7 +68,7 @@ class ShapeModel(ABC):
         """
         scores = np.zeros(amounts[:, : self.count].shape)
         for mode, amount in enumerate(amounts.T[: self.count]):
-            expected, free = self._free_range(mode)
+            expected, free = self.free_range(mode)
             scores[:, mode] = expected(scores[:, :mode])[:, 0] + amount * np.where(amount < 0, -free.min(), free.max())
         return scores
 
@@ -106,7 +106,7 @@ class ShapeModel(ABC):
             shape = self._nearest(z / factor + centre, share, shape)
         return as_points((shape - centre) * factor + middle)
 
-    def _free_range(self, mode: int) -> tuple[Preimage, Array]:
+    def free_range(self, mode: int) -> tuple[Preimage, Array]:
         """A mode's usual score given the earlier ones, and how far the training shapes depart from it."""
         return lambda earlier: np.zeros((len(earlier), 1)), self.example_scores[:, mode]
 
@@ -182,27 +182,27 @@ class KernelModel(ShapeModel):
     def bytes_needed(self, count: int) -> int:
         parts = self.components
         arrays = [parts.anchors, parts.centre, parts.axes[:, :count], parts.offsets[:count]]
-        arrays += [item for item in vars(self._preimage(count)).values() if isinstance(item, np.ndarray)]
+        arrays += [item for item in vars(self.preimage_for(count)).values() if isinstance(item, np.ndarray)]
         return sum(array.nbytes for array in arrays)
 
     @cached_property
     def _preimages(self) -> dict[int, Preimage]:
         return {}
 
-    def _preimage(self, count: int) -> Preimage:
+    def preimage_for(self, count: int) -> Preimage:
         """Each mode count has its own: fewer scores must stand in for the modes that are left out."""
         if count not in self._preimages:
             self._preimages[count] = make_preimage(self.preimage, self.components, self.example_scores[:, :count])
         return self._preimages[count]
 
     def _rows(self, scores: Array) -> Array:
-        return self._preimage(scores.shape[1])(scores)
+        return self.preimage_for(scores.shape[1])(scores)
 
     @cached_property
     def _powers(self) -> Array:
         return np.square(self.examples).sum(axis=-1)
 
-    def _free_range(self, mode: int) -> tuple[Preimage, Array]:
+    def free_range(self, mode: int) -> tuple[Preimage, Array]:
         """A mode of curved data partly repeats those before it. Only what they do not predict is free to vary."""
         if mode not in self._ranges:
             earlier, own = self.example_scores[:, :mode], self.example_scores[:, mode : mode + 1]
