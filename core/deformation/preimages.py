@@ -19,7 +19,7 @@ _MAX_CENTRES = 128
 # Generalised cross-validation undersmooths small samples unless it is charged extra for each degree of freedom.
 _FREEDOM_COST = 1.4
 _HEADROOM = 2.5  # The kernel term is capped at this many times the linear fit's largest training residual.
-_NEIGHBOURS = 10
+NEIGHBOURS = 10
 
 
 def make_preimage(
@@ -113,7 +113,7 @@ def by_distances(components: KernelComponents, scores: Array) -> Array:
     else:
         own, products = (np.sign(value) * np.abs(value) ** (1 / kernel.power) for value in (own, products))
         squares = own + np.square(anchors).sum(axis=1) - 2 * products
-    nearest = np.argsort(squares, axis=1)[:, :_NEIGHBOURS]
+    nearest = np.argsort(squares, axis=1)[:, :NEIGHBOURS]
     middle = anchors[nearest].mean(axis=1, keepdims=True)
     around = anchors[nearest] - middle
     gram = around @ around.transpose(0, 2, 1)
