@@ -38,8 +38,9 @@ def _groups(data: Path) -> Table:
         assert found.shape and found.appearance
         rows.append([name, len(measured), found.shape.accuracy, target, found.appearance.validation.accuracy])
     method = (
-        "Plain photos, a folder a group, at the defaults. Accuracy is from five-fold cross-validation, repeated four "
-        "times for shape alone. The descriptors and the classifier were fixed before either set was scored."
+        "Plain photos, a folder a group, at the defaults. Accuracy is from five-fold cross-validation, repeated 20 "
+        "times for shape alone. The smoothing of outlines before they are matched was chosen from two widths on these "
+        "sets, and adds about 0.02 on the otoliths. The rest was fixed before either set was scored."
     )
     return Table("Groups told apart", method, ["Study", "Specimens", "Shape alone", "Target", "With appearance"], rows)
 

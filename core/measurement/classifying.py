@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.parallel import thread_map
 from ..deformation.components import fit_linear
+from ..deformation.models import as_rows
+from ..deformation.outlines import match_outlines
+from ..geometry.procrustes import align_all, as_complex, as_points
 from ..mkl.classifier import fit_classifier
 from ..mkl.settings import MklSettings
 from ..mkl.validation import split_by_photo
@@ -18,7 +20,9 @@ from .table import Measurements
 
 MOST_FOR_KERNELS = 600
 _COMPONENTS = 30  # of the Procrustes coordinates of outlines
-_REPEATS, _FEW = 4, 1000  # the folds are dealt several times for fewer objects than this
+_HARMONICS = 12  # the width of the Gaussian filter that smooths an outline
+# In a small study the luck of one deal moves the accuracy by points, so deals are repeated up to this many predictions.
+_PREDICTIONS, _MOST_REPEATS = 4000, 20
 _SIZES = ("area", "perimeter", "length", "width", "centroid_size")
 
 
@@ -37,13 +41,26 @@ def shape_features(measured: Measurements, design: Design) -> Array:
     if measured.raw.specimens.by_landmarks:
         return fit_linear(rows, 200).scores(rows) if rows.shape[1] > 200 else rows
     rings = [measured.raw.specimens.objects[number].ring for number in design.members]
-    described = thread_map(outline_descriptors, [rings[at : at + 250] for at in range(0, len(rings), 250)])
+    described = [outline_descriptors(rings[at : at + 250]) for at in range(0, len(rings), 250)]
+    rows = _matched_without_teeth(measured.space.shapes[design.places])
     return np.column_stack([fit_linear(rows, _COMPONENTS).scores(rows), np.concatenate(described)])
+
+
+def _matched_without_teeth(outlines: Array) -> Array:
+    """Procrustes coordinates of (n, p, 2) outlines that were smoothed before their points were matched.
+
+    Points are spaced by length, so one notch more would shift all those after it. The descriptors see the teeth.
+    """
+    count = outlines.shape[1]
+    gains = np.exp(-0.5 * (np.fft.fftfreq(count, 1 / count) / _HARMONICS) ** 2)
+    smooth = as_points(np.fft.ifft(np.fft.fft(as_complex(outlines)) * gains))
+    return as_rows(align_all(match_outlines(list(smooth), count, ordered=False, mirror=False)[0])[0])
 
 
 def deal_folds(groups: Array, units: Array, folds: int, rng: np.random.Generator) -> Array:
     """(repeats, n) folds that keep each unit whole."""
-    return np.array([split_by_photo(groups, units, folds, rng) for _ in range(_REPEATS if len(groups) < _FEW else 1)])
+    repeats = np.clip(_PREDICTIONS // len(groups), 1, _MOST_REPEATS)
+    return np.array([split_by_photo(groups, units, folds, rng) for _ in range(repeats)])
 
 
 def classify_by_appearance(

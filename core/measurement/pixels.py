@@ -1,7 +1,8 @@
 """What needs an object's pixels or its neighbours: intensity, touching, and appearance."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -17,12 +18,27 @@ from .specimens import Specimen
 
 COLUMNS = ("mean_intensity", "touches_border", "touches_object", "cut_off")
 _CUT = 0.25  # an object is cut off if it meets the border along this share of the square root of its area
+_SMALL_PHOTO = 200 * 200  # pixels
+T = TypeVar("T")
+
+
+def map_photos(
+    work: Callable[[Photo], T], photos: Collection[Photo], progress: Progress = quiet, step: str = ""
+) -> list[T]:
+    """As `thread_map`. Small photos are taken in turn: their work is mostly Python's, so threads would only contend."""
+    if sum(photo.width * photo.height for photo in photos) > _SMALL_PHOTO * len(photos):
+        return thread_map(work, photos, progress, step)
+    results = []
+    for photo in photos:
+        results.append(work(photo))
+        progress(step, len(results) / len(photos))
+    return results
 
 
 def measure_pixels(specimens: Sequence[Specimen], progress: Progress = quiet) -> dict[str, Array]:
     """`COLUMNS`, with flags as 0 or 1. NaN for an object without a photo."""
     values, groups = np.full((len(specimens), len(COLUMNS)), np.nan), _by_photo(specimens)
-    results = thread_map(
+    results = map_photos(
         lambda photo: _measure_photo(photo, [specimens[n] for n in groups[photo]]), groups, progress, "Measuring"
     )
     for numbers, result in zip(groups.values(), results, strict=True):
@@ -39,7 +55,7 @@ def describe_appearance(specimens: Sequence[Specimen]) -> dict[str, Array]:
         return [appearance_descriptors(pixels[y0:y1, x0:x1], mask) for (x0, y0, x1, y1), mask in cuts]
 
     groups = _by_photo(specimens)
-    rows = [row for own in thread_map(describe, groups) for row in own]
+    rows = [row for own in map_photos(describe, groups) for row in own]
     order = np.argsort(np.concatenate(list(groups.values())))
     return {name: np.array([row[name] for row in rows])[order] for name in rows[0]}
 
@@ -82,7 +98,7 @@ def _measure_photo(photo: Photo, specimens: list[Specimen]) -> Array:
             contact > _CUT * len(inside) ** 0.5,
         )
     boxes = np.array(windows)
-    for first, (box, mask) in enumerate(zip(boxes, masks, strict=True)):
+    for first, (box, mask) in enumerate(zip(boxes[:-1], masks, strict=False)):
         low, high = np.maximum(boxes[first + 1 :, :2], box[:2]), np.minimum(boxes[first + 1 :, 2:], box[2:])
         near = np.flatnonzero((low < high).all(axis=1))
         grown = cv2.dilate(mask.astype(np.uint8), np.ones((3, 3), np.uint8)) if len(near) else mask

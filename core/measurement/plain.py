@@ -45,7 +45,8 @@ def trace_specimens(pixels: Array) -> Traced:
     floor = max(_FAINTEST * usual, 2 * unevenness)
     levels = np.maximum(np.minimum(np.arange(256) / 2, _STRONGEST * usual), floor).astype(np.float32) + 0.01
     # Padded, so that a specimen on the border is closed there.
-    field = np.pad(contrast - cv2.LUT(cv2.dilate(contrast, np.ones((reach, reach), np.uint8)), levels), 1, mode="edge")
+    padded = cv2.copyMakeBorder(contrast, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+    field = padded - cv2.LUT(cv2.dilate(padded, np.ones((reach, reach), np.uint8)), levels)
     for edge in (field[0], field[-1], field[:, 0], field[:, -1]):
         edge[:] = -np.abs(edge)
     contours, family = cv2.findContours((field > 0).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
@@ -71,23 +72,30 @@ def _contrast(pixels: Array) -> tuple[Array, float]:
     terms, rim = _survey_grid()
     # Two steps, as averaging over whole blocks is far quicker than over parts of pixels.
     fine = cv2.resize(pixels, (4 * _SURVEY, 4 * _SURVEY), interpolation=cv2.INTER_NEAREST_EXACT)
-    colours = cv2.resize(fine, (_SURVEY, _SURVEY), interpolation=cv2.INTER_AREA).reshape(-1, 3).T.astype(float)
-    border = np.concatenate([fine[0], fine[-1], fine[:, 0], fine[:, -1]])
-    background = np.median(border, axis=0)[:, None]
+    cells = cv2.resize(fine, (_SURVEY, _SURVEY), interpolation=cv2.INTER_AREA)
+    colours = np.ascontiguousarray(cells.reshape(-1, 3).T, float)
+    background, used = _border_median(fine)[:, None], None
     # Uneven light is a quadratic surface. It grows inwards from the border, through the pixels that agree with it.
     for _ in range(4):
         away = np.abs(colours - background).max(axis=0)
-        agreeing = terms * (away <= 3 * np.sort(away[rim])[len(rim) // 2] + 1)
-        prior = np.diag([1e-6, *[1e-4 * agreeing[0].sum()] * 5])
-        background = np.linalg.solve(agreeing @ terms.T + prior, agreeing @ colours.T).T @ terms
+        agreeing = away <= 3 * np.sort(away[rim])[len(rim) // 2] + 1
+        if used is not None and (agreeing == used).all():
+            break
+        used, weighted = agreeing, terms * agreeing
+        prior = np.diag([1e-6, *[1e-4 * np.count_nonzero(used)] * 5])
+        background = np.linalg.solve(weighted @ terms.T + prior, weighted @ colours.T).T @ terms
     surface = background.T.reshape(_SURVEY, _SURVEY, 3).clip(0, 255).round().astype(np.uint8)
     red, green, blue = cv2.split(cv2.absdiff(pixels, cv2.resize(surface, pixels.shape[1::-1])))
     contrast = cv2.max(cv2.max(red, green), blue)
-    border = np.concatenate([contrast[0], contrast[-1], contrast[:, 0], contrast[:, -1]])
-    unevenness = 1.5 * float(np.median(border))
+    unevenness = 1.5 * float(_border_median(contrast))
     if unevenness > 6:  # grain would fray the edges
         contrast = cv2.GaussianBlur(contrast, (0, 0), 1)
     return contrast, unevenness
+
+
+def _border_median(image: Array) -> Array:
+    border = np.sort(np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0, kind="stable")
+    return border[len(border) // 2 - 1] / 2 + border[len(border) // 2] / 2
 
 
 @cache

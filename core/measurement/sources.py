@@ -8,7 +8,6 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import ShapewrightError
-from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet, within
 from ..data.counts import counted
 from ..data.dataset import Dataset, Photo, Problem
@@ -26,6 +25,7 @@ from ..geometry.polylines import rings_of, signed_area
 from ..geometry.tracing import without_stairs
 from ..pipeline.detect import detect_photos
 from ..pipeline.model import Model
+from .pixels import map_photos
 from .plain import NotPlain, Traced, trace_specimens
 from .specimens import Specimen, Specimens
 
@@ -144,7 +144,7 @@ def plain_specimens(dataset: Dataset, plain: str = "auto", progress: Progress = 
         except BadPhoto as error:
             return Problem(photo.file_name, error.cause)
 
-    results = thread_map(traced, dataset.photos, progress, "Tracing specimens")
+    results = map_photos(traced, dataset.photos, progress, "Tracing specimens")
     counts = [len(result.figures) for result in results if isinstance(result, Traced)]
     solitary = len(counts) >= _ENOUGH_PHOTOS and counts.count(1) > len(counts) / 2
     least = 1 if plain == "largest" else _DEBRIS if plain == "auto" and solitary else 0

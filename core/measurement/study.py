@@ -71,12 +71,13 @@ def compare_groups(
     testing, measuring, sizing, pairing, dealing = np.random.default_rng(seed).spawn(5)
     progress("Permuting", 0)
     tests: list[Callable[[], Any]] = [
+        lambda: shape_features(measured, design),
         lambda: anova(rows, indicators(groups), units, settings.permutations, testing),
         lambda: _test_traits(measured, design, measuring),
         lambda: _test_allometry(measured, design, rows, sizing) if measured.scale.source else None,
         lambda: pairwise_tests(rows, groups, units, settings.permutations, pairing) if groups.max() > 1 else [],
     ]
-    overall, traits, allometry, pairs = thread_map(lambda test: test(), tests)
+    features, overall, traits, allometry, pairs = thread_map(lambda test: test(), tests)
     if not overall:
         raise Advice(
             "The shapes in these groups are all alike, or too few are independent, so there is nothing to test."
@@ -89,7 +90,7 @@ def compare_groups(
             "are at one magnification."
         )
     progress("Cross-validating", 0.5)
-    features, folds = shape_features(measured, design), deal_folds(groups, units, settings.folds, dealing)
+    folds = deal_folds(groups, units, settings.folds, dealing)
     shape = appearance = None
     if len(set(groups[folds[0] >= 0])) == len(design.names) and folds.max() > 0:
         shape = cross_validate(discriminant(features, groups), groups, folds)

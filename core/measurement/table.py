@@ -1,6 +1,5 @@
 """A row an object and a row a photo."""
 
-from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -193,23 +192,25 @@ def _folders(specimens: Specimens) -> list[str]:
 
 def _photo_rows(specimens: Specimens, objects: Columns, folders: list[str], unit: str) -> Columns:
     """A photo that was searched and is empty counts 0. One that was not has no count."""
-    rows = defaultdict(list)
-    for number in np.flatnonzero(objects["excluded"] == 0):
-        rows[objects["file_name"][number]].append(number)
-    own = [rows[photo.file_name] for photo in specimens.photos]
+    rows = {photo.file_name: row for row, photo in enumerate(specimens.photos)}
+    own = np.array([rows.get(name, -1) for name in objects["file_name"]], int)
+    included = (own >= 0) & (objects["excluded"] == 0)
     known = np.where([photo.labelled for photo in specimens.photos], 1, np.nan)
+
+    def totals(values: Array) -> Array:
+        return np.bincount(own[included], np.nan_to_num(values[included].astype(float)), len(known))
+
     columns = {
         "file_name": _text([photo.file_name for photo in specimens.photos]),
         "folder": _text(folders),
-        "count": known * [len(numbers) for numbers in own],
+        "count": known * totals(included),
     }
     if len(specimens.labels) > 1:
-        counts = [Counter(objects["label"][numbers]) for numbers in own]
-        columns |= {f"count_{label}": known * [count[label] for count in counts] for label in specimens.labels}
+        columns |= {f"count_{label}": known * totals(objects["label"] == label) for label in specimens.labels}
     for name in _AVERAGED:
-        values = [objects[name][numbers][np.isfinite(objects[name][numbers])] for numbers in own]
-        columns[f"mean_{name.removeprefix('mean_')}"] = np.array([v.mean() if len(v) else np.nan for v in values])
-    return columns | {"unit": _text([unit] * len(own))}
+        counts = totals(np.isfinite(objects[name]))
+        columns[f"mean_{name.removeprefix('mean_')}"] = totals(objects[name]) / np.where(counts, counts, np.nan)
+    return columns | {"unit": _text([unit] * len(known))}
 
 
 def _clumps(specimens: Specimens, sizes: Columns) -> list[str]:

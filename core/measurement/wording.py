@@ -123,7 +123,7 @@ def _tests(measured: Measurements, comparison: Comparison) -> list[str]:
     if comparison.shape:
         features = "Procrustes coordinates"
         if not measured.raw.specimens.by_landmarks:
-            features = "principal components and distributions of curvature, thickness and harmonic power"
+            features = "principal components of smoothed outlines, and on curvature, thickness and harmonic power"
         repeated = f", repeated {comparison.repeats} times," if comparison.repeats > 1 else ""
         parts.append(
             f"Accuracy is that of linear discriminant analysis with Ledoit-Wolf shrinkage on {features}, in "
