@@ -1,6 +1,7 @@
 """What a server does as it starts: it imports slow modules, resumes waiting jobs and learns the samples."""
 
 import importlib
+import os
 import queue
 import threading
 from collections.abc import AsyncIterator
@@ -49,6 +50,8 @@ def _warm() -> None:
     with suppress(ShapewrightError, RuntimeError):
         _import_slow_modules()
         server.workspace().jobs.dispatch()
+        if os.environ.get("SHAPEWRIGHT_WARM_UP") == "0":
+            return
         # Learning would hold up the first picture, so it waits for the first page, whose thread ends once it is drawn.
         with suppress(queue.Empty):
             _first_page.get(timeout=_PATIENCE).join(_PATIENCE)
