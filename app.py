@@ -5,10 +5,12 @@ from starlette.middleware import Middleware
 
 from pages.ui import navigation, startup
 from pages.ui.gate import Gate
+from pages.ui.live import watch
 
 
 def draw() -> None:
     page = navigation.admit()
+    watch.start()
     startup.before_page()
     st.session_state.through_app = True
     page.run()

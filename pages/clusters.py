@@ -3,20 +3,28 @@
 import streamlit as st
 
 from pages.ui import controls, page
-from pages.ui.clusters import toy, views
+from pages.ui.clusters import chances, toy, views
 from pages.ui.kernels import source
 
-VIEWS = {"groups": "Groups", "hashes": "Hashes and buckets", "toy": "Flat toy", "k-means": "Beside k-means"}
+VIEWS = {
+    "groups": "Groups",
+    "hashes": "Hashes and buckets",
+    "chances": "Collision curves",
+    "toy": "Flat toy",
+    "k-means": "Beside k-means",
+}
 
 page.start("Clusters")
 
 view = controls.choice(
     "View", "clusters.view", list(VIEWS), format=VIEWS.__getitem__, buttons=True,
-    help="The groups, the hashes that made them, the same hashes in two dimensions, and the usual alternative.",
+    help="The groups, the hashes that made them, their theory, hashes in two dimensions, and the usual alternative.",
 )  # fmt: skip
 
 if view == "toy":
     toy.draw()
+elif view == "chances":
+    chances.draw()
 else:
     with st.sidebar:
         chosen = source.choose()

@@ -8,11 +8,13 @@ import plotly.graph_objects as go
 from ..base.arrays import Array
 from ..base.text import plot_text
 from ..data.colours import SERIES
+from ..data.counts import counted
 from ..grouping.comparison import GroupingScore
 from ..grouping.hashing import collision_chance
 from ..grouping.neighbours import NeighbourIndex, SearchQuality
 from ..grouping.toy import Toy
 from .drawing import jpeg_uri, lines
+from .live import Dial, LiveFigure, node, packed
 from .shapes import Trace, faded, plain, xy
 from .theme import DETECTION, KPCA, NEUTRAL, PCA, new_canvas, new_figure, series_colour
 
@@ -20,6 +22,7 @@ _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 _MAP_ASPECT = 1.06
 # Wide enough for the labels and the legend, which saves Plotly from drawing twice.
 _MARGIN = {"l": 68, "t": 36, "b": 58}
+_DISTANCES = np.linspace(0, 2, 101)
 _TOY_BOX = (-4.6, -3.3, 4.6, 3.5)
 _TOY_REACH = 7.0
 
@@ -96,10 +99,7 @@ def collision_figure(index: NeighbourIndex, quality: SearchQuality, unit: float,
     """The closed form as lines, and what was measured as dots. `unit` is the median distance."""
     family = index.buckets.family
     distances = np.linspace(0, 1.08 * quality.distances.max(initial=unit), 80)
-    figure = new_figure(
-        height, xaxis_title="Distance, in medians", yaxis={"title": "Chance of meeting", "range": [-0.03, 1.04]},
-        margin=_MARGIN,
-    )  # fmt: skip
+    figure = _chances_axes(height)
     curves = (
         ("One hash", 1, 1, NEUTRAL, None),
         (f"A key of {family.hashes}", family.hashes, 1, PCA, quality.collisions),
@@ -115,6 +115,30 @@ def collision_figure(index: NeighbourIndex, quality: SearchQuality, unit: float,
             place = {"x": quality.distances / unit, "y": measured}
             traces.append(plain(place, mode="markers", marker=dots, name="Measured", hoverinfo="all"))
     return figure.add_traces(traces)
+
+
+def chances_figure(width: Dial, hashes: Dial, tables: Dial, height: int = 440) -> LiveFigure:
+    """The closed form alone, for any bucket width, hashes a key and tables. Distances are in medians."""
+    single = width.each(lambda value: packed(collision_chance(_DISTANCES, value), "f8"))
+    curves = (
+        ("One hash", 1, 1, NEUTRAL),
+        (hashes.each("A key of {}".format), hashes.now, 1, PCA),
+        (tables.each(lambda count: f"Any of {counted(count, 'table')}"), hashes.now, tables.now, KPCA),
+    )
+    traces = [
+        {"x": packed(_DISTANCES), "y": node("meeting", single=single, hashes=k, tables=count), "name": name}
+        | {"mode": "lines", "line": {"color": colour, "width": 3}, "hovertemplate": "%{y:.1%}"}
+        for name, k, count, colour in curves
+    ]
+    figure = _chances_axes(height).update_layout(hovermode="x", xaxis={"range": [0, 2], "hoverformat": ".2f"})
+    return LiveFigure(figure, {("data",): traces})
+
+
+def _chances_axes(height: int) -> go.Figure:
+    return new_figure(
+        height, xaxis_title="Distance, in medians", yaxis={"title": "Chance of meeting", "range": [-0.03, 1.04]},
+        margin=_MARGIN,
+    )  # fmt: skip
 
 
 def recall_figure(quality: SearchQuality, height: int = 330) -> go.Figure:

@@ -1,13 +1,16 @@
 """Boxes by class, and detections by photo."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
 
+from ..base.arrays import Array
 from ..base.text import plot_text
 from ..data.counts import Count
-from ..evaluation.counting import PhotoCounts
+from ..data.detections import Detections
+from ..evaluation.counting import PhotoCounts, count_rows
+from .live import Dial, LiveFigure, Node, Path
 from .sketch import SLATE
 from .theme import NEUTRAL, new_figure, series_colour
 
@@ -58,7 +61,7 @@ def photo_counts_figure(counts: PhotoCounts, height: int = 320) -> go.Figure:
     figure = new_figure(
         height, barmode="stack", showlegend=True, legend={"traceorder": "normal"},
         xaxis={"title": "Photo", "showgrid": False, "dtick": 1 if len(numbers) < 13 else None},
-        yaxis={"title": "Objects", "rangemode": "tozero", "dtick": 1 if top < 7 else None},
+        yaxis={"title": "Objects", "rangemode": "tozero", "dtick": _whole_ticks(top)},
     )  # fmt: skip
     shared = {"x": numbers, "customdata": names, "hovertemplate": "%{customdata}: %{y}"}
     for column, label in enumerate(counts.labels):
@@ -67,6 +70,34 @@ def photo_counts_figure(counts: PhotoCounts, height: int = 320) -> go.Figure:
         marker = {"symbol": "diamond", "size": 11, "color": SLATE, "line": {"color": "white", "width": 1.5}}
         figure.add_scatter(y=true, name="True count", mode="markers", marker=marker, cliponaxis=False, **shared)
     return figure
+
+
+def live_counts(counts: PhotoCounts, found: Sequence[Detections], threshold: Dial) -> tuple[LiveFigure, Node, Array]:
+    """The figure and the rows of `count_rows` at every threshold, and the (thresholds, labels) totals.
+
+    `found` holds the detections of each photo, weak ones too, and `counts` are theirs.
+    """
+    tallies = np.array(
+        [
+            [threshold.passed(own.scores[np.array(own.labels, object) == name]) for name in counts.labels]
+            for own in found
+        ]
+    )
+    cells = [[threshold.listed(cell) for cell in photo] for photo in tallies.tolist()]
+    nodes: dict[Path, Node] = {
+        ("data", column, "y"): list(bars) for column, bars in enumerate(zip(*cells, strict=True))
+    }
+    top = np.maximum(tallies.sum(axis=1).max(axis=0), np.nan_to_num(counts.true.sum(axis=1)).max())
+    nodes["layout", "yaxis", "dtick"] = threshold.listed(map(_whole_ticks, top))
+    rows = [
+        row | {f"{name}, found": cell for name, cell in zip(counts.labels, own, strict=True)}
+        for row, own in zip(count_rows(counts), cells, strict=True)
+    ]
+    return LiveFigure(photo_counts_figure(counts), nodes), rows, tallies.sum(axis=0).T
+
+
+def _whole_ticks(top: float) -> int | None:
+    return 1 if top < 7 else None
 
 
 def _paler(colour: str, share: float) -> str:

@@ -1,6 +1,7 @@
 """How a detector trades finding more against being wrong more."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,6 +9,7 @@ import plotly.graph_objects as go
 from ..base.text import plot_text
 from ..evaluation.scores import FIGURES, Evaluation
 from . import theme
+from .live import Dial, LiveFigure, Node, Path
 from .shapes import plain
 
 KEY = (
@@ -23,23 +25,39 @@ SHAPE_KEY = (
 _BOX_FIGURES = ("ap", "dr_0.3", "dr_0.4", "count_error")
 _FORMATS = {"count_error": "{:.1%}", "area_error": "{:.1%}", "landmark_error": "{:.2f}%"}
 _SHARE = {"range": [-0.02, 1.04], "tickformat": ".0%"}
+_PRECISION, _RATE = ("recall", "precision"), ("false_positives_an_image", "recall")
 _DASHES = ("solid", "dash", "dot")  # Different dashes keep coinciding curves visible.
 
 
 def precision_figure(evaluation: Evaluation, threshold: float, height: int = 380) -> go.Figure:
     axes = {"title": "Recall: objects found", **_SHARE}, {"title": "Precision: detections right", **_SHARE}
-    return _curves(evaluation, threshold, "recall", "precision", theme.new_figure(height, xaxis=axes[0], yaxis=axes[1]))
+    return _curves(evaluation, threshold, *_PRECISION, theme.new_figure(height, xaxis=axes[0], yaxis=axes[1]))
 
 
 def rate_figure(evaluation: Evaluation, threshold: float, height: int = 380) -> go.Figure:
-    # A crowd has many false alarms a photo, so the axis reaches past those at the threshold.
-    passed = [
-        own.false_positives_an_image[own.scores >= threshold].max(initial=0) for own in evaluation.classes.values()
-    ]
-    reach = 1.5 * max([1, *passed])
-    axes = {"title": "False alarms a photo", "range": [-0.02 * reach, reach]}, {"title": "Detection rate", **_SHARE}
-    figure = theme.new_figure(height, xaxis=axes[0], yaxis=axes[1])
-    return _curves(evaluation, threshold, "false_positives_an_image", "recall", figure)
+    axes = (
+        {"title": "False alarms a photo", "range": _rate_range(evaluation, threshold)},
+        {"title": "Detection rate", **_SHARE},
+    )
+    return _curves(evaluation, threshold, *_RATE, theme.new_figure(height, xaxis=axes[0], yaxis=axes[1]))
+
+
+def live_figures(evaluation: Evaluation, threshold: Dial) -> tuple[LiveFigure, LiveFigure]:
+    """Both figures, with dots that follow the threshold."""
+
+    def dots(measures: tuple[str, str]) -> dict[Path, Node]:
+        nodes: dict[Path, Node] = {}
+        for number, result in enumerate(own for own in evaluation.classes.values() if len(own.scores)):
+            for axis, measure in zip("xy", measures, strict=True):
+                places, passed = getattr(result, measure).tolist(), threshold.passed(result.scores)
+                nodes["data", 2 * number + 1, axis] = threshold.listed(places[:count][-1:] for count in passed)
+        return nodes
+
+    reach = threshold.each(partial(_rate_range, evaluation))
+    return (
+        LiveFigure(precision_figure(evaluation, 0), dots(_PRECISION)),
+        LiveFigure(rate_figure(evaluation, 0), dots(_RATE) | {("layout", "xaxis", "range"): reach}),
+    )
 
 
 def score_tables(evaluation: Evaluation, threshold: float) -> list[tuple[list[dict[str, str]], str]]:
@@ -67,6 +85,25 @@ def score_tables(evaluation: Evaluation, threshold: float) -> list[tuple[list[di
     if others := [name for name in summary["mean"] if name not in _BOX_FIGURES]:
         tables.append((table(others, {label: {} for label in summary["classes"]}), SHAPE_KEY))
     return tables
+
+
+def live_tables(evaluation: Evaluation, threshold: Dial) -> list[tuple[list[dict[str, Node]], str]]:
+    """`score_tables`, with cells that follow the threshold."""
+    tables = []
+    for versions in zip(*(score_tables(evaluation, value) for value in threshold.values), strict=True):
+        rows = zip(*(rows for rows, _ in versions), strict=True)
+        cells = [{name: threshold.listed(row[name] for row in own) for name in own[0]} for own in rows]
+        tables.append((cells, versions[0][1]))
+    return tables
+
+
+def _rate_range(evaluation: Evaluation, threshold: float) -> list[float]:
+    """A crowd has many false alarms a photo, so the axis reaches past those at the threshold."""
+    passed = [
+        own.false_positives_an_image[own.scores >= threshold].max(initial=0) for own in evaluation.classes.values()
+    ]
+    reach = 1.5 * float(max([1, *passed]))
+    return [-0.02 * reach, reach]
 
 
 def _curves(evaluation: Evaluation, threshold: float, across: str, up: str, figure: go.Figure) -> go.Figure:

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 
 from ..base.arrays import Array
 from ..base.text import plot_text
-from ..data.dataset import Photo
+from ..data.dataset import Annotation, Photo
 from ..data.detections import Detections
 from ..data.images import load_crop, load_photo
 from ..detection.voting import Votes
@@ -26,6 +26,10 @@ from .sketch_plot import sketch_figure
 TERMS = {
     "verifier": "Verifier", "template": "Template", "votes": "Part votes", "size": "Usual size", "shape": "Shape fit",
     "overlap": "Overlap", "baseline": "Baseline",
+}  # fmt: skip
+LINES = {  # The colour, width and kind of each layer of lines, from the lowest up.
+    "truth": (theme.TRUTH, 2.5, "line"), "box": (theme.DETECTION, 1.8, "line"), "guess": (theme.GUESS, 2.5, "dashed"),
+    "outline": (theme.DETECTION, 3, "line"),
 }  # fmt: skip
 CROWD = 30  # With more objects than this, bold lines and tags would hide the photo.
 _MOST_BEADS = 5000  # Browsers slow down beyond this many markers.
@@ -57,30 +61,53 @@ def overlaid(base: Sketch, photo: Photo, found: Detections, layers: Collection[s
 
     Only what reaches into the sketch is drawn. A crowd gets thin lines, fewer points and no tags.
     """
-    found = found.take(_visible(found.boxes, base))
-    true = list(compress(photo.objects, _visible(np.reshape([item.box for item in photo.objects], (-1, 4)), base)))
+    found, true = in_view(base, photo, found)
     crowded = max(len(found), len(true) * ("truth" in layers)) > CROWD
-
-    def stroke(outlines: Iterable[Iterable[Array]], colour: str, width: float, kind: str = "line") -> Stroke:
-        curves = chain.from_iterable(outlines)
-        if crowded:
-            return Stroke(tuple(map(_simplified, curves)), colour, width / 2, kind)
-        return Stroke(tuple(curves), colour, width, kind, halo=True)
-
-    strokes = []
-    if "truth" in layers:
-        rings = [list(map(closed_up, item.polygons)) or [box_curve(item.box)] for item in true]
-        strokes.append(stroke(rings, theme.TRUTH, 2.5))
-    if "box" in layers:
-        strokes.append(replace(stroke([map(box_curve, found.boxes)], theme.DETECTION, 1.8), halo=False))
-    if "guess" in layers:
-        strokes.append(stroke(found.guesses, theme.GUESS, 2.5, "dashed"))
-    if "outline" in layers:
-        curves = [outline or (box_curve(box),) for outline, box in zip(found.outlines, found.boxes, strict=True)]
-        strokes.append(stroke(curves, theme.DETECTION, 3))
+    strokes = [layer_stroke(layer, layer_curves(layer, found, true), crowded) for layer in LINES if layer in layers]
     if "points" in layers:
-        strokes += [Stroke((points,), CHALK, 4 if crowded else 6.5, "beads", halo=True) for points in _beads(found)]
-    return replace(base.adding(*strokes), tags=_tags(found, base) if "tags" in layers and not crowded else ())
+        strokes += [bead_stroke(points, crowded) for points in _by_kind(found)]
+    return replace(base.adding(*strokes), tags=spaced_tags(found, base) if "tags" in layers and not crowded else ())
+
+
+def in_view(base: Sketch, photo: Photo, found: Detections) -> tuple[Detections, list[Annotation]]:
+    """The detections and the true objects that reach into the sketch."""
+    true = compress(photo.objects, _visible(np.reshape([item.box for item in photo.objects], (-1, 4)), base))
+    return found.take(_visible(found.boxes, base)), list(true)
+
+
+def layer_curves(layer: str, found: Detections, true: Sequence[Annotation]) -> Sequence[Sequence[Array]]:
+    """The curves of each object in one of `LINES`."""
+    if layer == "truth":
+        return [list(map(closed_up, item.polygons)) or [box_curve(item.box)] for item in true]
+    if layer == "guess":
+        return found.guesses
+    outlines = found.outlines if layer == "outline" else [()] * len(found)
+    return [outline or (box_curve(box),) for outline, box in zip(outlines, found.boxes, strict=True)]
+
+
+def layer_stroke(layer: str, objects: Iterable[Iterable[Array]], crowded: bool, tolerance: float = 0) -> Stroke:
+    """Points that change a curve by less than `tolerance` pixels are left out, in a crowd by at least a quarter."""
+    colour, width, kind = LINES[layer]
+    tolerance = max(tolerance, 0.25 * crowded)
+    curves = tuple(_simplified(curve, tolerance) for curve in chain.from_iterable(objects))
+    return Stroke(curves, colour, width / (1 + crowded), kind, halo=not crowded and layer != "box")
+
+
+def bead_stroke(points: Array, crowded: bool) -> Stroke:
+    return Stroke((points,), CHALK, 4 if crowded else 6.5, "beads", halo=True)
+
+
+def beads(found: Detections) -> list[Array]:
+    """The corresponding points of each detection, thinned out if there are very many."""
+    rows = []
+    for outline in found.outlines:
+        # Holes and pieces have no corresponding points, and a dense ring would look like a line.
+        if outline and np.array_equal(outline[0][0], outline[0][-1]):
+            points = outline[0][: -1 : -(-(len(outline[0]) - 1) // 100)]
+        else:
+            points = np.concatenate([np.empty((0, 2)), *outline])
+        rows.append(points[:: max(-(-len(points) // max(_MOST_BEADS // len(found), 1)), 1)])
+    return rows
 
 
 def titles(found: Detections) -> list[str]:
@@ -90,12 +117,19 @@ def titles(found: Detections) -> list[str]:
 def detections_figure(sketch: Sketch, found: Detections, height: int = 520) -> go.Figure:
     """The sketch, with each detection's score terms shown on hovering in its box or, in a crowd, near its centre."""
     if len(found) > CROWD:
-        x, y = centres(found.boxes).astype(np.float32).T
-        texts = [_hover_text(found, row) for row in range(len(found))]
-        spots = plain({"x": x, "y": y}, mode="markers", marker={"opacity": 0, "maxdisplayed": 1}, text=texts, **_HOVER)
-        return sketch_figure(sketch, height, [spots])
-    largest_first = np.argsort(-sizes(found.boxes).prod(axis=1))
-    return sketch_figure(sketch, height, [_hover(found, row) for row in largest_first])
+        return sketch_figure(sketch, height, [hover_spots(found)])
+    return sketch_figure(sketch, height, list(hover_boxes(found).values()))
+
+
+def hover_spots(found: Detections) -> Trace:
+    x, y = centres(found.boxes).astype(np.float32).T
+    texts = [_hover_text(found, row) for row in range(len(found))]
+    return plain({"x": x, "y": y}, mode="markers", marker={"opacity": 0, "maxdisplayed": 1}, text=texts, **_HOVER)
+
+
+def hover_boxes(found: Detections) -> dict[int, Trace]:
+    """By row, the largest first, so that a box inside another can be reached."""
+    return {row: _hover(found, row) for row in np.argsort(-sizes(found.boxes).prod(axis=1)).tolist()}
 
 
 def terms_figure(found: Detections, row: int, height: int = 230) -> go.Figure:
@@ -144,30 +178,26 @@ def _visible(boxes: Array, base: Sketch) -> Array:
     return intersections(boxes, np.array([base.box]))[:, 0] > 0
 
 
-def _simplified(curve: Array) -> Array:
-    """The curve without the points that change it by less than a quarter of a pixel (Douglas-Peucker)."""
-    if len(curve) <= 5:
+def _simplified(curve: Array, tolerance: float) -> Array:
+    """The curve without the points that change it by less than `tolerance` (Douglas-Peucker)."""
+    if len(curve) <= 5 or not tolerance:
         return curve
-    return np.concatenate([cv2.approxPolyDP(curve[:-1].astype(np.float32), 0.25, False)[:, 0], curve[-1:]])
+    return np.concatenate([cv2.approxPolyDP(curve[:-1].astype(np.float32), tolerance, False)[:, 0], curve[-1:]])
 
 
-def _beads(found: Detections) -> list[Array]:
-    """For each kind of outline, the first point of every object, then the second, and so on.
+def _by_kind(found: Detections) -> list[Array]:
+    """For each kind of outline, the first bead of every object, then the second, and so on.
 
     Beads are coloured by their place in that order, so corresponding points get one colour from a single trace.
     """
     kinds = defaultdict(list)
-    for label, outline in zip(found.labels, found.outlines, strict=True):
-        if outline:
-            # Holes and pieces have no corresponding points, and a dense ring would look like a line.
-            closed = np.array_equal(outline[0][0], outline[0][-1])
-            points = outline[0][: -1 : -(-(len(outline[0]) - 1) // 100)] if closed else np.concatenate(outline)
+    for label, points in zip(found.labels, beads(found), strict=True):
+        if len(points):
             kinds[label, len(points)].append(points)
-    steps = {count: -(-count // max(_MOST_BEADS // len(found), 1)) for _, count in kinds}
-    return [np.stack(own, axis=1)[:: steps[count]].reshape(-1, 2) for (_, count), own in kinds.items()]
+    return [np.stack(own, axis=1).reshape(-1, 2) for own in kinds.values()]
 
 
-def _tags(found: Detections, base: Sketch) -> tuple[Tag, ...]:
+def spaced_tags(found: Detections, base: Sketch) -> tuple[Tag, ...]:
     """The tags that do not cover a better detection's. Many detections of one class show only their scores."""
     brief = len(found) > 4 and len(set(found.labels)) == 1
     texts = [f"{score:.2f}" for score in found.scores] if brief else titles(found)

@@ -1,5 +1,7 @@
 """What the modes do to a shape, PCA beside kernel PCA."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -8,29 +10,38 @@ from ..deformation.explore import Repair, along_mode, nearest_examples, scores_a
 from ..deformation.modes import Modes
 from . import theme
 from .player import add_player
-from .shapes import COLOURS, TITLES, Panels, Pen, Trace, faded, plain, xy
+from .shapes import COLOURS, TITLES, Panels, Pen, Trace, plain, xy
 
-OVERLAYS = ("real", "range", "arrows", "grid", "none")
 _FRAMES = np.linspace(-1, 1, 21)
 _OPENING = 20  # the frame shown before anything is played
-_MOST_ARROWS = 40
-_MOST_ANCHORS = 200
-_GRID_LINE = {"color": faded(theme.NEUTRAL, 0.6), "width": 1}
 
 
-def mode_animation(modes: Modes, pen: Pen, mode: int = 0, overlay: str = "real", height: int = 500) -> go.Figure:
-    """One mode of each model, with a slider and a play button that run in the browser."""
+def mode_animation(modes: Modes, pen: Pen, mode: int = 0, height: int = 500) -> go.Figure:
+    """One mode of each model beside the nearest real shape, with Plotly's own slider and play button."""
     sweeps = {name: along_mode(m, mode, _FRAMES) for name, m in modes.by_name().items() if mode < m.count}
-    figure, moving = _side_by_side(modes, sweeps, pen, overlay, height, _OPENING)
+    panels = Panels.around(modes.pca.mean, *sweeps.values())
+    frames: list[list[Trace]] = [[] for _ in _FRAMES]
+    for column, (name, sweep) in enumerate(sweeps.items()):
+        sweep = panels.place(sweep, column)
+        for frame, shape, real in zip(frames, sweep, nearest_examples(modes.pca, sweep), strict=True):
+            frame += [real_trace(pen, real), *pen.traces([shape], COLOURS[name])]
+    figure = side_by_side(panels, list(sweeps), height).add_traces(frames[_OPENING])
+    moving = {str(step): [{axis: trace[axis] for axis in "xy"} for trace in frame] for step, frame in enumerate(frames)}
     last = len(_FRAMES) - 1
     there_and_back = [str(step) for step in (*range(_OPENING, last), *range(last, 0, -1), *range(_OPENING + 1))]
-    return add_player(figure, {str(step): data for step, data in enumerate(moving)}, there_and_back * 10, 50)
+    return add_player(figure, moving, there_and_back * 10, 50)
 
 
-def mix_figure(modes: Modes, pen: Pen, amounts: Array, overlay: str = "none", height: int = 460) -> go.Figure:
-    """Both models at the same amounts of their first modes."""
-    shapes = {name: model.shapes(model.scores_for(amounts[None])) for name, model in modes.by_name().items()}
-    return _side_by_side(modes, shapes, pen, overlay, height, 0, modes.pca.examples)[0]
+def side_by_side(panels: Panels, names: Sequence[str], height: int) -> go.Figure:
+    return panels.canvas(len(names), 1, height, annotations=model_titles(panels, names), margin={"t": 36})
+
+
+def model_titles(panels: Panels, names: Sequence[str]) -> list[Trace]:
+    return [panels.title(TITLES[name], COLOURS[name], column) for column, name in enumerate(names)]
+
+
+def real_trace(pen: Pen, shape: Array) -> Trace:
+    return pen.ghost([shape], theme.TRUTH, 1, 2)
 
 
 def strips_figure(modes: Modes, pen: Pen, name: str, count: int = 3, steps: int = 7) -> go.Figure:
@@ -83,53 +94,3 @@ def repair_figure(result: Repair, pen: Pen, height: int = 440) -> go.Figure:
         traces += pen.traces([panels.place(shape, column)], COLOURS[name])
         titles.append(panels.title(f"{TITLES[name]}<br>error {result.errors[name]:.3f}", COLOURS[name], column))
     return panels.canvas(3, 1, height, annotations=titles, margin={"t": 60}).add_traces(traces)
-
-
-def _side_by_side(
-    modes: Modes, sweeps: dict[str, Array], pen: Pen, overlay: str, height: int, shown: int, *also: Array
-) -> tuple[go.Figure, list[list[Trace]]]:
-    """The figure at one step of the sweeps, and for every step the coordinates of its last traces, which move."""
-    mean = modes.pca.mean
-    grids = {name: _warped_grid(mean, sweep) for name, sweep in sweeps.items()} if overlay == "grid" else {}
-    panels = Panels.around(mean, *sweeps.values(), *grids.values(), *also)
-    titles, still, styled = [], [], []
-    moving: list[list[Trace]] = [[] for _ in next(iter(sweeps.values()))]
-    for column, (name, sweep) in enumerate(sweeps.items()):
-        rest, sweep, colour = panels.place(mean, column), panels.place(sweep, column), COLOURS[name]
-        titles.append(panels.title(TITLES[name], colour, column))
-        extras: list[list[Trace]] = [[] for _ in sweep]
-        if overlay == "real":
-            extras = [[pen.ghost([real], theme.TRUTH, 1, 2)] for real in nearest_examples(modes.pca, sweep)]
-        elif overlay == "range":
-            still.append(pen.ghost(sweep[::10], colour, 0.35))
-        elif overlay == "arrows":
-            still.append(pen.ghost([rest]))
-            extras = [[_arrows(rest, shape)] for shape in sweep]
-        elif overlay == "grid":
-            lines = (xy([*grid, *grid.swapaxes(0, 1)]) for grid in panels.place(grids[name], column))
-            extras = [[plain(line, mode="lines", line=_GRID_LINE)] for line in lines]
-        styled += [*extras[shown], *pen.traces([sweep[shown]], colour)]
-        for step, shape, extra in zip(moving, sweep, extras, strict=True):
-            step += [{axis: trace[axis] for axis in "xy"} for trace in extra] + pen.places([shape])
-    figure = panels.canvas(len(sweeps), 1, height, annotations=titles, margin={"t": 36})
-    return figure.add_traces([*still, *styled]), moving
-
-
-def _arrows(start: Array, end: Array) -> Trace:
-    pairs = spaced(np.stack([start, end], axis=1), _MOST_ARROWS)
-    heads = {"symbol": "arrow", "angleref": "previous", "size": [0, 9, 0] * len(pairs), "color": theme.DETECTION}
-    return plain(xy(pairs), mode="lines+markers", line={"color": theme.DETECTION, "width": 1.3}, marker=heads)
-
-
-def _warped_grid(mean: Array, shapes: Array) -> Array:
-    """Thompson's grid: squares laid over the mean, carried to each shape by a thin-plate spline."""
-    from scipy.interpolate import RBFInterpolator  # slow to import, and only this view needs it
-
-    side = np.ptp(mean, axis=0).max() / 14
-    x, y = (np.arange(low - side / 2, high + side, side) for low, high in zip(mean.min(0), mean.max(0), strict=True))
-    grid = np.stack(np.meshgrid(x, y), axis=-1)
-    # A spline through points in one line has no solution, so they get a speck of jitter.
-    anchors, targets = spaced(mean, _MOST_ANCHORS), spaced(shapes.swapaxes(0, 1), _MOST_ANCHORS)
-    anchors = anchors + np.random.default_rng(0).normal(0, 1e-4 * side, anchors.shape)
-    warped = RBFInterpolator(anchors, targets, smoothing=1e-2 * side**2)(grid.reshape(-1, 2))
-    return warped.swapaxes(0, 1).reshape(len(shapes), *grid.shape)

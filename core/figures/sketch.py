@@ -93,14 +93,12 @@ def heat(values: Array) -> Array:
 
 def svg(sketch: Sketch, weight: float = 1.0) -> str:
     """The sketch as SVG. Lines scale with the picture, so a small one needs more `weight`."""
-    corner, scale = np.array(sketch.box[:2]), _UNITS / (sketch.box[2] - sketch.box[0])
-    height = max(round(_UNITS / sketch.aspect), 1)
-    pen, size = weight * max(_UNITS, height) / _USUAL_WIDTH, f'width="{_UNITS}" height="{height}"'
+    corner, scale, height, pen = _measures(sketch, weight)
+    size = f'width="{_UNITS}" height="{height}"'
     parts = [f'<rect {size} fill="{SLATE}"/>']
     if sketch.picture:
         parts.append(f'<image {size} preserveAspectRatio="none" opacity="{sketch.light}" href="{sketch.picture}"/>')
-    for stroke in sketch.strokes:
-        parts += _paths(stroke, [np.rint((curve - corner) * scale).astype(int) for curve in stroke.curves], pen)
+    parts.append(svg_strokes(sketch, weight))
     for tag in sketch.tags:
         x, y = ((tag.x, tag.y) - corner) * scale
         parts.append(
@@ -114,8 +112,25 @@ def svg(sketch: Sketch, weight: float = 1.0) -> str:
     )
 
 
+def svg_strokes(sketch: Sketch, weight: float = 1.0) -> str:
+    """The part of `svg` that draws the strokes."""
+    corner, scale, _, pen = _measures(sketch, weight)
+    return "".join(
+        path
+        for stroke in sketch.strokes
+        for path in _paths(stroke, [np.rint((curve - corner) * scale).astype(int) for curve in stroke.curves], pen)
+    )
+
+
 def svg_uri(sketch: Sketch, weight: float = 1.0) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg(sketch, weight).encode(errors="replace")).decode()
+
+
+def _measures(sketch: Sketch, weight: float) -> tuple[Array, float, int, float]:
+    """The sketch's corner and, in the SVG's units, its scale, its height and the width of a line of one pixel."""
+    height = max(round(_UNITS / sketch.aspect), 1)
+    scale = _UNITS / (sketch.box[2] - sketch.box[0])
+    return np.array(sketch.box[:2]), scale, height, weight * max(_UNITS, height) / _USUAL_WIDTH
 
 
 def _paths(stroke: Stroke, curves: list[Array], pen: float) -> list[str]:

@@ -25,19 +25,11 @@ def sketch_figure(sketch: Sketch, height: int = 380, extra: Sequence[Trace] = ()
     # It is a hair wider, because Plotly draws only one of two pictures that have the same place.
     ground = place | {"source": _GROUND, "sizex": 1.001 * (x1 - x0)}
     picture = place | {"source": sketch.picture, "opacity": sketch.light}
-    tags = [
-        {
-            "text": plot_text(tag.text), "x": max(tag.x, x0), "y": max(tag.y, y0 + 0.055 * max(x1 - x0, y1 - y0)),
-            "xanchor": "left", "yanchor": "bottom", "showarrow": False, "bgcolor": faded(SLATE, 0.8),
-            "font": {"color": CHALK}, "borderpad": 3,
-        }
-        for tag in sketch.tags
-    ]  # fmt: skip
     figure = theme.new_canvas(
         sketch.box, height, margin={"l": 0, "r": 0, "t": 0, "b": 0}, hovermode="closest",
-        images=[ground, picture] if sketch.picture else [ground], annotations=tags,
+        images=[ground, picture] if sketch.picture else [ground], annotations=tag_annotations(sketch),
     )  # fmt: skip
-    return figure.add_traces([*(trace for stroke in sketch.strokes for trace in _traces(stroke)), *extra])
+    return figure.add_traces([*(trace for stroke in sketch.strokes for trace in stroke_traces(stroke)), *extra])
 
 
 def film_figure(still: Sketch, frames: Mapping[str, Sequence[Stroke]], height: int = 420) -> go.Figure:
@@ -45,13 +37,25 @@ def film_figure(still: Sketch, frames: Mapping[str, Sequence[Stroke]], height: i
     names = list(frames)
     figure = sketch_figure(still.adding(*frames[names[0]]), height)
     moving = {
-        name: [{axis: trace[axis] for axis in "xy"} for stroke in strokes for trace in _traces(stroke)]
+        name: [{axis: trace[axis] for axis in "xy"} for stroke in strokes for trace in stroke_traces(stroke)]
         for name, strokes in frames.items()
     }
     return add_player(figure, moving, names, 4000 // len(names), glide=0.8, captions=True)
 
 
-def _traces(stroke: Stroke) -> list[Trace]:
+def tag_annotations(sketch: Sketch) -> list[Trace]:
+    x0, y0, x1, y1 = sketch.box
+    return [
+        {
+            "text": plot_text(tag.text), "x": max(tag.x, x0), "y": max(tag.y, y0 + 0.055 * max(x1 - x0, y1 - y0)),
+            "xanchor": "left", "yanchor": "bottom", "showarrow": False, "bgcolor": faded(SLATE, 0.8),
+            "font": {"color": CHALK}, "borderpad": 3,
+        }
+        for tag in sketch.tags
+    ]  # fmt: skip
+
+
+def stroke_traces(stroke: Stroke) -> list[Trace]:
     hover = {"hoverinfo": "text", "hovertext": plot_text(stroke.name)} if stroke.name else {}
     if stroke.kind in ("dots", "beads"):
         points = np.concatenate([np.empty((0, 2)), *stroke.curves]).astype(np.float32)

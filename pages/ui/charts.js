@@ -28,6 +28,20 @@ function pageTemplate(root) {
   };
 }
 
+// The presenter view has larger type, and its lines are `weight` times as wide.
+function enlarge({ layout, data }, weight) {
+  const put = (node, path, size) => (path.split(".").reduce((parent, name) => (parent[name] ??= {}), node).size = size);
+  for (const path of ["font", "legend.font", "hoverlabel.font"]) put(layout, path, 19);
+  if (layout.title) put(layout, "title.font", 20);
+  for (const name of Object.keys(layout).filter((name) => name.slice(1, 5) === "axis")) {
+    put(layout[name], "tickfont", 17);
+    put(layout[name], "title.font", 19);
+  }
+  for (const trace of data) {
+    if (trace.mode === "lines" && trace.line?.width) trace.line = { ...trace.line, width: weight * trace.line.width };
+  }
+}
+
 // Plotly's Play buttons and frame sliders take only the mouse, so they are given a place in the tab order and keys.
 function allowKeys(plot, Plotly) {
   for (const button of plot.querySelectorAll(".updatemenu-button")) {
@@ -55,7 +69,7 @@ function mount(root, Plotly) {
     click: () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen()),
   };
   const column = root.closest('[data-testid="stColumn"]');
-  let given, config, drawn;
+  let given, tree, config, drawn;
 
   function draw() {
     const { data, setStateValue } = given;
@@ -67,12 +81,14 @@ function mount(root, Plotly) {
     const scale = Math.min(root.clientWidth / data.least, 1);
     const [width, height] = room.map((side) => Math.round(side / scale));
     const template = pageTemplate(root);
-    const wanted = [data.stamp, scale, width, height, template.layout.font.color].join();
-    if (wanted === drawn) return;
+    const { value: figure, state } = live.resolve(tree) ?? {};
+    const wanted = [data.stamp, data.large, state, scale, width, height, template.layout.font.color].join();
+    if (!figure || wanted === drawn) return;
     Object.assign(plot.style, { width: `${width}px`, transformOrigin: "0 0", transform: scale < 1 ? `scale(${scale})` : "" });
-    const figure = JSON.parse(data.figure);
+    figure.data = figure.data.filter((trace) => trace.visible !== false);
+    if (data.large) enlarge(figure, data.large);
     const picking = data.picking && { clickmode: "event+select", hovermode: "closest", dragmode: "pan" };
-    const layout = { ...picking, ...figure.layout, width, height, template };
+    const layout = { ...picking, ...figure.layout, width, height, template, uirevision: data.stamp }; // A zoom is kept.
     if (drawn && plot._transitionData._frameQueue?.length) {
       Plotly.animate(plot, [null], { mode: "immediate" }).catch(() => {}); // This stops what is playing.
     }
@@ -92,14 +108,17 @@ function mount(root, Plotly) {
 
   const sizes = new ResizeObserver(draw);
   sizes.observe(root);
+  addEventListener("live", draw);
   root.addEventListener("transitionend", (event) => event.target === root && draw()); // The theme has changed.
   return {
     show(component) {
+      if (component.data.stamp !== given?.data.stamp) tree = JSON.parse(component.data.figure);
       given = component;
       draw();
     },
     remove() {
       sizes.disconnect();
+      removeEventListener("live", draw);
       if (column && given?.data.narrowest) column.style.minWidth = "";
       Plotly.purge(plot);
       delete root.chart;

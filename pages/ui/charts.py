@@ -15,14 +15,16 @@ from plotly.io.json import to_json_plotly
 from streamlit.components.v1 import declare_component
 
 from core.base.digest import digest
+from core.figures.live import LiveFigure
 
+from . import live
 from .controls import presenting
 from .gate import url_path
 
 ZOOMING = ("toImage", "zoom2d", "pan2d", "resetScale2d")
 STILL = ("toImage",)
 _PROJECTED = 1.4  # The presenter view scales a picture's lines, and the room for its text, by this.
-_JS = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+_JS = live.source("resolve.js", "bending.js") + Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 _HTML = '<div style="container-type: inline-size"><div class="chart" aria-busy="true"><div></div></div></div>'
 
 
@@ -33,7 +35,7 @@ class Point(NamedTuple):
 
 
 def show(
-    figure: go.Figure,
+    figure: go.Figure | LiveFigure,
     key: str,
     *,
     buttons: Sequence[str] = ZOOMING,
@@ -47,10 +49,7 @@ def show(
     In less than `least` pixels of width its labels would collide, so its column wraps or else it is shrunk as a whole.
     With `picking`, gives the point that was clicked, until the figure changes.
     """
-    spec = figure.to_dict()
-    if presenting():
-        _enlarge(spec, bool(height))
-    text = to_json_plotly(spec)
+    text = to_json_plotly(figure.to_dict())
     config = {
         "displaylogo": False, "showSendToCloud": False, "modeBarButtons": list(buttons),
         "displayModeBar": "hover" if buttons else False, "doubleClick": buttons != STILL and "reset",
@@ -59,7 +58,7 @@ def show(
     data = {
         "figure": text, "stamp": digest(text.encode()), "config": config, "picking": picking or bool(on_pick),
         "height": height or f"{figure.layout.height}px", "least": least * (_PROJECTED if presenting() else 1),
-        "narrowest": least, "library": _library(),
+        "narrowest": least, "library": _library(), "large": presenting() and (_PROJECTED if height else 1),
     }  # fmt: skip
 
     def picked() -> None:
@@ -75,22 +74,3 @@ def _library() -> str:
     """The address of Plotly's script. Declaring a component is how Streamlit is told to serve a folder."""
     name = declare_component("plotly", path=Path(plotly.__file__).with_name("package_data")).name
     return url_path("component", name, f"plotly.min.js?{plotly.__version__}")
-
-
-def _enlarge(spec: dict[str, Any], lines: bool) -> None:
-    def put(node: dict[str, Any], *path: str, size: int) -> None:
-        for name in path:
-            node = node.setdefault(name, {})
-        node["size"] = size
-
-    layout = spec["layout"]
-    for path in ("font",), ("legend", "font"), ("hoverlabel", "font"):
-        put(layout, *path, size=19)
-    if "title" in layout:
-        put(layout, "title", "font", size=20)
-    for axis in (value for name, value in layout.items() if name[1:5] == "axis"):
-        put(axis, "tickfont", size=17)
-        put(axis, "title", "font", size=19)
-    for trace in spec["data"] if lines else ():
-        if trace.get("mode") == "lines" and trace.get("line", {}).get("width"):
-            trace["line"]["width"] *= _PROJECTED

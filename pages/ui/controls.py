@@ -1,4 +1,7 @@
-"""Widgets whose values are kept in the link, and so across pages and reloads."""
+"""Widgets whose values are kept in the link, and so across pages and reloads.
+
+A widget that is `live` starts no rerun. Draw those through `live.dials`, which lets the browser follow them.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -15,12 +18,13 @@ from core.base.settings import SettingsBase, Spec, Value
 from core.base.text import markdown_text
 
 from . import link
+from .live import watch
 
 S = TypeVar("S", bound=SettingsBase)
 T = TypeVar("T")
 N = TypeVar("N", int, float)
 
-_DRAWN, _FOLDS, _WIDGETS = "page.controls", "page.folds", "page.widgets"
+_DRAWN, _LIVE, _FOLDS, _WIDGETS = "page.controls", "page.live", "page.folds", "page.widgets"
 _NAVIGATING = (".view", "stages.stage", "tour.step", "present")
 
 
@@ -61,12 +65,14 @@ def settings_panel(defaults: S, prefix: str, only: Collection[str] | None = None
     return current(defaults, prefix)
 
 
-def slider(label: str, key: str, default: N, low: N, high: N, *, help: str, step: N | None = None) -> N:
-    return setting(key, Spec(default, label, help, low, high, step))
+def slider(
+    label: str, key: str, default: N, low: N, high: N, *, help: str, step: N | None = None, live: bool = False
+) -> N:
+    return setting(key, Spec(default, label, help, low, high, step), live)
 
 
-def toggle(label: str, key: str, default: bool = False, *, help: str) -> bool:
-    return setting(key, Spec(default, label, help))
+def toggle(label: str, key: str, default: bool = False, *, help: str, live: bool = False) -> bool:
+    return setting(key, Spec(default, label, help), live)
 
 
 def choice(
@@ -79,6 +85,7 @@ def choice(
     format: Callable[[T], str] = str,
     buttons: bool | None = None,
     pin: bool = False,
+    live: bool = False,
 ) -> T:
     """One of `options`: a row of buttons if they are few and short, else a list.
 
@@ -98,7 +105,8 @@ def choice(
     names = _distinct({text: format(option) for text, option in by_text.items()})
     if buttons is None:
         buttons = 1 < len(names) <= 4 and sum(len(name) + 5 for name in names.values()) <= 34
-    _select(label, names, text, buttons, help=help, **_linked(key, text, None if pin else first, (names, buttons)))
+    tie = _linked(key, text, None if pin else first, (names, buttons), live)
+    _select(label, names, text, buttons, help=help, **tie)
     return by_text[text]
 
 
@@ -109,7 +117,14 @@ def picker(label: str, names: Mapping[str, str], now: str, pick: Callable[[str],
 
 
 def stops(
-    label: str, key: str, options: Sequence[N], *, help: str, default: N | None = None, format: Callable[[N], str] = str
+    label: str,
+    key: str,
+    options: Sequence[N],
+    *,
+    help: str,
+    default: N | None = None,
+    format: Callable[[N], str] = str,
+    live: bool = False,
 ) -> N:
     """A slider over uneven numbers. A linked number between the ends becomes one more stop."""
     first = options[0] if default is None else default
@@ -117,7 +132,7 @@ def stops(
     value: Any = _read(key, Spec(kind(first), label, help, min(options), max(options)), first)
     places: list[Any] = sorted({*options, value})
     names = _distinct({place: format(place) for place in places})
-    st.select_slider(label, list(names), value, names.__getitem__, help=help, **_linked(key, value, first, names))
+    st.select_slider(label, list(names), value, names.__getitem__, help=help, **_linked(key, value, first, names, live))
     return value
 
 
@@ -153,34 +168,27 @@ def advanced(label: str = "Advanced") -> DeltaGenerator:
 
 def reset_button(*prefixes: str) -> None:
     """Puts the controls with these keys, or keys under them, back to their defaults."""
-    moved = [key for prefix in prefixes for key in link.under(prefix)]
-    st.button(
-        "Reset", key=f"reset:{prefixes[0]}", icon=":material/restart_alt:", type="tertiary", disabled=not moved,
-        help="Put these controls back to their defaults.", on_click=link.drop, args=moved,
-    )  # fmt: skip
+    _reset("Reset", f"reset:{prefixes[0]}", prefixes, "Put these controls back to their defaults.")
 
 
 def page_reset_button() -> None:
-    """Resets every control that the page has drawn, except those that choose its view."""
-    drawn = st.session_state.get(_DRAWN, ())
-    if moved := [key for key in drawn if key in link.values() and not key.endswith(_NAVIGATING)]:
-        st.button(
-            "Reset this page", icon=":material/restart_alt:", type="tertiary", on_click=link.drop, args=moved,
-            help="Put every control on this page back to its default.",
-        )  # fmt: skip
+    """Resets every control that the page has drawn, except those that choose its view. It shows once one has moved."""
+    keys = sorted(key for key in st.session_state.get(_DRAWN, ()) if not key.endswith(_NAVIGATING))
+    if st.session_state.get(_LIVE) or link.values().keys() & keys:
+        _reset("Reset this page", "page-reset", keys, "Put every control on this page back to its default.")
 
 
 def forget_drawn() -> None:
-    st.session_state.update({_DRAWN: set(), _FOLDS: 0})
+    st.session_state.update({_DRAWN: set(), _LIVE: set(), _FOLDS: 0})
 
 
-def setting(key: str, spec: Spec) -> Any:
+def setting(key: str, spec: Spec, live: bool = False) -> Any:
     """The widget that suits one setting: a choice, a switch, a slider or a number box."""
     value, default = _read(key, spec, spec.default), spec.default
     if spec.choices:
         return choice(spec.label, key, spec.choices, help=spec.help, default=str(default), format=_choice_name)
     if isinstance(default, bool):
-        st.toggle(spec.label, bool(value), help=spec.help, **_linked(key, value, default))
+        st.toggle(spec.label, bool(value), help=spec.help, **_linked(key, value, default, live=live))
         return value
     assert spec.low is not None and spec.high is not None
     kind: Any = type(default)
@@ -188,8 +196,28 @@ def setting(key: str, spec: Spec) -> Any:
         draw: Any = st.number_input if kind is int and spec.high - spec.low > 100_000 else st.slider
         help = f"{spec.help} Default: {default:g}."
         ends = kind(spec.low), kind(spec.high)
-        draw(spec.label, *ends, value, help=help, **_number(spec), **_linked(key, value, default, ends))
+        draw(spec.label, *ends, value, help=help, **_number(spec), **_linked(key, value, default, ends, live))
     return value
+
+
+def _reset(label: str, key: str, prefixes: Sequence[str], help: str) -> None:
+    """Where it covers a live control, only the browser knows whether there is anything to reset."""
+
+    def moved() -> list[str]:
+        return [key for prefix in prefixes for key in link.under(prefix)]
+
+    def draw(disabled: bool) -> None:
+        st.button(
+            label, key, help, lambda: link.drop(*moved()), icon=":material/restart_alt:", type="tertiary",
+            disabled=disabled,
+        )  # fmt: skip
+
+    if any(f"{own}.".startswith(f"{prefix}.") for own in st.session_state.get(_LIVE, ()) for prefix in prefixes):
+        with st.container(key=f"watched-{key}", gap=None, width="content"):
+            draw(False)
+            watch.mark("reset", prefixes)
+    else:
+        draw(not moved())
 
 
 def _number(spec: Spec) -> dict[str, Any]:
@@ -233,10 +261,14 @@ def _distinct(names: Mapping[T, str]) -> dict[T, str]:
     return distinct
 
 
-def _linked(key: str, value: object, default: object, options: object = None) -> dict[str, Any]:
+def _linked(key: str, value: object, default: object, options: object = None, live: bool = False) -> dict[str, Any]:
     """The arguments that tie a widget to a key of the link. A `default` of None is never reset."""
     if default is not None:
         st.session_state.setdefault(_DRAWN, set()).add(key)
+    if live:
+        st.session_state.setdefault(_LIVE, set()).add(key)
+        # After Back the server cannot tell what such a widget shows, so a new one replaces it.
+        return _bound(f"control:{key}", value, None, (options, link.visits()))
 
     def keep(moved: object) -> None:
         link.put(key, _joined(moved) if isinstance(moved, list | tuple) else moved, default)
@@ -245,7 +277,7 @@ def _linked(key: str, value: object, default: object, options: object = None) ->
     return _bound(f"control:{key}", value, keep, options)
 
 
-def _bound(name: str, value: object, keep: Callable[[Any], None], options: object) -> dict[str, Any]:
+def _bound(name: str, value: object, keep: Callable[[Any], None] | None, options: object) -> dict[str, Any]:
     """The key and callback of a widget that is given `value` as its default, and must show it.
 
     The browser holds on to a widget's value and label, and an update is lost if its run is cut short. So a widget is
@@ -256,7 +288,7 @@ def _bound(name: str, value: object, keep: Callable[[Any], None], options: objec
     if drawn_in != context or st.session_state.get(widget, value) != value:
         widget, count = f"{name}:{count + 1}", count + 1
     widgets[name] = widget, count, context
-    return {"key": widget, "on_change": lambda: keep(st.session_state[widget])}
+    return {"key": widget, "on_change": (lambda: keep(st.session_state[widget])) if keep else "ignore"}
 
 
 def _joined(values: Sequence[object]) -> str:

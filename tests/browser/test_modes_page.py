@@ -12,7 +12,7 @@ def test_it_opens_on_a_verdict_and_plays_without_the_server(visit):
     outline = f"{_PLOT}._fullData[1].x[0]"
     before = tab.evaluate(outline)
     tab.page.context.set_offline(True)
-    tab.locator(".updatemenu-button").first.click()
+    tab.get_by_role("button", name="Play").click()
     tab.wait_for_function(f"{outline} != {before}")
 
 

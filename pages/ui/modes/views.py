@@ -7,11 +7,13 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.deformation.explore import repair
-from core.figures import mode_charts
+from core.figures import live_modes, mode_charts
 from core.figures import modes as figures
+from core.figures.live import Dial, LiveFigure
 from core.pipeline.mode_files import FILES, export_file
 
 from .. import charts, controls, gallery, state
+from ..live import dials
 from . import scoreboard
 from .study import ShapeStudy
 
@@ -19,28 +21,28 @@ _MOST_MIXED = 4
 
 
 def play(study: ShapeStudy) -> None:
-    left, right = st.columns([2, 3], gap="large")
+    left, middle, right = st.columns([3, 6, 7], gap="medium")
     with left:
         mode = controls.slider("Mode", "shapes.mode", 1, 1, study.count, help="Modes come in order of variance.")
+    with middle, st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        amount = _amount("Along the mode", "shapes.amount", 1.0)
+        dials.player(amount)
     with right:
-        overlay = _overlay(figures.OVERLAYS)
-    _shapes(figures.mode_animation(study.modes, study.pen, mode - 1, overlay), "mode")
+        overlay = _overlay(live_modes.OVERLAYS)
+    figure = study.cached(
+        ("mode", mode), LiveFigure, lambda: live_modes.mode_figure(study.modes, study.pen, mode - 1, amount, overlay)
+    )
+    _shapes(figure, "mode", 44)
     scoreboard.verdict(study.scoreboard())
 
 
 def mix(study: ShapeStudy) -> None:
     count = min(study.count, _MOST_MIXED)
-    with st.grid(count + 1, min_column_width=150):
-        amounts = [
-            controls.slider(
-                f"Mode {number}", f"mix.{number}", 0.6 * (number == 1), -1.0, 1.0, step=0.05,
-                help="0 is the mean; -1 and 1 are the extremes among the training shapes.",
-            )
-            for number in range(1, count + 1)
-        ]  # fmt: skip
-        overlay = _overlay(tuple(name for name in figures.OVERLAYS if name != "range"), buttons=False)
-    used = np.array(amounts[: max([1, *(np.flatnonzero(amounts) + 1)])])
-    _shapes(figures.mix_figure(study.modes, study.pen, used, overlay), "mix", 46)
+    with st.grid(count, min_column_width=150):
+        amounts = [_amount(f"Mode {number}", f"mix.{number}", 0.6 * (number == 1)) for number in range(1, count + 1)]
+    overlay = _overlay(tuple(name for name in live_modes.OVERLAYS if name != "range"))
+    figure = study.cached("mix", LiveFigure, lambda: live_modes.mix_figure(study.modes, study.pen, amounts, overlay))
+    _shapes(figure, "mix", 46)
     st.caption("Kernel PCA fills in the modes after the last one that you move, as the training shapes suggest.")
     controls.reset_button("mix")
 
@@ -96,14 +98,19 @@ def export(study: ShapeStudy) -> None:
         text.markdown(about)
 
 
-def _shapes(figure: go.Figure, key: str, tallest: int = 38, least: int = 0) -> None:
-    """By default, low enough that a player's buttons are on a laptop's first screen."""
+def _shapes(figure: go.Figure | LiveFigure, key: str, tallest: int, least: int = 0) -> None:
     gallery.fitted(figure, key, tallest=tallest, least=least, buttons=charts.STILL)
 
 
-def _overlay(options: tuple[str, ...], buttons: bool = True) -> str:
-    return controls.choice(
-        "Show also", "shapes.overlay", options, buttons=buttons,
+def _amount(label: str, key: str, default: float) -> Dial:
+    dial = dials.steps(key, -1.0, 1.0, 0.05)
+    dials.slider(label, dial, default, help="0 is the mean; -1 and 1 are the extremes among the training shapes.")
+    return dial
+
+
+def _overlay(options: tuple[str, ...]) -> Dial:
+    return dials.buttons(
+        "Show also", "shapes.overlay", options,
         format=lambda name: "Nearest real" if name == "real" else name.capitalize(),
         help="In green, the training shape most like the model's; the mode's whole range; arrows from the mean shape; "
         "or a grid that bends with the shape.",
