@@ -1,5 +1,6 @@
 """Fixtures that tests of every area share."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from core.data.dataset import Dataset
 from core.formats.samples import SAMPLE_DATA, load_sample
+from core.workspace.cache import DiskCache, LayeredCache
 from tests.installation import installed, repository  # noqa: F401
 
 ROOT = Path(__file__).parents[1]
@@ -24,6 +26,23 @@ def private_workspace(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SHAPEWRIGHT_WORKSPACE", str(tmp_path_factory.mktemp("workspace")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def stage_folder(tmp_path_factory):
+    """Holds one stage cache for all workers and servers of this run, so that each sample is learnt once."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "stages"
+    folder.mkdir(exist_ok=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TEST_STAGE_FOLDER", str(folder))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def stage_cache(stage_folder):
+    """For `train(..., cache=stage_cache)` wherever a test needs a model and is not about its training."""
+    return LayeredCache(DiskCache(stage_folder))
 
 
 @pytest.fixture(scope="session")

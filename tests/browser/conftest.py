@@ -7,26 +7,36 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.serving import running_app
+from tests.browser.serving import running_app
 from tests.browser.tab import Tab
 
 expect.set_options(timeout=90_000)
-_LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# The headless shell is the same engine without the windows, which cost a second a tab.
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+_FLAGS = [
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
+    "--disable-gpu",
+    # A tab is too short-lived to repay optimising its scripts or collecting their garbage often.
+    "--js-flags=--max-opt=1 --min-semi-space-size=64 --max-semi-space-size=64",
+]
 
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    chromium = next(filter(None, map(shutil.which, _BROWSERS)), None)
     if chromium is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no Chromium on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_LOOPBACK_ONLY)
+        yield playwright.chromium.launch(executable_path=chromium, args=_FLAGS)
 
 
 @pytest.fixture(scope="session")
 def server(browser, tmp_path_factory):
     """One server for all tests that need no fresh one. It has `.url` and `.workspace`."""
-    with running_app(tmp_path_factory.mktemp("workspace")) as app:
+    with running_app(tmp_path_factory.mktemp("workspace"), warm_up=True) as app:
         yield app
 
 

@@ -1,13 +1,16 @@
 """One visitor's browser tab."""
 
+from itertools import count
+from pathlib import Path
+
 from playwright.sync_api import expect
 
-_DRAWN = """() => {
-    const app = document.querySelector('[data-testid="stApp"]');
-    const busy = !app || app.dataset.testScriptState != 'notRunning' || !document.querySelector('h1, h2, .st-key-next')
-        || document.querySelector('[data-testid="stSkeleton"], [data-stale="true"], .chart[aria-busy]');
-    window.drawnSince = busy ? undefined : window.drawnSince ?? performance.now();
-    return performance.now() - window.drawnSince > 400;
+_WAITS = count()
+_ACTIVITY = Path(__file__).with_name("activity.js")
+# Streamlit takes this for the browser's Back or Forward, and draws the page that the address names.
+_TURN = """address => {
+    History.prototype.pushState.call(history, null, '', address);
+    dispatchEvent(new PopStateEvent('popstate'));
 }"""
 _FAILED = '[data-testid="stException"], .chart:has-text("could not be drawn")'
 
@@ -20,6 +23,7 @@ class Tab:
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light", base_url=url
         )
         context.set_default_timeout(90_000)
+        context.add_init_script(path=_ACTIVITY)
         self.allowed, self.outside = [url, "blob:", "data:"], []
         # Requests are only watched, since intercepting them would turn the browser's cache off.
         context.on("request", self._watch)
@@ -38,10 +42,14 @@ class Tab:
         self.page.goto(f"/{path}")
         return self.settle()
 
+    def turn_to(self, path):
+        """Like `open` at a sixth of the cost, since the scripts stay loaded and the session goes on."""
+        self.page.evaluate(_TURN, f"/{path}")
+        return self.settle()
+
     def settle(self):
-        """Wait until the page has been drawn and has stayed so for a moment."""
-        self.page.evaluate("window.drawnSince = undefined")
-        self.page.wait_for_function(_DRAWN, polling=50)
+        """Wait until the server has answered every action so far, and the page is drawn and still."""
+        self.page.wait_for_function("wait => settled(wait)", arg=next(_WAITS), polling=20)
         return self
 
     def sign_in(self, key):
@@ -58,30 +66,32 @@ class Tab:
 
     def go(self, name):
         """Switch page by the top bar."""
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=name, visible=True).first.click()
+        self.settle().get_by_test_id("stTopNavLink").filter(has_text=name, visible=True).first.click()
         expect(self.page).to_have_title("Shapewright" if name == "Home" else f"{name} · Shapewright")
         return self.settle()
 
     def press(self, label):
         """Click the button with this text."""
-        self.page.locator("button").filter(has=self.page.get_by_text(label, exact=True), visible=True).first.click()
+        text = self.settle().get_by_text(label, exact=True)
+        self.page.locator("button").filter(has=text, visible=True).first.click()
         return self.settle()
 
     def pick(self, label, option):
         """Choose from a select box."""
-        self.page.get_by_role("combobox", name=label).first.click()
+        self.settle().get_by_role("combobox", name=label).first.click()
         self.page.get_by_role("option", name=option).first.click()
         return self.settle()
 
     def nudge(self, label, steps=1):
         """Move a slider."""
+        self.settle()
         for _ in range(abs(steps)):
             self.page.get_by_role("slider", name=label).first.press("ArrowRight" if steps > 0 else "ArrowLeft")
         return self.settle()
 
     def drop(self, label, *files):
         """Give files to the uploader with this label, and wait until the server has taken them."""
-        uploader = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
+        uploader = self.settle().get_by_test_id("stFileUploader").filter(has_text=label)
         widget = uploader.locator("input[type=file]").element_handle()
         widget.set_input_files(files)
         self.page.wait_for_function("widget => !widget.isConnected", arg=widget)

@@ -1,13 +1,12 @@
 """The Data page as a person uses it."""
 
 import re
-import shutil
 import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import free_port, running_app
+from benchmarks.serving import free_port
 from core.data.images import load_photo
 from core.formats.load import load_dataset
 from core.formats.samples import load_sample
@@ -15,7 +14,7 @@ from core.geometry.boxes import iou
 from core.workspace.records import DataEntry
 from core.workspace.roles import read_keys
 from core.workspace.store import Workspace
-from tests.browser.tab import Tab
+from tests.browser.serving import running_app
 from tests.inputs.making import BOX, PHOTO, boxes, coco, voc, write, zipped
 from tests.inputs.mirror import mirror
 
@@ -221,18 +220,13 @@ def test_a_few_boxes_bring_proposals_for_the_rest_of_the_photo(visit, app):
     assert len(boxed) == len(photo.objects) and iou(photo.boxes("coin"), boxed).max(axis=1).min() > 0.6
 
 
-def test_the_webcam_adds_photos(browser, app):
-    flags = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))))
-    with_camera = browser.browser_type.launch(executable_path=chromium, args=flags)
-    tab = Tab(with_camera, app.url).open("data")
+def test_the_webcam_adds_photos(visit, app):
+    tab = visit("data", on=app)
     tab.get_by_role("tab", name="Webcam").click()
     for label in ("Box 1 unlabelled photo", "Box 2 unlabelled photos"):
         tab.settle().wait_for_function("document.querySelector('video')?.readyState == 4")
         tab.get_by_role("button", name="Take Photo").click()
         expect(tab.get_by_role("button", name=label)).to_be_visible()
-    assert not tab.faults()
-    with_camera.close()
 
 
 def test_ethz_is_fetched_only_on_request(visit, start_server, monkeypatch):

@@ -49,11 +49,16 @@ SPILLS = """() => {
 
 @pytest.mark.parametrize("name", VIEWS)
 def test_nothing_spills_at_any_width(visit, name):
-    tab = visit(name, width=1920)
+    widths, shown = [1920, 1280, 390], set()
+    tab = visit(f"{name}?{VIEWS[name][0]}", width=widths[0])
     for query in VIEWS[name]:
-        tab.open(f"{name}?{query}")
-        for width in (1920, 1280, 390):
+        tab.turn_to(f"{name}?{query}")
+        for width in widths:
             tab.set_viewport_size({"width": width, "height": 900})
             assert tab.settle().evaluate(SPILLS) == [], (query, width)
-        tab.set_viewport_size({"width": 1280, "height": 720})
-        assert tab.open(f"{name}?{query}&present=true").evaluate(SPILLS) == [], (query, "presenter")
+        widths.reverse()  # The next view opens at this width, which saves a redraw.
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    for query in VIEWS[name]:
+        assert tab.turn_to(f"{name}?{query}&present=true").evaluate(SPILLS) == [], (query, "presenter")
+        shown.add(tab.get_by_test_id("stMain").inner_text())
+    assert len(shown) == len(VIEWS[name])

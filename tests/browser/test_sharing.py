@@ -8,12 +8,13 @@ from playwright.sync_api import expect
 
 from benchmarks import viewers
 from benchmarks.faults import few_swans
-from benchmarks.serving import free_port, running_app
+from benchmarks.serving import free_port
 from core.formats.samples import SAMPLE_DATA
 from core.workspace.roles import make_keys, read_keys
 from core.workspace.store import Workspace
 from pages.ui.navigation import names
 from tests.browser.proxy import proxy
+from tests.browser.serving import running_app
 
 
 @pytest.fixture(scope="module")

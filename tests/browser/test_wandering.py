@@ -17,13 +17,13 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.faults import few_swans
-from benchmarks.serving import running_app
 from core.formats.export import write_zip
 from core.formats.samples import SAMPLE_DATA
 from core.workspace.roles import read_keys
 from core.workspace.store import Workspace
 from pages.ui.navigation import names
 from tests.browser import screen
+from tests.browser.serving import running_app
 from tests.inputs.mirror import mirror
 
 STEPS, SEED = int(os.environ.get("WANDER_STEPS", 6)), os.environ.get("WANDER_SEED", "0")
