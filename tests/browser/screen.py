@@ -34,7 +34,8 @@ _DESCRIBE = """(elements, kinds) => {
 }"""
 _RESULT = """() => {
     const main = document.querySelector('[data-testid=stMain]');
-    const texts = main.querySelectorAll(['Markdown', 'Heading', 'Alert', 'Metric'].map(id => `[data-testid=st${id}]`));
+    const texts = main.querySelectorAll(
+        ['.live-words', ...['Markdown', 'Heading', 'Alert', 'Metric'].map(id => `[data-testid=st${id}]`)]);
     const sum = text => [...text].reduce((sum, letter) => (31 * sum + letter.charCodeAt(0)) % 1e9, 0);
     const drawn = ({x, y, z, source}) => [x, y, z, source];
     const charts = main.querySelectorAll('.js-plotly-plot');

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
+from plotly.io.json import to_json_plotly
 
 from core.deformation.explore import along_mode, map_space, repair
 from core.deformation.modes import fit_modes
 from core.deformation.scoreboard import compare
 from core.deformation.settings import ModeSettings
-from core.figures import mode_charts
+from core.figures import live_modes, mode_charts
 from core.figures import modes as figures
+from core.figures.live import Dial
 from core.figures.shapes import Pen
 from tests.frames import frame_points
 
@@ -15,9 +17,9 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 def test_every_frame_draws_both_models_at_one_scale(koi):
     modes = fit_modes(koi.points)
-    figure = figures.mode_animation(modes, Pen.of(modes.pca.mean, koi.paths), overlay="none")
+    figure = figures.mode_animation(modes, Pen.of(modes.pca.mean, koi.paths))
     for frame, amount in (figure.frames[0], -1.0), (figure.frames[10], 0.0):
-        for model, outline in zip((modes.pca, modes.kpca), frame.data[::2], strict=True):
+        for model, outline in zip((modes.pca, modes.kpca), frame.data[1::3], strict=True):
             expected = along_mode(model, 0, np.array([amount]))[0][koi.paths[0]]
             drawn = frame_points(outline)[:-1]
             np.testing.assert_allclose(drawn - drawn[0], expected - expected[0], atol=1e-6)
@@ -35,8 +37,14 @@ def test_the_barest_shapes_can_be_drawn_every_way(flat, changes):
     modes, board = compare(shapes, ModeSettings(**changes))
     pen = Pen.of(modes.pca.mean, ())
     mended = repair(modes, shapes[0], noise=0.1, hidden=0.9, start=1, rng=np.random.default_rng(0))
-    drawn = [figures.mix_figure(modes, pen, np.ones(4), overlay) for overlay in figures.OVERLAYS]
-    drawn += [figures.strips_figure(modes, pen, "KPCA"), figures.repair_figure(mended, pen)]
+    amounts = [Dial(str(mode), (-1, 0, 1)) for mode in range(min(modes.pca.count, modes.kpca.count))]
+    mixed = live_modes.mix_figure(modes, pen, amounts, Dial("overlay", live_modes.OVERLAYS))
+    assert "null" not in to_json_plotly(mixed.to_dict()["layout"])
+    drawn = [
+        figures.mode_animation(modes, pen),
+        figures.strips_figure(modes, pen, "KPCA"),
+        figures.repair_figure(mended, pen),
+    ]
     for figure in drawn:
         assert np.isfinite([*figure.layout.xaxis.range, *figure.layout.yaxis.range]).all()
         assert np.isfinite(figure.data[-1].x).sum() >= 3
