@@ -2,7 +2,7 @@
 
 const SHORT = 10; // A cell this short, such as a number, must not wrap.
 
-export default function ({ data, parentElement }) {
+export default live.following(({ data, parentElement }) => {
   const row = (cells, tag) => {
     const line = html("tr", "");
     line.append(...cells.map((cell) => html(tag, String(cell).length <= SHORT ? "short" : "", cell)));
@@ -11,4 +11,4 @@ export default function ({ data, parentElement }) {
   const table = html("table", "");
   table.append(row(data.headings, "th"), ...data.rows.map((cells) => row(cells, "td")));
   parentElement.querySelector(".root").replaceChildren(table);
-}
+});

@@ -58,7 +58,7 @@ def to_browser(item: Annotation) -> dict[str, Any]:
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """A table whose cells wrap, unlike those of `st.dataframe`, and stay text, unlike those of `st.table`."""
-    component("table")(data={"headings": headings, "rows": rows[:_MAX_ROWS]})
+    component("table", "../live/resolve")(data={"headings": headings, "rows": rows[:_MAX_ROWS]})
     if len(rows) > _MAX_ROWS:
         st.caption(f"The first {_MAX_ROWS} of {len(rows):,}.")
 
