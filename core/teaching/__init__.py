@@ -1,1 +1,1 @@
-"""The two papers' claims, measured for the Tour."""
+"""What the Tour measures: the two papers' claims, and what fitted shapes add to pixels."""

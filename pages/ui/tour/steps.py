@@ -170,11 +170,12 @@ STEPS = {
     ),
     "worm-tangle": Step(
         "Untangling a clump",
-        "Many worms are fitted to each clump, and the set that explains it is kept, with a shape model or without.",
-        "Try other tangles. Where does the model help, and where do all three fail?", worms.tangle,
+        "Pixels alone can only cut a clump into pieces. Fitted shapes run through the crossings.",
+        "Try the others. What do pixels alone lose?", worms.tangle,
         r"\max_S \sum_{i \in S} g_i - \sum_{i < j \in S} o_{ij}",
-        "Each fit gains *g* for the pixels that it explains, and each pair pays *o* for those that they share.",
-        _worms("Stages", {"stages.stage": "tangle"}), WORMS,
+        "Each fit gains *g* for the pixels that it explains, and each pair pays *o* for those that they share. "
+        "An outline is right if its IoU with a label's is over 0.5.",
+        _worms("Stages", {"stages.stage": "tangle"}), WORMS, wide=True,
     ),
     "live-dead": Step(
         "Live against dead", "A dead worm lies straight and a live one curls, so the outlines tell the wells apart.",
