@@ -42,11 +42,11 @@ def shape_features(measured: Measurements, design: Design) -> Array:
         return fit_linear(rows, 200).scores(rows) if rows.shape[1] > 200 else rows
     rings = [measured.raw.specimens.objects[number].ring for number in design.members]
     described = [outline_descriptors(rings[at : at + 250]) for at in range(0, len(rings), 250)]
-    rows = _matched_without_teeth(measured.space.shapes[design.places])
+    rows = as_rows(matched_without_teeth(measured.space.shapes[design.places]))
     return np.column_stack([fit_linear(rows, _COMPONENTS).scores(rows), np.concatenate(described)])
 
 
-def _matched_without_teeth(outlines: Array) -> Array:
+def matched_without_teeth(outlines: Array) -> Array:
     """Procrustes coordinates of (n, p, 2) outlines that were smoothed before their points were matched.
 
     Points are spaced by length, so one notch more would shift all those after it. The descriptors see the teeth.
@@ -54,7 +54,7 @@ def _matched_without_teeth(outlines: Array) -> Array:
     count = outlines.shape[1]
     gains = np.exp(-0.5 * (np.fft.fftfreq(count, 1 / count) / _HARMONICS) ** 2)
     smooth = as_points(np.fft.ifft(np.fft.fft(as_complex(outlines)) * gains))
-    return as_rows(align_all(match_outlines(list(smooth), count, ordered=False, mirror=False)[0])[0])
+    return align_all(match_outlines(list(smooth), count, ordered=False, mirror=False)[0])[0]
 
 
 def deal_folds(groups: Array, units: Array, folds: int, rng: np.random.Generator) -> Array:

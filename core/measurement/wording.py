@@ -114,9 +114,10 @@ def _tests(measured: Measurements, comparison: Comparison) -> list[str]:
     parts = [
         f"Shape was compared between {len(design.names)} groups ({design.by}; {counted(len(design.groups), 'object')}) "
         f"by Procrustes ANOVA with up to {settings.permutations:,} permutations {permuted}{averaged}.",
-        "Pairs of groups were tested in the same way with Holm's correction, and single measures with Westfall and "
-        "Young's.",
+        "Single measures were tested in the same way, with Westfall and Young's correction.",
     ]
+    if len(design.names) > 2:
+        parts.append("So were pairs of groups, with Holm's.")
     if comparison.allometry:
         where = "within photos" if design.nested and unit == "photo" else f"between {unit}s"
         parts.append(f"Allometry was tested by regressing shape on log centroid size {where}, over all groups.")

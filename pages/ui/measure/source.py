@@ -9,6 +9,7 @@ import streamlit as st
 
 from core.base.progress import Progress
 from core.data.dataset import Dataset
+from core.formats.load import load_dataset
 from core.formats.samples import SAMPLE_DATA, SAMPLES, load_sample
 from core.measurement.facts import Facts, read_facts
 from core.measurement.sources import (
@@ -55,21 +56,27 @@ def choose() -> Source:
     )  # fmt: skip
     names = {
         "example": "Example: live and dead worms",
-        "labels": "This data set's outlines and landmarks" * is_marked(data),
-        "detections": "What the model finds in this data set" * bool(data.labels),
-        "plain": "This data set, on a plain background" * (not data.labels),
+        "labels": "Labels of this data set" * is_marked(data),
+        "detections": "Detections in this data set" * bool(data.labels),
+        "plain": "This data set, traced" * (not data.labels),
         "uploads": "Your own specimens" * bool(upload),
+        "searched": "Detections in your photos" * bool(upload and data.labels),
     }
     names = {key: name for key, name in names.items() if name}
     if upload:
-        upload.read(lambda _: link.put(_SOURCE, "uploads"), "turn to it")
+        # Whoever is measuring detections wants the same model to search the new photos.
+        wanted = "searched" if link.get(_SOURCE) in ("detections", "searched") and data.labels else "uploads"
+        upload.read(lambda _: link.put(_SOURCE, wanted), "turn to it")
     with place:
         kind = controls.choice(
             "Measure", _SOURCE, list(names), format=names.__getitem__, buttons=False,
             default="example" if state.chosen() == next(iter(SAMPLES)) else list(names)[1],
-            help="Labelled outlines and landmarks are measured as they are. Boxes alone need a model to outline them.",
+            help="Labelled outlines and landmarks are measured as they are. Detections come from the model of the data "
+            "set above. Tracing needs no labels, but a plain background.",
         )  # fmt: skip
-    source = _uploaded(upload) if upload and kind == "uploads" else _of_data(kind, data)
+    source = (
+        _uploaded(upload, kind == "searched") if upload and kind in ("uploads", "searched") else _of_data(kind, data)
+    )
     table = uploads.uploader(
         "Facts about them (CSV)", "measure.table", single=True,
         help="A row a photo or specimen: its name, and columns such as its group, its individual or its scale.",
@@ -85,14 +92,18 @@ def _of_data(kind: str, data: Dataset) -> Source:
 
     def load(plain: str, progress: Progress) -> Specimens:
         if kind == "detections":
-            return detected_specimens(data, Search.of_current_data().find(data.photos))
+            found = _detected(data)
+            note = (
+                f"The model learnt from {sum(photo.labelled for photo in state.training().photos):,} of these photos."
+            )
+            return replace(found, notes=(*found.notes, note))
         if kind == "plain":
             return plain_specimens(data, plain, progress)
         return labelled_specimens(load_sample(sample, outlines=True) if sample in SAMPLES else data)
 
     kept = st.session_state.setdefault("measure.kept", {})
-    model = (state.settings(), state.seed(), link.get("run")) if kind == "detections" else ()
-    source = Source(state.dataset_name(), (kind, state.dataset_key(), *model), load, kept)
+    key = _model_key() if kind == "detections" else state.dataset_key()
+    source = Source(state.dataset_name(), (kind, key), load, kept)
     if kind == "example":
         source = replace(source, title=SAMPLES[_EXAMPLE].title, key=kind)
     if kind == "example" or state.chosen() == _EXAMPLE:  # all its wells are at one magnification
@@ -101,12 +112,23 @@ def _of_data(kind: str, data: Dataset) -> Source:
     return source
 
 
-def _uploaded(upload: uploads.Upload) -> Source:
+def _uploaded(upload: uploads.Upload, searched: bool) -> Source:
     def load(plain: str, progress: Progress) -> Specimens:
+        if searched:
+            return _detected(load_dataset(upload.folder, scratch=upload.folder, progress=progress))
         # Detections count only when they are named.
         named = [file.path for file in upload.files]
         paths = named if any(map(is_results, named)) else [upload.folder]
         return load_specimens(*paths, plain=plain, scratch=upload.folder, progress=progress)
 
     kept: dict[str, Any] = upload.read(lambda _: {}, "kept")
-    return Source(Path(upload.files[0].name).stem, upload.folder, load, kept)
+    return Source(Path(upload.files[0].name).stem, (upload.folder, searched and _model_key()), load, kept)
+
+
+def _detected(data: Dataset) -> Specimens:
+    return detected_specimens(data, Search.of_current_data().find(data.photos))
+
+
+def _model_key() -> tuple[object, ...]:
+    """Changes whenever the model does, and trains nothing."""
+    return state.dataset_key(), state.settings(), state.seed(), link.get("run")

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.base.errors import ShapewrightError
 from core.base.text import markdown_text
+from core.formats.splits import split_of
 from core.measurement.design import EACH_OBJECT, Advice, Design, grouping_columns, plan_comparison
 from core.measurement.facts import Facts
 from core.measurement.scales import scale_columns
@@ -145,10 +146,13 @@ def _group_controls(source: Source, measured: Measurements) -> tuple[str, str | 
     columns = grouping_columns(measured)
 
     def first_fair() -> str:
-        for column in columns:
+        # Folders that only split the photos into training and test are no groups.
+        splits = all(split_of([name]) for name in set(measured.objects["folder"]))
+        sensible = [column for column in columns if column != "folder" or not splits]
+        for column in sensible:
             with suppress(Advice):
                 return plan_comparison(measured, column).by
-        return columns[0]
+        return sensible[0]
 
     by = controls.choice(
         "Compare by", "measure.by", columns, default=source.cached("by", (measured.raw, source.facts), first_fair),
