@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 import cv2
 import numpy as np
@@ -16,33 +17,41 @@ from core.pipeline.detect import detect_photos
 from core.pipeline.train import train
 from core.statistics.anova import anova, indicators
 
+from .processes import script_figures
 from .report import Cell, Table
 
 PARTS = ("groups", "landmarks", "null", "speed")
 _NULL_STUDIES = 4000
 
 
-def run(data: Path, part: str) -> list[Table]:
-    return [{"groups": _groups, "landmarks": _landmarks, "null": _null, "speed": _speed}[part](data)]
+def run(data: Path, part: str, tools: Path | None = None) -> list[Table]:
+    if part == "groups":
+        return [_groups(data / "specimens", tools or data.parent / "tools")]
+    return [{"landmarks": _landmarks, "null": _null, "speed": _speed}[part](data)]
 
 
-def _groups(data: Path) -> Table:
-    otoliths = data / "specimens" / "otoliths"
-    studies = {
-        "Leaves, 15 species": (measure(data / "specimens" / "leaves"), 0.90),
-        "Otoliths, 3 populations": (measure(otoliths, table=otoliths / "specimens.csv", scale="pixels_per_mm"), 0.78),
+def _groups(specimens: Path, tools: Path) -> Table:
+    otoliths = {"table": specimens / "otoliths" / "specimens.csv", "scale": "pixels_per_mm"}
+    studies: dict[str, tuple[str, dict[str, Any], float]] = {
+        "Leaves, 15 species": ("leaves", {}, 0.90),
+        "Otoliths, 3 populations": ("otoliths", otoliths, 0.78),
     }
     rows: list[list[Cell]] = []
-    for name, (measured, target) in studies.items():
+    for name, (folder, facts, target) in studies.items():
+        measured = measure(specimens / folder, **facts)
         found = compare_groups(measured, "folder")
         assert found.shape and found.appearance
-        rows.append([name, len(measured), found.shape.accuracy, target, found.appearance.validation.accuracy])
+        peer = script_figures(sys.executable, tools / "peer_fourier.py", specimens / folder)["accuracy"]
+        rows.append([name, len(measured), found.shape.accuracy, target, peer, found.appearance.validation.accuracy])
     method = (
         "Plain photos, a folder a group, at the defaults. Accuracy is from five-fold cross-validation, repeated 20 "
         "times for shape alone. The smoothing of outlines before they are matched was chosen from two widths on these "
-        "sets, and adds about 0.02 on the otoliths. The rest was fixed before either set was scored."
+        "sets, and adds about 0.02 on the otoliths. The rest was fixed before either set was scored. The peer is "
+        "the usual outline study: a threshold, elliptic Fourier descriptors and discriminant analysis, at the best of "
+        "three harmonic counts."
     )
-    return Table("Groups told apart", method, ["Study", "Specimens", "Shape alone", "Target", "With appearance"], rows)
+    columns = ["Study", "Specimens", "Shape alone", "Target", "Elliptic Fourier", "With appearance"]
+    return Table("Groups told apart", method, columns, rows)
 
 
 def _landmarks(data: Path) -> Table:
