@@ -7,6 +7,7 @@ import cv2
 import pytest
 
 import core
+from tests.measure.making import write_study
 
 
 @pytest.fixture(scope="package")
@@ -32,6 +33,7 @@ def stand_ins(tmp_path_factory, sample_train, sample_test):
     for habitat in ("meadow", "shore"):
         _copy(sorted((core.SAMPLE_DATA / "kinds" / habitat).iterdir())[:6], folder / "habitats" / habitat)
 
+    write_study(folder / "specimens")
     shapes = core.SAMPLE_DATA / "shapes"
     shutil.copy(shapes / "leaves.csv", folder / "hands.csv")
     koi = ["LM=" + record for record in (shapes / "koi.tps").read_text().split("LM=")[1:]]
