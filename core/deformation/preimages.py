@@ -96,6 +96,10 @@ def fixed_point(components: KernelComponents, known: Array, scores: Array) -> Ar
             totals = np.square(rows).sum(axis=1, keepdims=True) ** (kernel.power - 1)
         # Far from the data the pulls cancel and the step is meaningless, so the row stays where it is.
         moved = np.divide(pulls @ anchors, totals, out=rows.copy(), where=totals > 1e-9)
+        if kernel.power > 1:
+            # The step divides by the row's size to the power d - 1, so sizes would swing ever wider. This settles them.
+            before, after = np.linalg.norm([rows, moved], axis=2, keepdims=True).clip(1e-100)
+            moved *= (before / after) ** (1 - 1 / kernel.power)
         rows, step = moved, np.abs(moved - rows).max(initial=0)
         if step <= 1e-7 * np.abs(anchors[0]).max():
             break
