@@ -61,7 +61,8 @@ def assign_split(dataset: Dataset, test_share: float = 0.3, seed: int = 0) -> Da
     """With each photo marked `train` or `test`, class by class, whatever order the photos come in.
 
     Every class keeps a training photo. Copies of one source stay together, or the test would be no test. Unlabelled
-    photos cannot be scored, so they are not held out unless there are no others.
+    photos cannot be scored, so they are not held out unless there are no others. Nor are photos with a detector's
+    boxes that no person has checked.
     """
     if not 0 <= test_share < 1:
         raise ShapewrightError(f"The test share must be at least 0 and below 1, not {test_share:g}.")
@@ -75,7 +76,8 @@ def assign_split(dataset: Dataset, test_share: float = 0.3, seed: int = 0) -> Da
     for group in copies.values():
         labels = {item.label for index in group for item in photos[index].objects if not item.ignore}
         rarest = min(labels, key=lambda label: (counts[label], label), default="")
-        if none_labelled or any(photos[index].labelled for index in group):
+        checked = not any(photos[index].unchecked for index in group)
+        if checked and (none_labelled or any(photos[index].labelled for index in group)):
             strata[rarest].append(group)
 
     rng, held = np.random.default_rng(seed), set[int]()
