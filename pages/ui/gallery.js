@@ -10,7 +10,7 @@ function update(node, properties) {
   for (const [name, value] of Object.entries(properties)) if (node[name] !== value) node[name] = value;
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default live.following(({ data, parentElement, setTriggerValue }) => {
   const root = parentElement.querySelector(".root");
   root.classList.toggle("few", data.columns > 0);
   root.style.setProperty("--columns", data.columns);
@@ -37,4 +37,4 @@ export default function ({ data, parentElement, setTriggerValue }) {
   removeEventListener("gallery-selection", root.mark);
   addEventListener("gallery-selection", (root.mark = mark));
   return () => removeEventListener("gallery-selection", mark);
-}
+});

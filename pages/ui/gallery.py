@@ -8,10 +8,11 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from core.figures import live as nodes
 from core.figures.sketch import Sketch
 from core.figures.sketch_plot import sketch_figure
 
-from . import charts
+from . import charts, live
 
 SMALL = 2.2  # the weight of lines in a tile
 _JS, _CSS = (Path(__file__).with_suffix(kind).read_text(encoding="utf-8") for kind in (".js", ".css"))
@@ -22,7 +23,7 @@ _MARKER = """export default function ({ data }) {
 
 
 class Tile(NamedTuple):
-    picture: str  # a data address
+    picture: nodes.Node  # a data address
     caption: str = ""
     note: str = ""
     hint: str = ""
@@ -38,19 +39,25 @@ def tiles(
     width: float = 6.2,
     aspect: float = 4 / 3,
     columns: int = 0,
+    count: nodes.Node = None,
 ) -> None:
-    """The items are numbered from `first`. `width` is the least, in 16 pixels. `columns` is for a few larger tiles."""
+    """The items are numbered from `first`. `width` is the least, in 16 pixels. `columns` is for a few larger tiles.
+
+    A live `count` shows only the first so many.
+    """
 
     def clicked() -> None:
         number = st.session_state[key].get("clicked")
         if on_click and number in range(first, first + len(items)):
             on_click(int(number))
 
+    shown = nodes.first(len(items) if count is None else count, [list(item) for item in items])
     data = {
-        "tiles": [list(item) for item in items], "first": first, "name": key, "clickable": bool(on_click),
+        "tiles": shown, "first": first, "name": key, "clickable": bool(on_click),
         "width": width, "aspect": min(max(aspect, 0.6), 2.2), "columns": columns,
     }  # fmt: skip
-    component: Any = st.components.v2.component("shapewright_gallery", html="<div class=root></div>", css=_CSS, js=_JS)
+    js = live.source("resolve.js") + _JS
+    component: Any = st.components.v2.component("shapewright_gallery", html="<div class=root></div>", css=_CSS, js=js)
     component(data=data, key=key, on_clicked_change=clicked)
     if selected >= 0:
         # Apart from the pictures, since Streamlit sends again only the elements that have changed.
@@ -68,7 +75,9 @@ def picture(sketch: Sketch, key: str) -> None:
     fitted(sketch_figure(sketch), key)
 
 
-def fitted(figure: go.Figure, key: str, aspect: float = 0, tallest: int = 56, **options: Any) -> charts.Point | None:
+def fitted(
+    figure: go.Figure | nodes.LiveFigure, key: str, aspect: float = 0, tallest: int = 56, **options: Any
+) -> charts.Point | None:
     """A chart whose height follows its width, up to `tallest` hundredths of the screen. Plotly's own is fixed.
 
     A canvas needs no `aspect`, since its axes give one. `options` go to `charts.show`.

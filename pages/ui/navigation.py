@@ -57,6 +57,7 @@ def admit() -> Any:
     st.set_page_config(page_icon=_ICON, layout="wide")
     style.apply(presenting())
     scripts.run("link")
+    scripts.run("uploads")
     page = _register(shown=access.role() is not None)
     access.require(page.title)
     if (wanted := access.resume()) in names():
