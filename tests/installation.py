@@ -87,17 +87,20 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="session", params=["wheel", "git"])
-def installed(request, repository, tmp_path_factory):
+def install(source, home):
     """A new environment that borrows this one's libraries, so that nothing is downloaded."""
-    home = tmp_path_factory.mktemp(request.param)
-    source = f"git+{repository.as_uri()}"
-    if request.param == "wheel":
-        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", home, cwd=repository)
-        (source,) = home.glob("*.whl")
     installation = Installation(home)
     venv.create(home / "venv", symlinks=os.name != "nt")
     (installation.path("purelib") / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed"]
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile"]
     installation.run("python", "-m", "pip", "install", *offline, source)
     return installation
+
+
+@pytest.fixture(scope="session")
+def installed(repository, tmp_path_factory):
+    """From the wheel. A git URL gives the very same files, as test_packaging.py checks."""
+    home = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", home, cwd=repository)
+    (wheel,) = home.glob("*.whl")
+    return install(wheel, home)

@@ -6,7 +6,8 @@ from importlib.metadata import version
 import pytest
 from packaging.requirements import Requirement
 
-from tests.installation import ROOT, fetch
+from core.base.digest import digest
+from tests.installation import ROOT, fetch, install
 
 FLOORS = {item.name: item.specifier for item in map(Requirement, (ROOT / "requirements.txt").read_text().split())}
 
@@ -28,6 +29,18 @@ def test_it_installs_one_package_that_names_its_dependencies(installed):
     assert contents == {".streamlit", "app.py", "core", "pages", "sample_data"}
     metadata = (info / "METADATA").read_text(encoding="utf-8")
     assert "Requires-Dist: streamlit" in metadata
+
+
+def test_a_git_url_installs_what_the_wheel_does(installed, repository, tmp_path):
+    def files(installation):
+        home = installation.path("purelib")
+        paths = [*installation.package.rglob("*"), *home.glob("*/METADATA"), *home.glob("*/entry_points.txt")]
+        kept = [path for path in paths if path.is_file() and "__pycache__" not in path.parts]
+        return {path.relative_to(home): digest(path.read_bytes()) for path in kept}
+
+    from_git = install(f"git+{repository.as_uri()}", tmp_path)
+    assert files(from_git) == files(installed)
+    assert from_git.run("shapewright", "--version") == installed.run("shapewright", "--version")
 
 
 def test_the_app_serves(installed):

@@ -27,7 +27,7 @@ def app(browser, tmp_path_factory):
 
 
 def upload(tab, paths):
-    tab.locator("input[type=file]").first.set_input_files(paths)
+    tab.drop("Photos, labels or a zip", *(paths if isinstance(paths, list) else [paths]))
 
 
 def stored(tab, app):
@@ -79,9 +79,9 @@ def test_labels_that_come_first_wait_for_their_photos(visit, app, tmp_path):
     tab = visit("data", on=app)
     upload(tab, tmp_path / "stray.xml")
     expect(tab.get_by_text("Drop them here too")).to_be_visible()
-    upload(tab.settle(), tmp_path / "early.xml")
+    upload(tab, tmp_path / "early.xml")
     expect(tab.get_by_text("Drop them here too")).to_be_visible()
-    upload(tab.settle(), tmp_path / "early.jpg")
+    upload(tab, tmp_path / "early.jpg")
     expect(tab.get_by_text("1 photo · 1 box · 1 class")).to_be_visible()
     expect(tab.get_by_text("Discard the upload")).to_have_count(0)
     assert not stored(tab, app).problems
@@ -92,10 +92,10 @@ def test_labels_follow_a_folder_of_photos_and_it_is_split(visit, app, tmp_path):
     write(tmp_path, {"1.xml": voc(name="1.jpg"), "2.xml": voc((30, 20, 60, 50), name="2.jpg")})
     tab = visit("data", on=app)
     tab.get_by_role("tab", name="Folder").click()
-    tab.settle().locator("input[webkitdirectory]").set_input_files(tmp_path / "shoot")
+    tab.drop("A folder of photos", tmp_path / "shoot")
     expect(tab.get_by_role("button", name="Box 4 unlabelled photos")).to_be_visible()
     tab.get_by_role("tab", name="Files or zip").click()
-    upload(tab.settle(), tmp_path / "1.xml")
+    upload(tab, tmp_path / "1.xml")
     tab.press("Add the labels")
     expect(tab.locator(".tile .box")).to_have_count(1)
     expect(tab.settle().press("Split").get_by_text("holds out no photo with a box")).to_be_visible()

@@ -22,7 +22,7 @@ def test_the_worms_differ_and_a_dot_shows_an_object_that_can_be_excluded(visit):
     expect(visit("measure").get_by_text("118 objects make 8 observations")).to_be_visible()
     tab.press("Bring back the excluded (1)")
     for view, charts in {"Shape space": 3, "Means": 1, "Tests": 2, "Classify": 2, "Objects": 1, "Photos": 1}.items():
-        expect(tab.press(view).locator(".js-plotly-plot")).to_have_count(charts, timeout=60_000)
+        expect(tab.press(view).locator(".js-plotly-plot")).to_have_count(charts)
 
 
 def test_own_photos_get_real_units_from_a_ruler(visit, tmp_path):

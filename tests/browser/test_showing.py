@@ -93,8 +93,7 @@ def test_downloads_open_again(visit, tmp_path):
         download.value.save_as(tmp_path / name)
     assert {row["label"] for row in json.loads((tmp_path / "found.json").read_text())} == {"gecko", "swan", "teapot"}
     for name, shown in {"found.json": "is damaged or is not", "mine.model": "Using mine.model"}.items():
-        tab.locator("input[type=file]").last.set_input_files(tmp_path / name)
-        expect(tab.get_by_text(shown)).to_be_attached()
+        expect(tab.drop("Model file", tmp_path / name).get_by_text(shown)).to_be_visible()
     tab.allowed.append((tmp_path / "r.html").as_uri())
     tab.goto(tab.allowed[-1])
     expect(tab.locator(".js-plotly-plot .scatterlayer")).to_have_count(8)
