@@ -1,9 +1,11 @@
 import csv
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect
 
+from core.formats.samples import SAMPLE_DATA
 from tests.measure.making import write_study
 
 
@@ -39,3 +41,12 @@ def test_own_photos_get_real_units_from_a_ruler(visit, tmp_path):
         tab.press("objects.csv")
     row = next(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
     assert (row["unit"], float(row["width"])) == ("mm", pytest.approx(28 / 12, rel=0.02))
+
+
+def test_the_model_measures_its_own_data_and_then_new_photos(visit):
+    tab = visit("measure?data=worms&measure.source=detections")
+    expect(tab.get_by_text("Shape differs between dead and live")).to_be_visible()
+    expect(tab.get_by_text("The model learnt from 6 of these photos")).to_be_visible()
+    tab.drop("Your own specimens", SAMPLE_DATA / "worms" / "test" / "D20.png")
+    expect(tab.get_by_role("combobox", name="Measure", exact=True)).to_have_value("Detections in your photos")
+    expect(tab.get_by_text(re.compile(r"^1\d objects in 1 photo\.$"))).to_be_visible()

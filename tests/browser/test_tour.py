@@ -1,5 +1,7 @@
 """The tour in front of a class: by keyboard, on a projector and on a phone."""
 
+import re
+
 from playwright.sync_api import expect
 
 from pages.ui.tour.steps import STEPS
@@ -56,3 +58,10 @@ def test_on_a_phone_the_toolbar_is_above_the_legend(visit):
     tab = visit("clusters?clusters.view=hashes", width=390)
     toolbar, legend = (tab.locator(f".chart {part}").first.bounding_box() for part in (".modebar", ".legend"))
     assert toolbar["y"] + toolbar["height"] <= legend["y"] + 2
+
+
+def test_fitted_shapes_get_more_of_a_tangle_right_than_pixels_alone(visit):
+    verdicts = visit("tour?tour.step=worm-tangle").get_by_text(re.compile(r"\d+ found, \d+ right"))
+    expect(verdicts).to_have_count(2)
+    alone, fitted = (int(re.search(r"(\d+) right", text)[1]) for text in verdicts.all_inner_texts())
+    assert alone < fitted
