@@ -5,7 +5,8 @@ import streamlit as st
 from core.base.text import markdown_text
 from pages.ui import controls, page
 from pages.ui.detect import downloads, photo, scores, sources
-from pages.ui.detect.search import Search
+from pages.ui.detect.search import THRESHOLD, USUAL, Search
+from pages.ui.live import dials
 
 VIEWS = {"photo": "Photos", "counts": "Counts", "curves": "Curves", "mistakes": "Mistakes", "download": "Download"}
 DRAWERS = {
@@ -24,8 +25,9 @@ with views:
         help="Each photo, the scores over all of them, where the detector went wrong, and files to take away.",
     )  # fmt: skip
 with slider:
-    threshold = controls.slider(
-        "Threshold", "detect.threshold", 0.5, 0.01, 0.99, step=0.01,
+    # The server says what each format would lose of the detections, so beside the downloads it follows every move.
+    threshold = dials.slider(
+        "Threshold", THRESHOLD, USUAL, live=view != "download",
         help="The least score that counts as a detection. Training sets the scores so that 0.5 works best.",
     )  # fmt: skip
 
@@ -33,7 +35,7 @@ with st.sidebar:
     pickers = st.container()
     uploaded = sources.uploader()
     opened = sources.model_controls()
-    controls.reset_button("detect.threshold", "detect.class", "show", *sources.SETTINGS)
+    controls.reset_button(THRESHOLD.key, "detect.class", "show", *sources.SETTINGS)
 
 with page.advice(stop=True):
     search = opened or Search.of_current_data()
@@ -48,7 +50,7 @@ with page.advice():
     if view == "download":
         downloads.draw(search, chosen, threshold, label)
     else:
-        DRAWERS[view](search, chosen.photos, threshold, label)
+        DRAWERS[view](search, chosen.photos, label)
 if chosen.note:
     st.caption(chosen.note)
 for note in search.model.notes:

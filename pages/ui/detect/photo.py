@@ -14,11 +14,15 @@ from core.detection.context import open_image
 from core.detection.detector import Detector
 from core.detection.outlining import OutlineSettings
 from core.figures import detections as figures
+from core.figures.live import Node
+from core.figures.live_detections import photo_figure, tile_picture
 from core.figures.sketch import Sketch, svg_uri
 from core.pipeline.stages import Stages
 
 from .. import charts, controls, gallery, link, page, state
-from .search import Search, backdrop, passing
+from ..live import dials
+from ..live.words import say
+from .search import THRESHOLD, USUAL, Search, backdrop, passing
 from .sources import PHOTO
 
 LAYERS = {
@@ -27,14 +31,13 @@ LAYERS = {
     "guess": ("First guess", False, "Yellow: the known shape from which the fit started."),
     "box": ("Box", False, "The box that was proposed and verified."),
     "truth": ("Truth", False, "Green: the outline or box that the labels give."),
-    "votes": ("Part votes", False, "Where the photo's pairs of segments say that an object's centre is."),
 }
 _CONSTRAINTS = {"none": "None", "pca": "PCA", "kpca": "KPCA"}
 _MOST_TILES = 24
 _MOST_VOTED = 4
 
 
-def draw(search: Search, photos: Sequence[Photo], threshold: float, label: str) -> None:
+def draw(search: Search, photos: Sequence[Photo], label: str) -> None:
     number = _number(photos)
     photo = photos[number]
     left, right = st.columns([7, 3], gap="medium")
@@ -46,21 +49,25 @@ def draw(search: Search, photos: Sequence[Photo], threshold: float, label: str) 
                 help="The shape model that keeps each outline plausible. It also applies to the scores and downloads.",
             )  # fmt: skip
     with right, st.container(gap="xxsmall"):
-        layers = {
-            key for key, (name, on, help) in LAYERS.items() if controls.toggle(name, f"show.{key}", on, help=help)
-        }
-    everything = passing(search.find([photo])[0], 0, label)
-    found = passing(everything, threshold)
+        switches = {key: dials.toggle(name, f"show.{key}", on, help=help) for key, (name, on, help) in LAYERS.items()}
+        voting = controls.toggle(
+            "Part votes", "show.votes", help="Where the photo's pairs of segments say that an object's centre is."
+        )
+    found = passing(search.find([photo])[0], 0, label)
+    counts = THRESHOLD.passed(found.scores).tolist()
     with left, page.advice():
-        base, note = backdrop(photo, 1280), ""
-        if "votes" in layers:
-            base, note = _votes(search, photo, found)
-        sketch = figures.overlaid(base, photo, found, {"tags", *layers})
-        gallery.fitted(figures.detections_figure(sketch, found), "detections", tallest=66)
-        st.caption(f"{markdown_text(photo.file_name)}: {counted(len(found), 'detection')}. {note}")
-    with right:
-        _terms(found, everything)
-    _gallery(search, photos, number, threshold, label)
+        base, note = _votes(search, photo, found) if voting else (backdrop(photo, 1280), "")
+        layers = {key: switches[key] for key in (*figures.LINES, "points")}
+        figure = search.cached(
+            ("figure", label, voting), [photo], lambda: photo_figure(base, photo, found, THRESHOLD, layers)
+        )
+        gallery.fitted(figure, "detections", tallest=66)
+        name = markdown_text(photo.file_name)
+        say(THRESHOLD.listed(f"{name}: {counted(count, 'detection')}. {note}" for count in counts), "photo", "caption")
+    if len(found):
+        with right:
+            _terms(found, counts)
+    _gallery(search, photos, number, label)
 
 
 def _number(photos: Sequence[Photo]) -> int:
@@ -71,19 +78,17 @@ def _number(photos: Sequence[Photo]) -> int:
     return next((number for number, photo in enumerate(photos) if photo.objects), 0)
 
 
-def _terms(found: Detections, everything: Detections) -> None:
-    if not len(everything):
-        return
-    if len(found):
-        st.markdown(f"**Why {markdown_text(figures.titles(everything)[0])}?**")
-    else:
-        st.markdown(f"**Nothing passes.** The best is {markdown_text(figures.titles(everything)[0])}:")
-    charts.show(figures.terms_figure(everything, 0, 150), "terms", buttons=())
+def _terms(found: Detections, counts: Sequence[int]) -> None:
+    best = markdown_text(figures.titles(found[0])[0])
+    say(
+        THRESHOLD.listed(f"**Why {best}?**" if n else f"**Nothing passes.** The best is {best}:" for n in counts), "why"
+    )
+    charts.show(figures.terms_figure(found, 0, 150), "terms", buttons=())
     st.caption("The terms add up to the score's log-odds. Hover over any detection for its own.")
 
 
 def _votes(search: Search, photo: Photo, found: Detections) -> tuple[Sketch, str]:
-    """For the class of the best detection."""
+    """For the class of the best detection, at its size and those of other sure ones. The threshold plays no part."""
     if not len(found):
         return backdrop(photo, 1280), "Votes are shown for a detection's class and size, and there is none."
     label = found.labels[0]
@@ -93,7 +98,7 @@ def _votes(search: Search, photo: Photo, found: Detections) -> tuple[Sketch, str
     used = detector.proposer.votes
     if search.file_name and not used:
         return backdrop(photo, 1280), "This model file holds no parts: its proposals come from templates alone."
-    boxes = passing(found, 0, label).boxes[:_MOST_VOTED]
+    boxes = passing(found, min(USUAL, found.scores[0]), label).boxes[:_MOST_VOTED]
 
     def cast() -> Sketch:
         voters = used.voters if used else ()
@@ -112,18 +117,18 @@ def _votes(search: Search, photo: Photo, found: Detections) -> tuple[Sketch, str
     return sketch, f"The glow is the votes for the centre of a {markdown_text(label)} of this size. {role}"
 
 
-def _gallery(search: Search, photos: Sequence[Photo], number: int, threshold: float, label: str) -> None:
-    shown = gallery.page_around(number, len(photos), _MOST_TILES)
-    tiles = []
-    for photo, everything in zip(
-        photos[shown.start : shown.stop], search.find([photos[n] for n in shown]), strict=True
-    ):
-        found = passing(everything, threshold, label)
+def _gallery(search: Search, photos: Sequence[Photo], number: int, label: str) -> None:
+    def picture(photo: Photo, found: Detections) -> Node:
         try:
-            picture = svg_uri(figures.overlaid(backdrop(photo, 220), photo, found), gallery.SMALL)
+            return tile_picture(backdrop(photo, 220), photo, passing(found, 0, label), THRESHOLD, gallery.SMALL)
         except BadPhoto:
-            picture = svg_uri(Sketch((0, 0, 4, 3)))
-        tiles.append(gallery.Tile(picture, hint=photo.file_name))
+            return svg_uri(Sketch((0, 0, 4, 3)))
+
+    shown = gallery.page_around(number, len(photos), _MOST_TILES)
+    own = photos[shown.start : shown.stop]
+    found = search.find(own)
+    pictures = search.cached(("tiles", label), own, lambda: list(map(picture, own, found)))
+    tiles = [gallery.Tile(one, hint=photo.file_name) for one, photo in zip(pictures, own, strict=True)]
     if len(photos) > 1:
         gallery.tiles(tiles, "photos", selected=number, first=shown.start, on_click=_select)
     if len(shown) < len(photos):
