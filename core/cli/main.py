@@ -1,5 +1,7 @@
 """The `shapewright` command. A sub-command is the `command` of the module that bears its name."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -38,10 +40,12 @@ def shapewright() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # read as NumPy loads; `one_blas_thread` says why
+    # Imports make many objects and no garbage. Searching those for cycles, now and at exit, would slow every command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(
-            stream, io.TextIOWrapper
-        ):  # Windows writes files and pipes in a code page that lacks most letters.
+        # Windows writes files and pipes in a code page that lacks most letters.
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         shapewright.main(prog_name="shapewright", standalone_mode=False)

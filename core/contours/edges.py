@@ -56,7 +56,8 @@ def find_edges(pixels: Array, settings: EdgeSettings) -> Edges:
     size, normal = np.sqrt((xx + yy + contrast) / 2), double / 2
     # Edges that run the same way as their neighbours are an outline; those that do not are texture.
     reach = 4 * settings.blur
-    along = cv2.magnitude(*(blurred(part, reach) for part in cv2.polarToCart(size, double)))
+    # The rounding of cv2.magnitude varies from call to call, so it is not used.
+    along = np.sqrt(sum(blurred(part, reach) ** 2 for part in cv2.polarToCart(size, double)))
     size = np.maximum(size - settings.texture * (blurred(size, reach) - along), 0)
     strength = size / (size + _HALF_STRENGTH)
     across = [part.astype(np.int16) for part in cv2.polarToCart(strength * 4096, normal)]

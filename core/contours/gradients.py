@@ -9,18 +9,19 @@ BINS = 16  # directions round the full circle
 HALF = BINS // 2
 # A cell holds HALF edge orientations, HALF polarities (which side is lighter) and its energy.
 CHANNELS = BINS + 1
+ENERGY_SHARE = 0.1  # of the sum of the orientations
+_FRACTION = 4096  # votes are summed as integers, in these parts of a grey level; cells over 26 pixels may overflow
 
 
 def gradient_cells(pixels: Array, cell: int) -> Array:
-    """(rows, columns, CHANNELS) features of a (height, width, colours) image or a stack of them, cut to whole cells."""
-    stack = pixels.reshape(-1, *pixels.shape[-3:])
-    rows, columns = stack.shape[1] // cell, stack.shape[2] // cell
-    votes = np.zeros((len(stack), rows + 2, (columns + 2) * BINS), np.float32)
+    """(rows, columns, CHANNELS) features of 8-bit (height, width, colours) images, cut to whole cells."""
+    rows, columns = pixels.shape[-3] // cell, pixels.shape[-2] // cell
+    stack = np.ascontiguousarray(pixels.reshape(-1, *pixels.shape[-3:])[:, : rows * cell, : columns * cell])
+    votes = np.zeros((len(stack), rows + 2, columns + 2, BINS), np.float32)
     features = np.empty((len(stack), rows, columns, CHANNELS), np.float32)
-    place = (np.arange(max(rows, columns) * cell, dtype=np.float32) + 0.5) / cell + 0.5
-    planes = np.ascontiguousarray(stack.transpose(0, 3, 1, 2))
-    _vote(planes, rows * cell, columns * cell, place.astype(np.uint32), place % 1, votes)
-    _normalise(votes.reshape(len(stack), rows + 2, columns + 2, BINS), 4.0 * cell**4, features)
+    # A tuple's length is known to the compiler, which can then vectorise across interleaved colours.
+    _vote(stack.ravel(), (0,) * stack.shape[3], cell, votes)
+    _normalise(votes, 4.0 * cell**4, features)
     return features.reshape(*pixels.shape[:-3], rows, columns, CHANNELS)
 
 
@@ -40,46 +41,52 @@ def upended(features: Array) -> Array:
 
 
 @compiled(fastmath=True, error_model="numpy")
-def _vote(planes: Array, height: int, width: int, cell_of: Array, share: Array, votes: Array) -> None:
+def _vote(pixels: Array, colours: tuple[int, ...], cell: int, votes: Array) -> None:
     """Each pixel's strongest colour gradient, shared between two directions and four cells."""
-    f, u = np.float32, np.uint32
-    size, angle = np.zeros(width, f), np.zeros(width, f)
-    across, down = np.zeros(width, f), np.zeros(width, f)
-    line = np.zeros(votes.shape[2], f)
-    for image in range(len(planes)):
-        for y in range(1, height - 1):
-            size[:] = 0
-            for plane in planes[image]:
-                above, here, below = plane[y - 1], plane[y], plane[y + 1]
-                for x in range(width - 2):
-                    dx, dy = f(here[x + 2]) - f(here[x]), f(below[x + 1]) - f(above[x + 1])
-                    energy = dx * dx + dy * dy
-                    if energy > size[x]:
-                        size[x], across[x], down[x] = energy, dx, dy
-            for x in range(width - 2):
+    f, i, u = np.float32, np.int32, np.uint64
+    height, width, step = (votes.shape[1] - 2) * cell, (votes.shape[2] - 2) * cell, len(colours)
+    band = max(min(2048 // max(width, 1), height), 1)  # Short rows are run together, so that loops are long.
+    bins, lower, upper = np.zeros(band * width, np.uint32), np.zeros(band * width, i), np.zeros(band * width, i)
+    # One 64-bit sum holds the votes for the cell on the left and for that on the right, so one addition makes both.
+    sums, starts, sides = np.zeros(votes.shape[2] * BINS, u), np.zeros(width, u), np.zeros(width, u)
+    lines = votes.reshape(len(votes), votes.shape[1], len(sums))
+    for x in range(width):
+        left, right = divmod(2 * x + 1 + cell, 2 * cell)
+        starts[x], sides[x] = left * BINS, 2 * cell - right + (right << 32)
+    for image in range(len(votes)):
+        for first in range(1, height - 1, band):
+            count, start = min(band, height - 1 - first), ((image * height + first) * width + 1) * step
+            above, before = pixels[start - width * step :], pixels[start - step :]
+            below, after = pixels[start + width * step :], pixels[start + step :]
+            for k in range(count * width - 2):
+                energy = across = down = f(0)
+                for colour in range(len(colours)):
+                    at = u(k * len(colours) + colour)
+                    dx, dy = f(after[at]) - f(before[at]), f(below[at]) - f(above[at])
+                    if dx * dx + dy * dy > energy:
+                        energy, across, down = dx * dx + dy * dy, dx, dy
                 # A polynomial arctangent, since the library's stops the loop from vectorising.
-                a, b = abs(across[x]), abs(down[x])
+                a, b = abs(across), abs(down)
                 ratio = min(a, b) / (max(a, b) + f(1e-6))
                 turn = ratio * (f(0.125) + f(0.0434) * (f(1) - ratio))
                 turn = f(0.25) - turn if b > a else turn
-                turn = f(0.5) - turn if across[x] < 0 else turn
-                angle[x] = (f(1) - turn if down[x] < 0 else turn) * f(BINS)
-                size[x] = np.sqrt(size[x])
-            line[:] = 0
-            for x in range(width - 2):
-                low = u(angle[x])
-                upper = (angle[x] - f(low)) * size[x]
-                lower, right = size[x] - upper, share[x + 1]
-                start = cell_of[x + 1] * u(BINS)
-                first, second = start + (low & u(BINS - 1)), start + ((low + u(1)) & u(BINS - 1))
-                line[first] += lower - lower * right
-                line[second] += upper - upper * right
-                line[first + u(BINS)] += lower * right
-                line[second + u(BINS)] += upper * right
-            top, bottom, lower = votes[image, cell_of[y]], votes[image, cell_of[y] + 1], share[y]
-            for i in range(len(line)):
-                top[i] += line[i] - line[i] * lower
-                bottom[i] += line[i] * lower
+                turn = f(0.5) - turn if across < 0 else turn
+                angle, size = (f(1) - turn if down < 0 else turn) * f(BINS), np.sqrt(energy) * f(_FRACTION)
+                part = (angle - np.floor(angle)) * size
+                bins[k], lower[k], upper[k] = i(angle), i(size - part + f(0.5)), i(part + f(0.5))
+            for y in range(count):
+                for x in range(u(1), u(width - 1)):
+                    k = u(y * width - 1) + x
+                    sums[starts[x] + (u(bins[k]) & u(BINS - 1))] += u(lower[k]) * sides[x]
+                    sums[starts[x] + (u(bins[k] + 1) & u(BINS - 1))] += u(upper[k]) * sides[x]
+                row, share = divmod(2 * (first + y) + 1 + cell, 2 * cell)
+                high, low = f((2 * cell - share) / (4 * cell**2 * _FRACTION)), f(share / (4 * cell**2 * _FRACTION))
+                for k in range(u(BINS), u(len(sums))):
+                    total = f(i(i(sums[k - u(BINS)] >> u(32)) + i(sums[k])))
+                    lines[image, row, k] += total * high
+                    lines[image, row + 1, k] += total * low
+                for k in range(u(len(sums))):
+                    sums[k] = 0
 
 
 @compiled(fastmath=True, error_model="numpy")
@@ -110,4 +117,4 @@ def _normalise(votes: Array, floor: float, features: Array) -> None:
                     out[k] = value
                     out[k + HALF] = f(0.6) * value * (cell[k] - cell[k + HALF]) / (both + f(1e-3))
                     total += value
-                out[BINS] = total * f(0.1)
+                out[BINS] = total * f(ENERGY_SHARE)

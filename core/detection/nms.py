@@ -9,7 +9,7 @@ from ..base.arrays import Array
 from ..geometry.boxes import areas
 from ..geometry.overlaps import ious, shared_areas
 
-_BATCH = 500
+_BATCH = 128
 
 
 def nms(boxes: Array, scores: Array, most_iou: float, count: int, most_inside: float | None = None) -> Array:
@@ -33,17 +33,13 @@ def nms(boxes: Array, scores: Array, most_iou: float, count: int, most_inside: f
         for _, near, covers in covering(kept, batch):
             dropped[near] |= covers.any(axis=0)
         batch = batch[~dropped]
-        lines = {
-            row: (near, line)
-            for rows, near, covers in covering(batch, batch)
-            for row, line in zip(rows.tolist(), covers, strict=True)
-        }
-        dropped, winners = np.zeros(len(batch), bool), []
+        blocks, dropped, winners = list(covering(batch, batch)), np.zeros(len(batch), bool), list[int]()
+        places = {row: (near, covers, k) for rows, near, covers in blocks for k, row in enumerate(rows.tolist())}
         for row in range(len(batch)):
-            if not dropped[row]:
+            if not dropped[row] and len(winners) < count:
                 winners.append(row)
-                near, line = lines[row]
-                dropped[near[line]] = True
+                near, covers, k = places[row]
+                dropped[near[covers[k]]] = True
         kept = np.append(kept, batch[winners])
     return order[kept[:count]]
 

@@ -18,7 +18,7 @@ from ..learning.whitening import RING, HogStatistics, box_cells, grid_for, white
 from .context import ImageContext, Images
 from .levels import PAD, Level
 from .proposals import Proposals
-from .sliding import HogPyramid, pack_taps, slide
+from .sliding import HogPyramid, packed_pair, slide
 
 _ASPECT_STEP = 0.3  # in natural logarithms
 _ASPECT_REACH = 0.3  # an example counts less for a template whose aspect is further than this from its own
@@ -26,7 +26,7 @@ _ANGLE = 0.35  # in radians, each way
 _ROTATION_PENALTY = 0.5  # rotated objects are rarer; in standard deviations of the background
 _CHANCE = 2.5  # few places in a photo without objects reach this score
 _TURNS = 24  # angles in the full turn
-_COUNTLESS, _FAINT = 50_000, 1.5  # among so many peaks, none under this score is an object
+_ENOUGH, _FAINT = 2500, 1.5  # beyond so many better peaks, none under this score is an object
 
 Grid = tuple[int, int]
 
@@ -45,20 +45,12 @@ class Template:
         return self.weights.shape[0] - 2 * RING, self.weights.shape[1] - 2 * RING
 
     @cached_property
-    def _taps(self) -> tuple[Array, Array]:
-        return pack_taps(np.array([self.weights, mirrored(self.weights) if self.mirror else self.weights]))
+    def _words(self) -> tuple[Array, float]:
+        return packed_pair(np.array([self.weights, mirrored(self.weights) if self.mirror else self.weights]))
 
     def peaks(self, pyramid: HogPyramid) -> Array:
         """The local maxima, as `slide` gives them."""
-        peaks = slide(pyramid, *self._taps, self.weights.shape[:2])
-        peaks[:, 2] += self.bias
-        return peaks
-
-    def poses(self, peaks: Array, cell_sizes: Array) -> Poses:
-        corner, cell = peaks[:, :2] + RING - PAD, cell_sizes[peaks[:, 4].astype(int)]
-        boxes = np.column_stack([corner * cell, (corner + self.grid[::-1]) * cell])
-        boxes = around(centres(boxes), cell * self.upright[::-1]) if self.upright else boxes
-        return Poses.of(boxes, peaks[:, 3] > 0).rotated(self.angle)
+        return slide(pyramid, *self._words, self.bias)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,29 +89,37 @@ class TemplateSource:
 
     def search(self, image: ImageContext, smallest: float) -> Proposals:
         pyramid, large = image.pyramid(smallest)
-        peaks = [item.peaks(pyramid) for item in self.templates]
-        if sum(map(len, peaks)) > _COUNTLESS:
-            peaks = [own[own[:, 2] > _FAINT] for own in peaks]
-        found = [self._proposals(image, peaks, pyramid.cell_sizes)]
+        peaks, kinds = self._peaks(pyramid)
+        ranks = peaks[:, 2] + self.size_bonus * np.log(pyramid.cell_sizes[:, 0])[peaks[:, 4].astype(int)]
+        kept = (peaks[:, 2] > _FAINT) | (len(ranks) <= _ENOUGH or ranks >= np.partition(ranks, -_ENOUGH)[-_ENOUGH])
+        found = [self._proposals(image, peaks[kept], kinds[kept], pyramid.cell_sizes)]
         tiles = [(level, *core) for level in large for core in level.cores()]
         return Proposals.joined(found + thread_map(lambda tile: self._search_tile(image, *tile), tiles))
 
     def _search_tile(self, image: ImageContext, level: Level, start: Array, stop: Array) -> Proposals:
         """The peaks whose windows start in this core. A peak needs its whole window, and its neighbours' too."""
         reach = np.max([item.weights.shape[1::-1] for item in self.templates], axis=0)
-        origin, kept = np.maximum(start - 1, 0), []
+        origin = np.maximum(start - 1, 0)
         tile = HogPyramid.of([(level.cells(image, origin, np.minimum(stop + reach, level.end)), level.cell)])
-        for item in self.templates:
-            peaks = item.peaks(tile)
-            peaks[:, :2] += origin
-            places = peaks[:, :2].round()
-            kept.append(peaks[((places >= start) & (places < stop)).all(axis=1) & (peaks[:, 2] > _FAINT)])
-        return self._proposals(image, kept, tile.cell_sizes)
+        peaks, kinds = self._peaks(tile)
+        peaks[:, :2] += origin
+        places = peaks[:, :2].round()
+        kept = ((places >= start) & (places < stop)).all(axis=1) & (peaks[:, 2] > _FAINT)
+        return self._proposals(image, peaks[kept], kinds[kept], tile.cell_sizes)
 
-    def _proposals(self, image: ImageContext, peaks: Sequence[Array], cell_sizes: Array) -> Proposals:
-        poses = Poses.joined([item.poses(own, cell_sizes) for item, own in zip(self.templates, peaks, strict=True)])
-        groups = np.repeat([item.group for item in self.templates], list(map(len, peaks)))
-        return Proposals(poses, groups, {self.name: np.concatenate(peaks)[:, 2] + self._bonus(image, poses)})
+    def _peaks(self, pyramid: HogPyramid) -> tuple[Array, Array]:
+        """Those of every template, and which template each is from."""
+        peaks = [item.peaks(pyramid) for item in self.templates]
+        return np.concatenate(peaks), np.repeat(np.arange(len(peaks)), list(map(len, peaks)))
+
+    def _proposals(self, image: ImageContext, peaks: Array, kinds: Array, cell_sizes: Array) -> Proposals:
+        table = [
+            (*item.grid[::-1], *(item.upright or item.grid)[::-1], item.angle, item.group) for item in self.templates
+        ]
+        own, cell = np.array(table).take(kinds, axis=0), cell_sizes.take(peaks[:, 4].astype(int), axis=0)
+        boxes = around((peaks[:, :2] + (RING - PAD) + own[:, :2] / 2) * cell, own[:, 2:4] * cell)
+        poses = Poses.of(boxes, peaks[:, 3] > 0).rotated(own[:, 4])
+        return Proposals(poses, own[:, 5].astype(int), {self.name: peaks[:, 2] + self._bonus(image, poses)})
 
     def score(self, image: ImageContext, smallest: float, proposals: Proposals) -> Array:
         """By the group's upright template of the nearest aspect."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+import scipy  # which loads its parts on first use, so that detection does not wait for them
 
 from ..base.arrays import Array
 from ..base.graph import stage
@@ -39,13 +39,13 @@ class HogStatistics:
             matrix[y, x] = table[reach - y : reach - y + rows, :, reach - x : reach - x + columns].swapaxes(0, 1)
         square = matrix.reshape(rows * columns * CHANNELS, -1)
         square[np.diag_indices(len(square))] += _RIDGE
-        return cholesky(square.T, lower=True, overwrite_a=True, check_finite=False)
+        return scipy.linalg.cholesky(square.T, lower=True, overwrite_a=True, check_finite=False)
 
 
 def whitened(factor: Array, rows: Array, *, back: bool = False) -> Array:
     """Each row times the inverse of the factor, or with `back` of its transpose."""
     flat = rows.reshape(len(rows), -1)
-    return solve_triangular(factor, flat.T, lower=True, trans=int(back), check_finite=False).T
+    return scipy.linalg.solve_triangular(factor, flat.T, lower=True, trans=int(back), check_finite=False).T
 
 
 def unit_rows(rows: Array) -> Array:

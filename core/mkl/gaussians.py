@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.compiled import compiled
 from ..base.parallel import thread_map
 
 _BLOCK = 1024
@@ -31,9 +32,15 @@ class Gaussian:
     def against(self, vectors: Array) -> Array:
         """The (n, rows) kernel of new vectors, in double precision only if they are."""
         points = self.standardised(vectors)
-        starts, stepped = range(0, len(self.vectors), _BLOCK), points.T * self.step
-        products = [self.vectors[at : at + _BLOCK].astype(points.dtype, copy=False) @ stepped for at in starts]
-        return _exponential(np.concatenate(products).T, np.einsum("ij,ij->i", points, points), self.squares)
+        products = np.empty((len(points), len(self.vectors)), points.dtype)
+        if self.vectors.dtype == np.int8:
+            _byte_products(np.ascontiguousarray(points * self.step), np.ascontiguousarray(self.vectors), products)
+        else:
+            for at in range(0, len(self.vectors), _BLOCK):
+                products[:, at : at + _BLOCK] = (
+                    points @ self.vectors[at : at + _BLOCK].astype(points.dtype, copy=False).T
+                )
+        return _exponential(products, np.einsum("ij,ij->i", points, points), self.squares)
 
     def fill(self, out: Array) -> None:
         """Write the kernel among the stored rows, a block at a time."""
@@ -80,6 +87,24 @@ def training_kernels(gaussians: list[Gaussian]) -> Array:
     base = np.empty(shape, np.float32 if 4 * np.prod(shape) <= _FULL_PRECISION_BYTES else np.float16)
     thread_map(lambda index: gaussians[index].fill(base[index]), range(len(base)))
     return base
+
+
+@compiled(fastmath=True)
+def _byte_products(points: Array, stored: Array, products: Array) -> None:
+    """`points @ stored.T`. For a few points, turning every byte into a float first would take most of the time."""
+    last, end = len(points) - 1, len(stored) - 1
+    for i in range(0, len(points), 4):
+        j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        for row in range(0, len(stored), 2):
+            other = min(row + 1, end)
+            a = b = c = d = e = f = g = h = np.float32(0)
+            for at in range(stored.shape[1]):
+                x, y = np.float32(stored[row, at]), np.float32(stored[other, at])
+                p, q, r, s = points[i, at], points[j, at], points[k, at], points[m, at]
+                a, b, c, d = a + p * x, b + q * x, c + r * x, d + s * x
+                e, f, g, h = e + p * y, f + q * y, g + r * y, h + s * y
+            products[i, row], products[j, row], products[k, row], products[m, row] = a, b, c, d
+            products[i, other], products[j, other], products[k, other], products[m, other] = e, f, g, h
 
 
 def _exponential(products: Array, row_squares: Array, column_squares: Array) -> Array:

@@ -98,5 +98,5 @@ def test_stripes_fill_the_bin_of_their_direction(direction):
 
 def test_turning_cells_equals_turning_pixels():
     pixels = np.random.default_rng(0).integers(0, 255, (36, 48, 3), np.uint8)
-    assert mirrored(gradient_cells(pixels, 6)) == pytest.approx(gradient_cells(pixels[:, ::-1], 6), abs=1e-4)
-    assert upended(gradient_cells(pixels, 6)) == pytest.approx(gradient_cells(pixels[::-1, ::-1], 6), abs=1e-4)
+    assert mirrored(gradient_cells(pixels, 6)) == pytest.approx(gradient_cells(pixels[:, ::-1], 6), abs=1e-3)
+    assert upended(gradient_cells(pixels, 6)) == pytest.approx(gradient_cells(pixels[::-1, ::-1], 6), abs=1e-3)

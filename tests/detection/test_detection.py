@@ -1,16 +1,18 @@
 import cv2
 import numpy as np
 import pytest
+from scipy.ndimage import maximum_filter
 from scipy.signal import correlate
 
 from core.contours.edges import EdgeSettings
+from core.contours.gradients import gradient_cells
 from core.contours.pas import dissimilarity
 from core.contours.segments import SegmentSettings
 from core.data.images import load_photo
 from core.detection.context import ImageContext
 from core.detection.nms import BoxVoting, nms
 from core.detection.samples import pasted_samples
-from core.detection.sliding import HogPyramid, pack_taps, slide
+from core.detection.sliding import HogPyramid, packed, packed_pair, slide
 from core.detection.voting import VoteSpace
 from core.geometry.boxes import bounding, centres, iou, sizes
 from core.geometry.poses import Poses
@@ -24,15 +26,19 @@ def teapots(sample_train):
 
 def test_sliding_agrees_with_scipys_correlation():
     rng = np.random.default_rng(0)
-    levels = [rng.normal(size=shape).astype(np.float32) for shape in ((3, 2, 9), (3, 12, 15), (3, 9, 7))]
-    pair, cells = rng.normal(size=(2, 3, 5, 3)), np.concatenate([level.ravel() for level in levels])
-    peaks = slide(HogPyramid(cells, np.array([level.shape for level in levels]), None), *pack_taps(pair), (3, 5))
+    sizes = (2, 9), (12, 75), (9, 7)
+    levels = [gradient_cells(rng.integers(0, 255, (4 * h, 4 * w, 3), np.uint8), 4) for h, w in sizes]
+    pair = rng.normal(size=(2, 3, 5, 17))
+    peaks = slide(HogPyramid.of([(packed(level), np.ones(2)) for level in levels]), *packed_pair(pair), 0.5)
     assert set(peaks[:, 4]) == {1, 2}  # the first level is smaller than the template
     for level in (1, 2):
-        expected = np.array([correlate(levels[level], one.transpose(2, 0, 1), "valid")[0] for one in pair])
+        expected = np.array([correlate(levels[level], one, "valid")[..., 0] for one in pair]) + 0.5
         x, y, scores, flips, _ = peaks[peaks[:, 4] == level].T
-        assert scores == pytest.approx(expected[tuple(np.round([flips, y, x]).astype(int))], abs=1e-4)
-        assert scores.max() == pytest.approx(expected.max(), abs=1e-4)
+        places = tuple(np.round([flips, y, x]).astype(int))
+        assert scores == pytest.approx(expected[places], abs=0.02)
+        highest = maximum_filter(expected, footprint=[[[0, 1, 0], [1, 1, 1], [0, 1, 0]]], mode="nearest")
+        clear = (expected == highest) & (expected == expected.max(axis=0))
+        assert len(set(zip(*places, strict=True)) ^ set(zip(*np.nonzero(clear), strict=True))) <= 2  # ties by rounding
 
 
 def test_suppression_keeps_one_box_an_object():
