@@ -41,7 +41,7 @@ def trace_specimens(pixels: Array) -> Traced:
         return Traced([], np.empty(0), 0)
     if usual < _CLEAR * unevenness:
         raise NotPlain("Its background is not plain.")
-    reach = 2 * int(np.clip(max(contrast.shape) / 200, 3, 8)) + 1
+    reach = 2 * min(max(max(contrast.shape) // 200, 3), 8) + 1
     floor = max(_FAINTEST * usual, 2 * unevenness)
     levels = np.maximum(np.minimum(np.arange(256) / 2, _STRONGEST * usual), floor).astype(np.float32) + 0.01
     # Padded, so that a specimen on the border is closed there.

@@ -1,6 +1,7 @@
 """Do the groups differ?"""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import comb
 from typing import Any
@@ -69,15 +70,19 @@ def compare_groups(
     assert measured.space
     rows, groups, units = measured.space.rows[design.places], design.groups, design.units
     testing, measuring, sizing, pairing, dealing = np.random.default_rng(seed).spawn(5)
-    progress("Permuting", 0)
     tests: list[Callable[[], Any]] = [
-        lambda: shape_features(measured, design),
         lambda: anova(rows, indicators(groups), units, settings.permutations, testing),
         lambda: _test_traits(measured, design, measuring),
         lambda: _test_allometry(measured, design, rows, sizing) if measured.scale.source else None,
         lambda: pairwise_tests(rows, groups, units, settings.permutations, pairing) if groups.max() > 1 else [],
     ]
-    features, overall, traits, allometry, pairs = thread_map(lambda test: test(), tests)
+    # Permuting seldom holds the GIL and classifying mostly does, so they share the cores well.
+    with ThreadPoolExecutor(1) as pool:
+        tested = pool.submit(thread_map, lambda test: test(), tests)
+        folds = deal_folds(groups, units, settings.folds, dealing)
+        shape, appearance = _classified(measured, design, folds, dealing, progress)
+        progress("Permuting", 0.7)
+        overall, traits, allometry, pairs = tested.result()
     if not overall:
         raise Advice(
             "The shapes in these groups are all alike, or too few are independent, so there is nothing to test."
@@ -89,15 +94,7 @@ def compare_groups(
             "Sizes and allometry are not compared without a scale. Give one, or a scale of 1 if all the specimens "
             "are at one magnification."
         )
-    progress("Cross-validating", 0.5)
-    folds = deal_folds(groups, units, settings.folds, dealing)
-    shape = appearance = None
-    if len(set(groups[folds[0] >= 0])) == len(design.names) and folds.max() > 0:
-        shape = cross_validate(discriminant(features, groups), groups, folds)
-        if settings.appearance:
-            progress("Weighing kernels", 0.7)
-            appearance = classify_by_appearance(measured, design, features, folds[0], dealing)
-    else:
+    if not shape:
         notes.append(f"There is no accuracy, as no {design.unit} can be held out. Add more of them.")
     if appearance and appearance.count < len(groups):
         notes.append(f"Appearance was classified on a random {MOST_FOR_KERNELS} objects, drawn evenly from the groups.")
@@ -114,6 +111,21 @@ def compare_groups(
     return Comparison(
         design, overall, tuple(pairs), means, allometry, traits, shape, appearance, len(folds), tuple(notes)
     )
+
+
+def _classified(
+    measured: Measurements, design: Design, folds: Array, rng: np.random.Generator, progress: Progress
+) -> tuple[Validation | None, AppearanceScores | None]:
+    """By shape alone, and with appearance. Neither, unless units of every group can be held out."""
+    if len(set(design.groups[folds[0] >= 0])) < len(design.names) or folds.max() < 1:
+        return None, None
+    progress("Cross-validating", 0)
+    features = shape_features(measured, design)
+    shape = cross_validate(discriminant(features, design.groups), design.groups, folds)
+    if not measured.settings.appearance:
+        return shape, None
+    progress("Weighing kernels", 0.3)
+    return shape, classify_by_appearance(measured, design, features, folds[0], rng)
 
 
 def _test_allometry(measured: Measurements, design: Design, rows: Array, rng: np.random.Generator) -> Anova | None:
