@@ -1,13 +1,17 @@
 """The steps about modes: koi to explain them, and the current class for the paper's figures."""
 
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.deformation.settings import ModeSettings
 from core.figures.likeness import likeness_figure, points_figure
+from core.figures.live import LiveFigure, either
 from core.figures.modes import mean_figure, mode_animation, strips_figure
 
 from .. import controls, gallery
+from ..live import dials
 from ..modes import source
 from ..modes.study import ShapeStudy
 from ..stages.view import StageView, choose_number, planned_way
@@ -27,9 +31,9 @@ def learnt_study(view: StageView) -> ShapeStudy:
 
 def points(place: DeltaGenerator) -> None:
     with place:
-        bent = controls.toggle("Let the line bend", "tour.bent", help="Adds the path of kernel PCA's first mode.")
+        bent = dials.toggle("Let the line bend", "tour.bent", help="Adds the path of kernel PCA's first mode.")
     koi = sample_study(KOI)
-    gallery.fitted(points_figure(koi.modes, koi.pen, bent), "points", least=480)
+    gallery.fitted(either(bent, partial(points_figure, koi.modes, koi.pen)), "points", least=480)
 
 
 def figure_3(place: DeltaGenerator) -> None:
@@ -42,13 +46,14 @@ def figure_3(place: DeltaGenerator) -> None:
 
 def kernel(place: DeltaGenerator) -> None:
     with place:
-        sigma = controls.stops(
-            "Kernel width σ", "tour.sigma", _WIDTHS, default=0.7, format="{:g}".format,
+        sigma = dials.stops(
+            "Kernel width σ", "tour.sigma", _WIDTHS, 0.7,
             help="In multiples of the median distance between two koi.",
         )  # fmt: skip
         controls.reset_button("tour.sigma")
     koi = sample_study(KOI)
-    gallery.fitted(likeness_figure(koi.modes, koi.pen, sigma), "likeness")
+    figure = koi.cached(sigma.values, LiveFigure, lambda: either(sigma, partial(likeness_figure, koi.modes, koi.pen)))
+    gallery.fitted(figure, "likeness")
 
 
 def race(place: DeltaGenerator) -> None:

@@ -1,15 +1,18 @@
 """The steps in which a shape is learnt and found."""
 
+from dataclasses import replace
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.figures import contours, learning
-from core.figures.detections import detections_figure, overlaid
+from core.figures.live_detections import photo_figure
 from core.figures.sketch import svg_uri
 from core.figures.storyboard import stage_sketches, story_photos
 
 from .. import controls, gallery, state
-from ..detect.search import Search, backdrop, passing
+from ..detect.search import THRESHOLD, USUAL, Search, backdrop
+from ..live import dials
 from ..stages.view import StageView, choose_class, choose_number
 
 _FIGURE_2 = {
@@ -78,12 +81,10 @@ def figure_2(place: DeltaGenerator) -> None:
 
 
 def detect(place: DeltaGenerator) -> None:
+    threshold = replace(THRESHOLD, key="tour.threshold")
     with place:
-        threshold = controls.slider(
-            "Threshold", "tour.threshold", 0.5, 0.01, 0.99, step=0.01, help="The least score that counts."
-        )
-        controls.reset_button("tour.threshold")
+        dials.slider("Threshold", threshold, USUAL, help="The least score that counts.")
+        controls.reset_button(threshold.key)
     photo = next(iter(story_photos(state.dataset())[0].values()))
-    found = passing(Search.of_current_data().find([photo])[0], threshold)
-    sketch = overlaid(backdrop(photo, 1280), photo, found, ("outline", "tags"))
-    gallery.fitted(detections_figure(sketch, found), "found")
+    (found,) = Search.of_current_data().find([photo])
+    gallery.fitted(photo_figure(backdrop(photo, 1280), photo, found, threshold, {"outline": None}), "found")
