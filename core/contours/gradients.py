@@ -76,9 +76,9 @@ def _vote(pixels: Array, colours: tuple[int, ...], cell: int, votes: Array) -> N
                 bins[k], lower[k], upper[k] = i(angle), i(size - part + f(0.5)), i(part + f(0.5))
             for y in range(count):
                 for x in range(u(1), u(width - 1)):
-                    k = u(y * width - 1) + x
-                    sums[starts[x] + (u(bins[k]) & u(BINS - 1))] += u(lower[k]) * sides[x]
-                    sums[starts[x] + (u(bins[k] + 1) & u(BINS - 1))] += u(upper[k]) * sides[x]
+                    at = u(y * width - 1) + x
+                    sums[starts[x] + (u(bins[at]) & u(BINS - 1))] += u(lower[at]) * sides[x]
+                    sums[starts[x] + (u(bins[at] + 1) & u(BINS - 1))] += u(upper[at]) * sides[x]
                 row, share = divmod(2 * (first + y) + 1 + cell, 2 * cell)
                 high, low = f((2 * cell - share) / (4 * cell**2 * _FRACTION)), f(share / (4 * cell**2 * _FRACTION))
                 for k in range(u(BINS), u(len(sums))):
