@@ -18,14 +18,20 @@ def arc_lengths(curve: Array) -> Array:
 
 
 def points_at(curve: Array, distances: Array) -> Array:
-    points = np.interp(distances, arc_lengths(curve), curve[:, 0] + 1j * curve[:, 1])
-    return np.asarray(points)[..., None].view(float)
+    return _interpolated(curve, arc_lengths(curve), distances)
+
+
+def _interpolated(curve: Array, lengths: Array, distances: Array) -> Array:
+    return np.asarray(np.interp(distances, lengths, curve[:, 0] + 1j * curve[:, 1]))[..., None].view(float)
 
 
 def resample(curve: Array, count: int, *, closed: bool) -> Array:
     """`count` evenly spaced points, starting at the first. A closed result does not repeat its start."""
     curve = closed_up(curve) if closed else curve
-    return points_at(curve, np.linspace(0, arc_lengths(curve)[-1], count, endpoint=not closed))
+    lengths = arc_lengths(curve)
+    # The same numbers as `linspace` gives, which is slow where thousands of small rings are measured.
+    distances = np.arange(count) * (lengths[-1] / count) if closed else np.linspace(0, lengths[-1], count)
+    return _interpolated(curve, lengths, distances)
 
 
 def signed_area(ring: Array) -> float:
@@ -57,7 +63,7 @@ def fill_rings(rings: Sequence[Array], width: int, height: int) -> Array:
     """A (height, width) mask of the pixels whose centres lie inside the rings, by the even-odd rule."""
     crossings, centres = np.zeros((height, width + 1), bool), np.arange(height)[:, None] + 0.5
     for ring in rings:
-        (x0, y0), (x1, y1) = ring.T, np.roll(ring, -1, axis=0).T
+        (x0, y0), (x1, y1) = ring.T, closed_up(ring)[1:].T
         row, edge = np.nonzero((y0 <= centres) != (y1 <= centres))
         x = x0[edge] + (row + 0.5 - y0[edge]) * (x1 - x0)[edge] / (y1 - y0)[edge]
         np.logical_xor.at(crossings, (row, np.ceil(x - 0.5).clip(0, width).astype(int)), True)

@@ -13,9 +13,9 @@ _SHORTEST_WAVE = 7.0  # pixels; shorter ripples in an outline are the pixel grid
 
 def level_crossings(chain: Array, field: Array) -> Array:
     """Marching squares: where `field` crosses zero beside a chain of its positive pixels from `cv2.findContours`."""
-    steps = np.roll(chain, -1, axis=0) - chain
+    steps = closed_up(chain)[1:] - chain
     onward = _CODES[steps[:, 1] + 1, steps[:, 0] + 1]
-    back = (np.roll(onward, 1) + 4) % 8
+    back = (onward[np.arange(-1, len(onward) - 1)] + 4) % 8
     # Sweeping from the previous pixel round to the next passes over the neighbours that lie outside.
     turns = np.arange(1, 8)
     codes = (back[:, None] + turns) % 8
@@ -28,7 +28,7 @@ def level_crossings(chain: Array, field: Array) -> Array:
 def smoothed(ring: Array) -> Array:
     """Without ripples the size of a pixel. The filter is flat below them, so the ring does not shrink."""
     length = arc_lengths(closed_up(ring))[-1]
-    count = 2 * int(np.clip(round(length), 8, _MOST_POINTS))
+    count = 2 * min(max(round(length), 8), _MOST_POINTS)
     waves = np.fft.fftfreq(count, length / count) * min(_SHORTEST_WAVE, length / 4)
     z = np.fft.ifft(np.fft.fft(resample(ring, count, closed=True).view(complex)[:, 0]) / (1 + waves**6))[::2]
     return np.column_stack([z.real, z.imag])
