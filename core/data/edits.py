@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from ..base.errors import ShapewrightError
 from .dataset import Annotation, Dataset, Photo
+from .packing import packed, unpacked
 
 T = TypeVar("T")
 
@@ -24,19 +25,21 @@ class Edit:
     labelled: bool = False  # Whether the photo, if it is left with no box, is known to show nothing.
     partial: bool | None = None  # The photo's new `partial`, or None to keep it.
     proposed: bool = False  # A model proposed the box, so it is refused if its class has since been renamed.
+    unchecked: bool | None = None  # The photo's new `unchecked`, or None to keep it.
 
 
 def drawn_box(
-    label: str, box: Sequence[float], polygons: Sequence[Sequence[float]], ignore: bool,
-    landmarks: Sequence[float | None] | None = None, name: str = "",
+    label: str, box: Sequence[float], polygons: str, ignore: bool,
+    landmarks: Sequence[float | None] | None = None, name: str = "", guess: str = "",
 ) -> Annotation:  # fmt: skip
-    """The annotation that a browser sent. Points are flat lists of x and y, with None for a missing landmark."""
+    """The annotation that a browser sent. Outlines are packed. Landmarks are x, y, x, y ..., with None if missing."""
     x0, y0, x1, y1 = map(float, box)
     if not (label.strip() and 0 <= x0 < x1 < math.inf and 0 <= y0 < y1 < math.inf):
         raise ShapewrightError("A box needs a class and an area.")
-    rings = tuple(np.array(ring, float).reshape(-1, 2) for ring in polygons)
     points = np.array(landmarks, float).reshape(-1, 2) if landmarks else None
-    return Annotation(label, (x0, y0, x1, y1), rings, bool(ignore), points, name=name)
+    return Annotation(
+        label, (x0, y0, x1, y1), unpacked(polygons), bool(ignore), points, name=name, guess=unpacked(guess)
+    )
 
 
 def apply_edits(dataset: Dataset, edits: Sequence[Edit]) -> tuple[Dataset, list[Edit]]:
@@ -100,7 +103,8 @@ def revert(latest: Dataset, before: Dataset, after: Dataset) -> tuple[Dataset, l
 
 def labelling(photo: Photo) -> Hashable:
     """A value that is equal for two versions of a photo if they are labelled alike."""
-    return photo.labelled, photo.partial, tuple((_identity(item), _marks(item)) for item in photo.objects)
+    objects = tuple((_identity(item), *(key(item) for key in _DRAWN.values())) for item in photo.objects)
+    return photo.labelled, photo.partial, photo.unchecked, objects
 
 
 def _identity(item: Annotation) -> Hashable:
@@ -108,10 +112,25 @@ def _identity(item: Annotation) -> Hashable:
     return item.label, item.ignore, *(round(float(value), 2) for value in item.box)
 
 
-def _marks(item: Annotation | None) -> Hashable:
-    if item is None or item.landmarks is None:
-        return ()
-    return tuple(np.nan_to_num(item.landmarks, nan=-1).round(2).flat)
+def _marks(item: Annotation) -> Hashable:
+    return () if item.landmarks is None else tuple(np.nan_to_num(item.landmarks, nan=-1).round(2).flat)
+
+
+# What is drawn in a box, and how two versions of each are compared.
+_DRAWN: dict[str, Callable[[Annotation], Hashable]] = {
+    "landmarks": _marks,
+    "polygons": lambda item: packed(item.polygons),
+    "guess": lambda item: packed(item.guess),
+}
+
+
+def _mended(item: Annotation, before: Annotation, after: Annotation) -> Annotation | None:
+    """`item` with what the edit changes, and the rest exactly as it was. None if someone else changed that first."""
+    changed = [name for name, key in _DRAWN.items() if key(before) != key(after)]
+    if any(_DRAWN[name](item) not in (_DRAWN[name](before), _DRAWN[name](after)) for name in changed):
+        return None
+    drawn = {name: getattr(after, name) for name in changed}
+    return replace(item, label=after.label, box=after.box, ignore=after.ignore, **drawn)
 
 
 class _Draft:
@@ -119,6 +138,7 @@ class _Draft:
 
     def __init__(self, photo: Photo) -> None:
         self._photo, self._labelled, self._partial = photo, photo.labelled, photo.partial
+        self._unchecked = photo.unchecked
         self._objects: list[Annotation | None] = list(photo.objects)
         self._places: dict[Hashable, list[int]] = defaultdict(list)
         for place, item in enumerate(photo.objects):
@@ -127,22 +147,15 @@ class _Draft:
     def apply(self, edit: Edit) -> bool:
         """Whether the edit could be made."""
         before, after = (self._places[_identity(item)] if item else [] for item in (edit.before, edit.after))
-        if before:
+        if edit.before and before:
             # Of two equal boxes the later is meant, since that is the one listed as a repeat.
-            moved = edit.after and _marks(edit.before) != _marks(edit.after)
-            if moved and _marks(self._objects[before[-1]]) not in (_marks(edit.before), _marks(edit.after)):
+            item = self._objects[before[-1]]
+            mended = item and edit.after and _mended(item, edit.before, edit.after)
+            if edit.after and not mended:
                 return False
             place = before.pop()
-            item, self._objects[place] = self._objects[place], None
-            if item and edit.after:
-                # Outlines and landmarks belong to the photo, so they stay where they are when their box is mended.
-                self._objects[place] = replace(
-                    item,
-                    label=edit.after.label,
-                    box=edit.after.box,
-                    ignore=edit.after.ignore,
-                    landmarks=(edit.after if moved else item).landmarks,
-                )
+            self._objects[place] = mended
+            if mended:
                 after.append(place)
         elif edit.before and not after:
             return False
@@ -151,10 +164,12 @@ class _Draft:
             self._objects.append(edit.after)
         self._labelled = edit.labelled
         self._partial = self._partial if edit.partial is None else edit.partial
+        self._unchecked = self._unchecked if edit.unchecked is None else edit.unchecked
         return True
 
     def finished(self) -> Photo:
         objects = tuple(filter(None, self._objects))
         # A photo without boxes is either unlabelled or background, and never partly boxed.
-        partial = self._partial and bool(objects)
-        return replace(self._photo, objects=objects, labelled=bool(objects) or self._labelled, partial=partial)
+        partial, unchecked = (flag and bool(objects) for flag in (self._partial, self._unchecked))
+        labelled = bool(objects) or self._labelled
+        return replace(self._photo, objects=objects, labelled=labelled, partial=partial, unchecked=unchecked)

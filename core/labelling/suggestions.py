@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..data.dataset import Dataset, Photo
 from ..data.found import Found, found_objects
-from ..evaluation.matching import match_greedily, overlapping
-from ..geometry.boxes import areas
+from .taking import as_guess, repeats
 
 if TYPE_CHECKING:
     from ..pipeline.model import Model
@@ -20,7 +19,8 @@ MIN_BOXES = 3
 MAX_BOXES = 24  # More boxes of a class would slow the proposals more than they help them.
 _MAX_BACKGROUNDS = 6
 _GROWTH = 1.5
-_SAME_OBJECT = 0.4  # The least IoU at which a proposal repeats a drawn box.
+
+Learnt = tuple["Model | None", Sequence[Found]]
 
 # All sessions share one worker, so that proposals never take every core from the pages.
 _worker = ThreadPoolExecutor(1, "shapewright-proposals")
@@ -29,9 +29,11 @@ _worker = ThreadPoolExecutor(1, "shapewright-proposals")
 def teaching_photos(dataset: Dataset, current: Photo) -> tuple[tuple[Photo, ...], Counter[str]]:
     """Enough labelled photos to learn from, and the number of boxes in them of each class that has enough.
 
-    The `current` photo comes first. It is marked partial, since its other objects are yet to be boxed.
+    The `current` photo comes first. It is marked partial, since its other objects are yet to be boxed. Those
+    with accepted outlines come next, since they teach the most.
     """
     others = [photo for photo in dataset.photos if photo.file_name != current.file_name]
+    others.sort(key=lambda photo: (photo.unchecked, not any(item.polygons for item in photo.objects)))
     photos, counts = [], Counter[str]()
     for photo in (replace(current, partial=True), *others):
         labels = [item.label for item in photo.objects if not item.ignore]
@@ -44,27 +46,19 @@ def teaching_photos(dataset: Dataset, current: Photo) -> tuple[tuple[Photo, ...]
 
 
 def unboxed(proposals: Sequence[Found], photo: Photo) -> list[Found]:
-    """The proposals for objects that have no box yet. Once a photo has a box, only confident ones are offered.
-
-    A drawn box cancels one proposal of each class at most, so an object that crosses it is still proposed.
-    """
-    drawn, left = np.reshape([item.box for item in photo.objects], (-1, 4)), []
-    for label in dict.fromkeys(item.label for item in proposals):
-        own = [item for item in proposals if item.label == label and (item.score >= 0.5 or not photo.objects)]
-        boxes = np.reshape([item.box for item in own], (-1, 4))
-        pairs, shared = overlapping(drawn, boxes)
-        ious = shared / (areas(drawn)[pairs[:, 0]] + areas(boxes)[pairs[:, 1]] - shared)
-        chosen = match_greedily(pairs, ious, _SAME_OBJECT, len(drawn))
-        repeats = set(pairs[chosen[chosen >= 0], 1].tolist())
-        left += [item for row, item in enumerate(own) if row not in repeats]
-    return left
+    """The proposals for objects that have no box yet. Once a photo has a box, only confident ones are offered."""
+    offered = [item for item in proposals if item.score >= 0.5 or not photo.objects]
+    repeated = repeats(offered, photo.objects)
+    return [item for row, item in enumerate(offered) if row not in repeated]
 
 
 class Suggester:
-    """Proposes boxes in the background. It learns again when a class has grown by half, or has changed its name."""
+    """Proposes in the background. It learns again when the boxes or outlines grow by half, or a class is renamed."""
 
     def __init__(self) -> None:
         self._counts = Counter[str]()
+        self._outlined = 0
+        self._last_model: Model | None = None
         self._taught: dict[tuple[str, tuple[float, float, float, float]], str] = {}
         self._model: Future[Model] | None = None
         self._file_name = ""
@@ -79,6 +73,8 @@ class Suggester:
             self._taught.get(place, label) != label for place, label in labels.items()
         )
         grown = any(self._counts[c] < MAX_BOXES and counts[c] >= _GROWTH * self._counts[c] for c in counts)
+        outlined = sum(bool(item.polygons) for own in photos for item in own.objects)
+        grown |= self._outlined < min(outlined, MAX_BOXES) and outlined >= _GROWTH * self._outlined
         moved = photo.file_name != self._file_name
         if not (renamed or grown or moved):
             return self._search
@@ -90,14 +86,21 @@ class Suggester:
         if renamed or grown:
             if self._model:
                 self._model.cancel()
-            self._counts, self._taught = counts, labels
+            self._counts, self._taught, self._outlined = counts, labels, outlined
             self._model = _worker.submit(_learn, Dataset(photos), sorted(counts)) if counts else None
         self._file_name = photo.file_name
         self._search = _worker.submit(_propose, self._model, photo) if self._model else None
         return self._search
 
+    def learnt(self, photo: Photo) -> Learnt:
+        """The latest model that is ready, and what has been found in this photo so far. This never waits."""
+        if self._model and _succeeded(self._model):
+            self._last_model = self._model.result()
+        found = self._search.result() if self._search and _succeeded(self._search) else self.earlier
+        return self._last_model, found if photo.file_name == self._file_name else ()
 
-def _succeeded(future: Future[tuple[Found, ...]]) -> bool:
+
+def _succeeded(future: Future[Any]) -> bool:
     return future.done() and not future.exception()
 
 
@@ -114,4 +117,4 @@ def _propose(model: Future["Model"], photo: Photo) -> tuple[Found, ...]:
     from ..pipeline.detect import detect_photos
 
     (found,) = detect_photos(model.result(), [photo], keep_weak=True)
-    return found_objects(photo, found[: max(np.count_nonzero(found.scores >= 0.5), 1)])
+    return tuple(map(as_guess, found_objects(photo, found[: max(np.count_nonzero(found.scores >= 0.5), 1)])))

@@ -38,7 +38,7 @@ def test_a_photo_is_background_only_when_someone_says_so(load):
 
 def test_a_drawn_box_needs_an_area():
     with pytest.raises(ShapewrightError):
-        drawn_box("swan", [5, 5, 5, float("nan")], [], False)
+        drawn_box("swan", [5, 5, 5, float("nan")], "", False)
 
 
 def test_renaming_merges_classes(sample):

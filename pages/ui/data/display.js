@@ -3,10 +3,14 @@
 const MOST_TAGS = 8; // With more boxes, tags would cover the objects, so only the selected box has one.
 const CROWD = 40; // With this many boxes, lines are thin.
 
+function handlesOf([x0, y0, x1, y1]) {
+  return [x0, (x0 + x1) / 2, x1].flatMap((x) => [y0, (y0 + y1) / 2, y1].map((y) => [x, y])).toSpliced(4, 1);
+}
+
 class Display {
   draw() {
     const { data, ledger, current, proposals } = this;
-    const { objects, labelled, partial } = this.shown;
+    const { objects, labelled, partial, unchecked } = this.shown;
     if (!current) this.cursor = undefined;
     const [placing, marks] = [this.cursor !== undefined, this.landmarkAdvice];
     this.root.classList.toggle("reading", !data.editable);
@@ -20,10 +24,17 @@ class Display {
     const offer = proposals.length > 1
       ? `The ${proposals.length.toLocaleString("en")} dashed boxes are proposals. Mend or delete any that are wrong.`
       : "The dashed box is a proposal. Mend or delete it if it is wrong.";
-    const advice = placing ? marks : `${proposals.length ? offer : marks ? "" : data.advice} ${marks}`.trim();
+    const check = unchecked ? "A detector drew boxes here. Mend or delete any that are wrong, and box what it missed." : "";
+    const advice = placing ? marks : `${check || (proposals.length ? offer : marks ? "" : data.advice)} ${marks}`.trim();
     this.part("advice").textContent = advice;
     this.part("offer").hidden = !advice;
-    this.part("primary").hidden = placing || !(proposals.length || marks);
+    this.part("primary").hidden = placing || !(proposals.length || marks || unchecked);
+    this.part("accepting").textContent = unchecked ? "All are boxed, go on" : "Accept boxes, go on";
+    this.part("onward").textContent = data.checking ? "Next to check" : "Next unlabelled";
+    const { guessed, mending } = this;
+    this.part("strip").hidden = !data.outlining;
+    this.part("state").textContent = this.part("state").title = this.outlineAdvice;
+    this.part("approving").textContent = guessed.length > 1 ? `All ${guessed.length.toLocaleString("en")}` : "All";
     this.part("marking").textContent = placing ? "Stop placing" : "Place landmarks";
     this.part("skip").hidden = !placing;
     this.part("unmark").hidden = placing || !current?.landmarks?.length;
@@ -31,7 +42,8 @@ class Display {
       previous: this.wanted > 0, next: this.wanted < data.count - 1, unlabelled: data.unlabelled !== null,
       undo: ledger.done.length, redo: ledger.undone.length, remove: current, ignore: current,
       background: !objects.length && !labelled, accept: true, partly: objects.length,
-      marking: current || objects.length === 1, skip: true, unmark: true,
+      marking: current || objects.length === 1, skip: true, unmark: true, zoom: current || this.view[2] < data.width,
+      approve: guessed.includes(mending), approveAll: guessed.length, reguess: mending, discard: mending && this.outlineOf(mending),
     };
     for (const button of this.root.querySelectorAll("[data-do]")) button.disabled = !possible[button.dataset.do];
     this.drawClasses(this.relabelling?.label ?? this.label);
@@ -58,23 +70,53 @@ class Display {
     const { drag, classes, pixel, current, shown } = this;
     const items = [...shown.objects, ...shown.proposals];
     const colour = (item) => classes.get(item.label) ?? this.data.palette[0];
-    const drawn = (item, kind = "") => objectLayer(item, colour(item), `${kind} ${item.score === undefined ? "" : "proposed"}`);
     this.canvas.classList.toggle("crowded", items.length >= CROWD);
     // The boxes at rest have a layer of their own, so that dragging or zooming in a crowd does not draw them again.
     const rest = items.filter((item) => item !== current);
-    if (this.restShown?.shown !== shown || this.restShown.current !== current) {
-      this.resting.replaceChildren(...rest.map((item) => drawn(item)), ...rest.map((item) => this.landmarkLayer(item, colour(item))));
-      this.restShown = { shown, current };
+    const { guesses, restShown } = this;
+    if (restShown?.shown !== shown || restShown.current !== current || restShown.guesses !== guesses) {
+      this.drawResting(rest, colour);
+      this.restShown = { shown, current, guesses };
     }
-    const moving = drag?.box && { ...(drag.item ?? { label: this.label, polygons: [] }), box: drag.box };
-    const active = moving ?? current;
-    this.layer.replaceChildren(...(active ? [drawn(active, "selected")] : []));
+    const active = this.dragging ?? current;
+    this.layer.replaceChildren(...(active ? [this.objectNode(active, colour(active), "selected")] : []));
     for (const item of [...(items.length > MOST_TAGS ? [] : rest), ...(active ? [active] : [])]) {
       const note = item.score !== undefined ? `? ${item.score.toFixed(2)}` : item.ignore ? " (left out)" : "";
       this.drawTag(item.label.slice(0, 40) + note, item.box, item.ignore ? "#d4d6de" : colour(item), pixel);
     }
+    if (this.showsPoints && !drag?.box) this.layer.append(this.pointLayer(unpack(this.outlineOf(active))));
     if (current && this.cursor === undefined) this.drawHandles(active.box, 4.5 * pixel);
     if (current) this.layer.append(this.landmarkLayer(current, colour(current), true));
+  }
+
+  // The object as it would be if the drag ended here.
+  get dragging() {
+    const { item, box, bent } = this.drag ?? {};
+    if (bent) return { ...item, [this.guessOf(item) ? "guess" : "polygons"]: pack(bent) };
+    if (!box || !item) return box && { label: this.label, box, polygons: "" };
+    const moved = this.reboxed(item, box);
+    // A first guess will be made again for the new box. Until then the old one goes along.
+    return this.outlineOf(moved) ? moved : { ...moved, guess: pack(stretched(unpack(this.guessOf(item)), item.box, box)) };
+  }
+
+  objectNode(item, colour, kind = "") {
+    const kinds = `${kind} ${item.score === undefined ? "" : "proposed"} ${this.guessOf(item) ? "guessed" : ""}`;
+    return objectLayer(item, colour, kinds, this.outlineOf(item));
+  }
+
+  // Only what has changed is drawn again, since a crowd's outlines have hundreds of thousands of points.
+  drawResting(items, colour) {
+    const stale = this.nodes;
+    this.nodes = new Map();
+    for (const item of items) {
+      const key = [item.box, item.ignore, item.score, colour(item), !this.guessOf(item), this.outlineOf(item)].join();
+      if (this.nodes.has(key)) continue;
+      this.nodes.set(key, stale.get(key) ?? this.resting.appendChild(this.objectNode(item, colour(item))));
+      stale.delete(key);
+    }
+    for (const node of stale.values()) node.remove();
+    const marked = items.filter((item) => this.withOffer(item).landmarks.length);
+    this.marks.replaceChildren(...marked.map((item) => this.landmarkLayer(item, colour(item))));
   }
 
   drawTag(words, [x, top], colour, pixel) {
@@ -87,12 +129,8 @@ class Display {
     group.prepend(rectangle([-1, -20, text.getComputedTextLength() + 9, 0], { fill: colour, rx: 3 }));
   }
 
-  drawHandles([x0, y0, x1, y1], size) {
-    for (const [column, x] of [x0, (x0 + x1) / 2, x1].entries()) {
-      for (const [row, y] of [y0, (y0 + y1) / 2, y1].entries()) {
-        if (column !== 1 || row !== 1) this.layer.append(rectangle([x - size, y - size, x + size, y + size], { class: "handle" }));
-      }
-    }
+  drawHandles(box, size) {
+    for (const [x, y] of handlesOf(box)) this.layer.append(rectangle([x - size, y - size, x + size, y + size], { class: "handle" }));
   }
 }
 

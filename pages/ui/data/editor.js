@@ -6,21 +6,24 @@ const UNNAMED = "object";
 const KEYS = {
   arrowleft: "previous", arrowright: "next", delete: "remove", backspace: "remove", enter: "accept",
   escape: "deselect", b: "background", i: "ignore", n: "unlabelled", p: "partly", l: "marking", s: "skip",
+  a: "approve", o: "reguess", x: "discard", z: "zoom",
 };
 const STEPS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const area = ([x0, y0, x1, y1]) => Math.max(x1 - x0, 0) * Math.max(y1 - y0, 0);
-// A proposal's outline is only a guess, so it is not stored with the box.
-const asLabel = ({ score, ...item }) => (score === undefined ? item : { ...item, polygons: [] });
+const asLabel = ({ score, ...item }) => item;
+// Whether a point or another box lies within a box.
+const holds = (box, inner) => inner.every((value, at) => value >= box[at % 2] && value <= box[2 + (at % 2)]);
 
 function overlap(a, b) {
   const shared = area(a.map((value, side) => (side < 2 ? Math.max : Math.min)(value, b[side])));
   return shared / (area(a) + area(b) - shared);
 }
 
-class Editor extends Landmarks {
+class Editor extends Viewing {
   ledger = new Ledger();
+  questions = new Questions(this.ledger);
   dismissed = [];
 
   constructor(root) {
@@ -42,6 +45,7 @@ class Editor extends Landmarks {
     this.canvas.onpointerdown = (event) => this.press(event);
     this.canvas.onpointermove = (event) => this.move(event);
     this.canvas.onpointerup = () => this.act(() => this.release());
+    this.canvas.oncontextmenu = (event) => this.act(() => this.removePoint(event));
     this.canvas.onpointercancel = () => this.act(() => this.deselect());
     this.canvas.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     addEventListener("beforeunload", (event) => root.isConnected && this.ledger.saving && event.preventDefault());
@@ -60,17 +64,21 @@ class Editor extends Landmarks {
     if (last?.series !== data.series || last.index !== data.index) {
       [this.selected, this.drag, this.dismissed, this.cursor] = [undefined, undefined, [], undefined];
       this.view = [0, 0, data.width, data.height];
-      [this.resting, this.layer] = [svg("g", {}), svg("g", {})];
-      this.canvas.replaceChildren(photoLayer(data.picture, this.view), this.resting, this.layer);
+      [this.guesses, this.clicks, this.nodes, this.questions.problem, this.ledger.view] = [new Map(), [], new Map(), ""];
+      const layers = Array.from({ length: 4 }, () => svg("g", {}));
+      [this.closeUp, this.resting, this.marks, this.layer] = layers;
+      this.canvas.replaceChildren(photoLayer(data.picture, this.view), ...layers);
     }
     if (last?.series === data.series) this.followRenaming(last, data);
     this.data = data;
     this.noteOffers(data);
     this.ledger.post = post;
     this.ledger.confirm(data);
+    this.showCloseUp(data);
+    this.questions.hear(data.answers);
     if (this.label === undefined) this.unnamed = !data.colours.length;
     this.label ??= data.objects[0]?.label ?? data.colours[0]?.[0] ?? UNNAMED;
-    this.draw();
+    this.act(() => {});
   }
 
   // If the class of the next box has been renamed or merged elsewhere, its old name must not come back.
@@ -126,6 +134,7 @@ class Editor extends Landmarks {
 
   act(action) {
     action();
+    if (!this.drag) this.askForGuess();
     this.draw();
   }
 
@@ -140,7 +149,8 @@ class Editor extends Landmarks {
   change(changes, fields = {}) {
     if (!this.open || !changes.length) return;
     const { name: photo, index } = this.data;
-    const shared = { photo, index, labelled: false, was: this.shown.labelled, wasPartial: this.shown.partial, ...fields };
+    const { labelled: was, partial: wasPartial, unchecked: wasUnchecked } = this.shown;
+    const shared = { photo, index, labelled: false, was, wasPartial, wasUnchecked, ...fields };
     const edits = changes.map(([before, after]) => {
       const offered = before?.score !== undefined;
       // Neither a changed proposal nor a deleted box should be proposed again.
@@ -149,7 +159,7 @@ class Editor extends Landmarks {
       return { ...shared, before: offered ? undefined : before, after: after && asLabel(after), proposed };
     }).filter((edit) => edit.before || edit.after || edit.labelled);
     if (edits.length) this.ledger.record(edits);
-    this.selected = changes.length === 1 ? changes[0][1] : undefined;
+    this.selected = changes.length === 1 && changes[0][1] ? asLabel(changes[0][1]) : undefined;
   }
 
   alter(fields) {
@@ -177,6 +187,7 @@ class Editor extends Landmarks {
 
   reveal(edit) {
     [this.selected, this.picked] = [edit?.after, false];
+    this.clicks = [];
     this.rewind(edit);
     if (edit) this.go(edit.index);
   }
@@ -189,7 +200,9 @@ class Editor extends Landmarks {
   accept() {
     if (!this.open) return;
     const marked = this.objects.filter((item) => this.offered(item)).map((item) => [item, this.withOffer(item)]);
-    this.change([...marked, ...this.proposals.map((offer) => [undefined, this.withOffer(offer)])], { finishing: true });
+    const changes = [...marked, ...this.proposals.map((offer) => [undefined, this.withOffer(offer)])];
+    const checking = this.shown.unchecked && { labelled: true, unchecked: false, partial: false };
+    this.change(checking ? [...changes, []] : changes, { finishing: true, ...checking });
     this.deselect();
     this.go(this.data.unlabelled ?? this.wanted + 1);
   }
@@ -211,7 +224,9 @@ class Editor extends Landmarks {
     if (event.ctrlKey || event.metaKey) {
       if (key === "z" || key === "y") action = () => (key === "y" || event.shiftKey ? this.redo() : this.undo());
     } else if (event.shiftKey && STEPS[key]) {
-      action = () => this.current && this.alter({ box: this.moved(this.current.box, STEPS[key], this.pixel) });
+      action = () => this.current && this.alter(this.reboxed(this.current, this.moved(this.current.box, STEPS[key], this.pixel)));
+    } else if (event.shiftKey && key === "a") {
+      action = () => this.approveAll();
     } else if (/^[1-9]$/.test(key) && key <= this.classes.size) {
       action = () => this.relabel([...this.classes.keys()][key - 1]);
     } else if (KEYS[key]) {
@@ -250,7 +265,10 @@ class Editor extends Landmarks {
       return at[axis] < box[axis] + inward ? [axis] : at[axis] > box[axis + 2] - inward ? [axis + 2] : [];
     });
     const under = [...this.objects, ...this.proposals].filter(near).sort((a, b) => area(a.box) - area(b.box));
-    const item = under.find((found) => same(found, this.selected) && sides(found).length) ?? under[0];
+    // Where the boxes of slanting objects overlap, the outline tells which is meant.
+    const outlined = (found) => under.length > 1 && encloses(unpack(this.outlineOf(found)), at);
+    const edged = under.find((found) => same(found, this.selected) && sides(found).length);
+    const item = edged ?? under.find((found) => !this.outlineOf(found) || outlined(found)) ?? under[0];
     return item && { item, sides: sides(item) };
   }
 
@@ -260,25 +278,33 @@ class Editor extends Landmarks {
     this.canvas.setPointerCapture(event.pointerId);
     const landmark = this.landmarkAt(event);
     if (this.cursor !== undefined && !landmark) return this.act(() => this.placeNext(this.inPhoto(this.point(event))));
-    this.drag = { start: this.point(event), ...(landmark ?? this.target(event)) };
+    const start = this.point(event);
+    // The second click of a double click must not cut into what the first has selected.
+    const again = event.timeStamp - this.pressed?.time < 400 && apart(start, this.pressed.start) < SMALLEST * this.pixel;
+    this.pressed = { start, time: event.timeStamp };
+    const clicked = !landmark && !again && this.mends(event) ? this.current : undefined;
+    this.drag = { start, clicked, ...(landmark ?? this.gripAt(event) ?? this.target(event)) };
+    if (clicked) return; // Only a drag may select something else.
     [this.selected, this.picked] = [this.drag.item, Boolean(this.drag.item)];
     this.draw();
   }
 
   move(event) {
     if (!this.drag) {
-      const dot = this.open && this.landmarkAt(event);
+      const dot = this.open && (this.landmarkAt(event) ?? this.gripAt(event));
       if (dot || this.cursor !== undefined) return void (this.canvas.style.cursor = dot ? "grab" : "");
       const sides = this.open ? this.target(event)?.sides : undefined;
       const edge = sides?.map((side) => "wnes"[side]).reverse().join("");
-      this.canvas.style.cursor = !sides ? "" : edge ? `${edge}-resize` : "move";
+      this.canvas.style.cursor = !sides ? "" : edge ? `${edge}-resize` : this.mends(event) ? "cell" : "move";
       return;
     }
     const { start, item, sides } = this.drag;
     const at = this.point(event);
     const step = [at[0] - start[0], at[1] - start[1]];
-    if (!this.drag.box && !this.drag.place && Math.hypot(...step) < SMALLEST * this.pixel) return;
+    if (!this.drag.moved && Math.hypot(...step) < SMALLEST * this.pixel) return;
+    [this.drag.moved, this.selected, this.picked] = [true, item, Boolean(item)];
     if ("number" in this.drag) this.drag.place = this.inPhoto(at);
+    else if (this.drag.rings) this.drag.bent = this.bent(this.drag, step);
     else if (!item) this.drag.box = this.tidy([...start, ...at]);
     else if (!sides.length) this.drag.box = this.moved(item.box, step);
     else this.drag.box = this.tidy(item.box.map((value, side) => (sides.includes(side) ? value + step[side % 2] : value)));
@@ -286,29 +312,14 @@ class Editor extends Landmarks {
   }
 
   release() {
-    const { item, box, place } = this.drag ?? {};
+    const { start, item, box, place, bent, clicked, moved } = this.drag ?? {};
+    if (clicked && !moved && this.current) this.click(this.current, this.inPhoto(start));
+    if (bent) this.reshape(item, bent);
     if (place) this.alter({ landmarks: this.dragged });
     this.drag = undefined;
     if (!box || Math.min(box[2] - box[0], box[3] - box[1]) < Math.max(item ? 0 : SMALLEST * this.pixel, 1)) return;
-    if (item) this.alter({ box });
-    else this.change([[undefined, { label: this.label, box, ignore: false, polygons: [] }]]);
-  }
-
-  // With Ctrl, or a pinch, zooms about the pointer. Once zoomed, the wheel alone pans.
-  wheel(event) {
-    const { width, height } = this.data;
-    const zooming = event.ctrlKey || event.metaKey;
-    if (!zooming && this.view[2] >= width) return;
-    event.preventDefault();
-    const at = this.point(event);
-    const last = this.view[2] / width;
-    const share = zooming ? clamp(last * Math.exp(clamp(event.deltaY, -30, 30) / 100), 0.03, 1) : last;
-    const corner = [event.deltaX, event.deltaY].map((delta, axis) => {
-      const edge = zooming ? at[axis] - ((at[axis] - this.view[axis]) * share) / last : this.view[axis] + delta * this.pixel;
-      return clamp(edge, 0, [width, height][axis] * (1 - share));
-    });
-    this.view = [...corner, width * share, height * share];
-    this.drawObjects();
+    if (item && this.current) this.alter(this.reboxed(this.current, box));
+    if (!item) this.change([[undefined, { label: this.label, box, ignore: false, polygons: "", guess: "" }]]);
   }
 }
 

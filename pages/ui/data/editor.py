@@ -8,23 +8,23 @@ from typing import Any
 
 import streamlit as st
 
-from core.base.arrays import spaced
 from core.base.digest import digest
 from core.base.errors import ShapewrightError
 from core.data.colours import SERIES, class_colours
-from core.data.dataset import Annotation, Dataset, Photo
+from core.data.dataset import Dataset, Photo
 from core.data.edits import Edit, drawn_box
 from core.data.found import Found
 from core.data.images import BadPhoto
 from core.labelling.landmark_proposals import LandmarkSuggester
 from core.labelling.suggestions import MIN_BOXES, Suggester, unboxed
+from core.neural.weights import SAM
 
 from .. import controls, link, state
-from . import saving, widgets
+from . import answering, saving, widgets
 
 _KEY = "box-editor"
 _SIDE = 1600
-_PROPOSED_POINTS = 20_000  # The most points that the outlines of a photo's proposals are drawn with.
+_SCRIPTS = "ledger", "questions", "display", "landmarks", "outlines", "points", "viewing"
 
 
 @dataclass
@@ -39,6 +39,7 @@ class _Session:
     series: str = ""
     suggester: Suggester = field(default_factory=Suggester)
     landmarks: LandmarkSuggester = field(default_factory=LandmarkSuggester)
+    answers: answering.Answers = field(default_factory=answering.Answers)
 
 
 def draw(dataset: Dataset) -> None:
@@ -50,30 +51,41 @@ def draw(dataset: Dataset) -> None:
     with st.sidebar:
         help = "Once a class has a few boxes, a model learns from them and proposes the rest. So too for landmarks."
         proposing = editable and controls.toggle("Propose boxes", "photos.propose", True, help=help)
-    proposals, advice, awaited = _proposals(dataset, photo, series) if proposing else ([], "", None)
+        help = "A drawn or selected box is given a guess at its outline, which you can mend and accept."
+        outlining = editable and controls.toggle("Outline boxes", "photos.outline", True, help=help)
+    session = _session()
+    if session.series != series:
+        session.series, session.suggester, session.landmarks = series, Suggester(), LandmarkSuggester()
+    proposals, advice, awaited = _proposals(dataset, photo) if proposing else ([], "", None)
     marks, placing = _landmark_offers(dataset, photo, proposals) if proposing else ([], None)
     if placing:
         advice, awaited = "The model is placing landmarks…", awaited or placing
+    outlines, working = _outlines(dataset, photo, proposing) if outlining else ({"answers": {}}, None)
     others = (*range(index + 1, len(photos)), *range(index))
+    onward = next((other for other in others if photos[other].unchecked or not photos[other].labelled), None)
+    view = _log().get("view")
     (picture,) = widgets.pictures([photo], _SIDE)
     data = {
         "series": series, "index": index, "count": len(photos), "editable": editable,
         "name": photo.file_name, "picture": picture, "width": photo.width, "height": photo.height,
         "objects": [widgets.to_browser(item) for item in photo.objects], "labelled": photo.labelled,
-        "partial": photo.partial, "token": _session().token,
-        "unlabelled": next((other for other in others if not photos[other].labelled), None),
-        "proposals": _offers(proposals), "advice": advice if picture else "This photo is damaged and cannot be shown.",
+        "partial": photo.partial, "token": session.token, "unchecked": photo.unchecked,
+        "unlabelled": onward, "checking": onward is not None and photos[onward].unchecked,
+        "outlining": outlining, **outlines, "side": _SIDE,
+        "closeUp": answering.close_up(photo, view["box"]) if view and view["photo"] == photo.file_name else None,
+        "proposals": [widgets.to_browser(item) | {"score": item.score} for item in proposals],
+        "advice": advice if picture else "This photo is damaged and cannot be shown.",
         "landmarkOffers": marks, "landmarkNames": _landmark_names(dataset, photo),
-        "colours": list(class_colours(photos).items()), "palette": SERIES, "confirmed": _session().confirmed,
+        "colours": list(class_colours(photos).items()), "palette": SERIES, "confirmed": session.confirmed,
     }  # fmt: skip
-    widgets.component("editor", "ledger", "display", "landmarks")(key=_KEY, data=data, on_log_change=store)
-    if awaited:
-        _redraw_when_done(awaited)
+    widgets.component("editor", *_SCRIPTS)(key=_KEY, data=data, on_log_change=store)
+    if futures := [future for future in (awaited, working) if future]:
+        _redraw_when_done(futures)
 
 
 def store() -> None:
     """Carry out the steps that the browser has sent and we have not confirmed."""
-    log, session = (st.session_state.get(_KEY) or {}).get("log"), _session()
+    log, session = _log(), _session()
     if not log or log["token"] != session.token:
         return
     editor, confirmed = log["editor"], session.confirmed
@@ -98,20 +110,39 @@ def store() -> None:
         confirmed[editor] = step["number"]
 
 
+def _log() -> dict[str, Any]:
+    """What the browser last posted."""
+    return (st.session_state.get(_KEY) or {}).get("log") or {}
+
+
 def _session() -> _Session:
     return st.session_state.setdefault("box-editor-session", _Session())
 
 
 def _edit(step: dict[str, Any]) -> Edit:
     before, after = (drawn_box(**step[side]) if step.get(side) else None for side in ("before", "after"))
-    return Edit(step["photo"], before, after, bool(step["labelled"]), step.get("partial"), bool(step.get("proposed")))
+    flags = bool(step["labelled"]), step.get("partial"), bool(step.get("proposed")), step.get("unchecked")
+    return Edit(step["photo"], before, after, *flags)
 
 
-def _proposals(dataset: Dataset, photo: Photo, series: str) -> tuple[list[Found], str, Future[Any] | None]:
+def _outlines(dataset: Dataset, photo: Photo, learning: bool) -> tuple[dict[str, Any], Future[Any] | None]:
+    """The answers to the browser's questions, and the work to wait for. With `learning`, a model is learnt for them."""
+    session, wanted = _session(), getattr(state.settings(), "neural", False)
+    asked = [one for one in _log().get("questions", ()) if one["photo"] == photo.file_name]
+    neural = wanted and SAM.at_hand()
+    session.answers.prepare(photo)
+    if asked and learning and not neural:
+        session.suggester.ask(dataset, photo)
+    answers, working = session.answers.to(
+        asked, photo, session.suggester.learnt(photo) if learning else (None, ()), neural
+    )
+    note = f"{SAM.title} is not on this server, so outlines come from the photo alone." if wanted and not neural else ""
+    return {"answers": answers, "outlineNote": note}, working
+
+
+def _proposals(dataset: Dataset, photo: Photo) -> tuple[list[Found], str, Future[Any] | None]:
     """The boxes that the model offers, the advice to show if there are none, and the work to wait for."""
     session = _session()
-    if session.series != series:
-        session.series, session.suggester, session.landmarks = series, Suggester(), LandmarkSuggester()
     if photo.labelled and not photo.partial and not (photo.objects and photo.file_name == session.drawing_on):
         return [], "", None
     search = session.suggester.ask(dataset, photo)
@@ -124,16 +155,6 @@ def _proposals(dataset: Dataset, photo: Photo, series: str) -> tuple[list[Found]
     except ShapewrightError as error:
         return [], str(error), None
     return proposals, "" if proposals else "The model finds nothing more here.", None
-
-
-def _offers(proposals: Sequence[Found]) -> list[dict[str, Any]]:
-    """The proposals for the browser. Their outlines are only shown and never stored, so a crowd's can be coarse."""
-    most = max(_PROPOSED_POINTS // max(len(proposals), 1), 10)
-    return [
-        widgets.to_browser(Annotation(item.label, item.box, tuple(spaced(ring, most) for ring in item.polygons)))
-        | {"score": item.score}
-        for item in proposals
-    ]
 
 
 def _landmark_offers(
@@ -169,6 +190,6 @@ def _landmark_names(dataset: Dataset, photo: Photo) -> list[tuple[str, list[str]
 
 
 @st.fragment(run_every=0.3)
-def _redraw_when_done(future: Future[Any]) -> None:
-    if future.done():
+def _redraw_when_done(futures: list[Future[Any]]) -> None:
+    if any(future.done() for future in futures):
         st.rerun()

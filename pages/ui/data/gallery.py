@@ -22,6 +22,7 @@ _SIDE = 400
 _KINDS = {
     "All photos": lambda photo: True,
     "Unlabelled": lambda photo: not photo.labelled,
+    "To check": lambda photo: photo.unchecked,
     "Background": lambda photo: photo.labelled and not photo.objects,
     "Training": lambda photo: photo.split in ("", "train"),
     "Held out": lambda photo: photo.split not in ("", "train"),
@@ -80,6 +81,8 @@ def problems(dataset: Dataset) -> None:
 def _badge(photo: Photo) -> str:
     if not photo.objects:
         return "background" if photo.labelled else "unlabelled"
+    if photo.unchecked:
+        return "to check"
     return "" if photo.split == "train" else photo.split
 
 

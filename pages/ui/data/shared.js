@@ -19,9 +19,10 @@ function photoLayer(picture, [x, y, right, bottom]) {
 }
 
 // A box and its outline, over a dark edge that keeps them visible on any photo.
-function objectLayer(item, colour, kind = "") {
+function objectLayer(item, colour, kind = "", outline = item.polygons) {
   const group = svg("g", { class: `object ${kind} ${item.ignore ? "ignored" : ""}`, color: colour });
-  const path = item.polygons.map((ring) => `M${ring.join(" ")}Z`).join("");
+  const path = pathOf(unpack(outline));
+  if (path && kind.includes("selected")) group.append(svg("path", { d: path, class: "edge" }));
   if (path) group.append(svg("path", { d: path, class: "outline" }));
   group.append(rectangle(item.box, { class: "edge" }), rectangle(item.box, { class: "box" }));
   return group;

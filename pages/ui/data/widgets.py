@@ -11,6 +11,7 @@ from core.base.digest import digest
 from core.base.parallel import thread_map
 from core.data.dataset import Annotation, Photo
 from core.data.images import BadPhoto, load_photo
+from core.data.packing import packed
 from core.figures.drawing import jpeg_uri
 
 from .. import link, state
@@ -23,7 +24,7 @@ _FOLDER = Path(__file__).parent
 
 def component(name: str, *scripts: str) -> Any:
     """A component made of `name.css`, the `scripts` and `name.js`. It sets users' text only as text."""
-    js = "".join(_source(f"{script}.js") for script in ("shared", *scripts, name))
+    js = "".join(_source(f"{script}.js") for script in ("shared", "rings", *scripts, name))
     css = _source("shared.css") + _source(f"{name}.css")
     html = _source(f"{name}.html") if (_FOLDER / f"{name}.html").exists() else "<div class='root'></div>"
     return st.components.v2.component(f"shapewright_{name}", html=html, css=css, js=js)
@@ -50,7 +51,8 @@ def to_browser(item: Annotation) -> dict[str, Any]:
         "label": item.label,
         "box": [round(float(value), 2) for value in item.box],
         "ignore": bool(item.ignore),
-        "polygons": [ring.round(2).ravel().tolist() for ring in item.polygons],
+        "polygons": packed(item.polygons),
+        "guess": packed(item.guess),
         "landmarks": [None if math.isnan(value) else value for value in landmarks],
         "name": item.name,
     }

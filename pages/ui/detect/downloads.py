@@ -9,6 +9,7 @@ from core.workspace.trial import model_bytes
 
 from .. import state
 from ..data.downloads import detection_downloads
+from . import taking
 from .search import Search, passing
 from .sources import Photos
 
@@ -28,6 +29,10 @@ def draw(search: Search, chosen: Photos, threshold: float, label: str) -> None:
         st.markdown(f"**The detections.** {total} in {counted(len(photos), 'photo')}, scored {threshold:g} or more.")
         data = Dataset(photos, classes=chosen.classes, landmark_names=state.dataset().landmark_names)
         detection_downloads(data, found, search.model.labels, "detections")
+    if taking.allowed(photos):
+        with right.container(border=True):
+            st.markdown("**Corrections** teach the next model.")
+            taking.draw(search, photos, threshold, label)
     with right.container(border=True):
         st.markdown("**The report:** shapes, modes, scores, photos and settings in one page that opens offline.")
         st.download_button(
