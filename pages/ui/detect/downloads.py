@@ -32,7 +32,7 @@ def draw(search: Search, chosen: Photos, threshold: float, label: str) -> None:
     if taking.allowed(photos):
         with right.container(border=True):
             st.markdown("**Corrections** teach the next model.")
-            taking.draw(search, photos, threshold, label)
+            taking.draw(search, photos, label)
     with right.container(border=True):
         st.markdown("**The report:** shapes, modes, scores, photos and settings in one page that opens offline.")
         st.download_button(

@@ -11,7 +11,7 @@ from core.labelling.taking import Taken, take_detections
 
 from .. import page, state
 from ..data import saving, widgets
-from .search import Search, passing
+from .search import Search, passing, threshold_now
 
 _HELP = (
     "What has no box yet is added, and the editor opens. An outline stays a guess, and teaches nothing, until you "
@@ -24,7 +24,7 @@ def allowed(photos: Sequence[Photo]) -> bool:
     return state.can_edit() or (state.can_change_data() and set(photos) <= set(state.dataset().photos))
 
 
-def draw(search: Search, photos: Sequence[Photo], threshold: float, label: str, key: str = "all") -> None:
+def draw(search: Search, photos: Sequence[Photo], label: str, key: str = "all") -> None:
     """A button that takes the detections in `photos`. Each on a page needs its own `key`."""
     if not allowed(photos):
         return
@@ -41,7 +41,7 @@ def draw(search: Search, photos: Sequence[Photo], threshold: float, label: str, 
     barred = count == len(photos) and not release
     if not st.button(words, key=f"take-{key}", icon=":material/edit:", help=_HELP, disabled=barred):
         return
-    found = [passing(item, threshold, label) for item in search.find(photos)]
+    found = [passing(item, threshold_now(), label) for item in search.find(photos)]
     taken = take_detections(data, photos, found, release=release)
 
     def change(latest: Dataset) -> Dataset:
