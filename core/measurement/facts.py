@@ -1,12 +1,10 @@
 """A table of facts about specimens, joined to them by name."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import unquote
 
 import numpy as np
 
@@ -14,7 +12,7 @@ from ..base.arrays import Array
 from ..base.errors import ShapewrightError
 from ..data.dataset import Problem
 from ..formats.documents import Unreadable
-from ..formats.files import PHOTO_SUFFIXES, split_suffix
+from ..formats.names import bare, folded, name_parts
 from ..formats.tables import Row, column_key, decimal_mark, parse_number, read_rows
 
 _MISSING = {"", "na", "n/a", "nan", "#n/a", "null"}
@@ -136,7 +134,5 @@ class _Index:
 
 def _tails(name: str) -> list[tuple[str, ...]]:
     """The ends of a path, longest first; with the suffix, and then without."""
-    *folders, base = re.split(r"[/\\]+", unicodedata.normalize("NFC", unquote(name)).casefold())
-    stem, suffix = split_suffix(base)
-    bases = [base, stem] if suffix in PHOTO_SUFFIXES else [base]
-    return [(*folders[start:], last) for start in range(len(folders) + 1) for last in bases]
+    *folders, base = name_parts(folded(name)) or [""]
+    return [(*folders[start:], last) for start in range(len(folders) + 1) for last in (base, bare(base))]

@@ -18,7 +18,7 @@ from ..formats.documents import read_json
 from ..formats.files import File, list_files
 from ..formats.load import NoPhotos, describe, load_dataset, load_labels
 from ..formats.results import read_results
-from ..formats.shapes.detections import is_detections
+from ..formats.shapes.detections import THRESHOLD, is_detections
 from ..formats.shapes.load import load_shapes
 from ..formats.shapes.silhouettes import NOT_A_SILHOUETTE
 from ..geometry.polylines import rings_of, signed_area
@@ -29,7 +29,6 @@ from .pixels import map_photos
 from .plain import NotPlain, Traced, trace_specimens
 from .specimens import Specimen, Specimens
 
-_THRESHOLD = 0.5  # `detect --all` also writes what is scored below this
 _DEBRIS = 0.2  # of the area of a photo's one specimen
 _ENOUGH_PHOTOS = 5  # to tell that a study has one specimen a photo
 _POINT_FILES = (".tps", ".pts")
@@ -125,12 +124,12 @@ def detected_specimens(dataset: Dataset, detections: Sequence[Detections]) -> Sp
             for label, outline, landmarks, score in zip(
                 own.labels, own.outlines, own.landmarks, own.scores, strict=True
             )
-            if score >= _THRESHOLD
+            if score >= THRESHOLD
         ]
         for photo, own in zip(dataset.photos, detections, strict=True)
     ]
     weak = sum(map(len, detections)) - sum(map(len, found))
-    notes = [f"Left out as scored under {_THRESHOLD}: {counted(weak, 'detection')}."] if weak else []
+    notes = [f"Left out as scored under {THRESHOLD}: {counted(weak, 'detection')}."] if weak else []
     photos = [replace(photo, labelled=True) for photo in dataset.photos]
     return _gathered(found, photos, "detections", dataset.problems, notes)
 

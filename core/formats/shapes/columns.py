@@ -9,7 +9,7 @@ import numpy as np
 from ..coordinates import coordinate, is_coordinate
 from ..documents import Unreadable
 from ..labels.records import natural_order
-from ..tables import Row, column_key, decimal_mark
+from ..tables import Row, column_key, decimal_mark, find_column
 
 _SPECIMEN = ("specimen", "shape", "outline", "individual", "sample", "object", "name", "", "file", "filename", "image")
 _POINT = ("point", "landmark", "lm", "coord", "vertex", "pt", "node", "order")
@@ -173,5 +173,4 @@ def _coordinates(keys: list[str], line: int) -> tuple[list[int], int | None]:
 
 def _find(keys: list[str], names: Iterable[str]) -> int | None:
     """The column that bears the earliest of these names, as in `specimen` or `specimen_id`."""
-    wanted = (name + ending for name in names for ending in _ENDINGS if name or ending == "id")
-    return next((keys.index(key) for key in wanted if key in keys), None)
+    return find_column(keys, " ".join(name + end for name in names for end in _ENDINGS if name or end == "id"))

@@ -13,7 +13,7 @@ from ...geometry.polylines import rings_of
 from ..documents import DAMAGE, Unreadable, read_json
 from ..files import File
 
-_THRESHOLD = 0.5  # `detect --all` also lists weaker detections, most of which are false or have an unfitted outline.
+THRESHOLD = 0.5  # `detect --all` also lists weaker detections, most of which are false or have an unfitted outline.
 
 
 def is_detections(file: File) -> bool:
@@ -26,7 +26,7 @@ def read_detections(file: File, problems: list[Problem], photo_named: Callable[[
     seen: Counter[str] = Counter()
     try:
         rows = read_json(file.path)
-        sure = [row for row in rows if float(row["score"]) >= _THRESHOLD]
+        sure = [row for row in rows if float(row["score"]) >= THRESHOLD]
         counts = Counter(row["file_name"] for row in sure)
         for row in sure:
             photo, label = photo_named(file_name := row["file_name"]), str(row["label"])
@@ -44,7 +44,7 @@ def read_detections(file: File, problems: list[Problem], photo_named: Callable[[
     except DAMAGE as error:
         raise Unreadable("It is not a list of detections as `detect` writes it.") from error
     if weak := len(rows) - len(sure):
-        problems.append(Problem(file.name, f"Left out: {counted(weak, 'detection')} scored under {_THRESHOLD}."))
+        problems.append(Problem(file.name, f"Left out: {counted(weak, 'detection')} scored under {THRESHOLD}."))
     if bare := len(sure) - len(shapes):
         message = f"Left out: {counted(bare, 'detection')} with no outline. Run `detect` without --no-outlines."
         problems.append(Problem(file.name, message))
