@@ -13,7 +13,7 @@ from ..data.crops import ImagePyramid
 from ..data.frame import SPAN, Frame
 from ..geometry.boxes import areas, log_aspects
 from ..geometry.polygons import simplified
-from ..geometry.polylines import fill_rings
+from ..geometry.polylines import arc_lengths, fill_rings, resample
 from ..geometry.poses import Poses
 from ..geometry.tracing import level_crossings, smoothed
 from ..segmentation.boundary import refine_rings
@@ -24,6 +24,7 @@ _SIDES = 48, 150  # the least and the most pixels a side of a square as large as
 _ENLARGED = 2.5
 _MOST_ASPECT = 12.0
 _MOST_GAIN = 6.0
+_MOST_POINTS = 1200
 _SLACK = 0.03
 # Two more trials than training makes, with local colours, since no prior tells that trousers belong to a shirt.
 _LOCAL_TRIALS = (1.0, 0.0, 2.0, 0.75, 0.8), (0.8, 1.0, 2.0, 1.5, 0.5)
@@ -77,7 +78,10 @@ class Window:
         rings = tuple(
             self.frame.to_photo(ring, self.pose).clip(0, self.image.pixels.shape[1::-1]) for ring in canonical
         )
-        rings = refine_rings(rings, self.image.pixels, reach) if reach else rings
+        if reach:  # A large object needs more points than its window gave, to follow fine teeth.
+            counts = [max(min(round(arc_lengths(ring)[-1] / 2), _MOST_POINTS), len(ring)) for ring in rings]
+            dense = [resample(ring, count, closed=True) for ring, count in zip(rings, counts, strict=True)]
+            rings = refine_rings(dense, self.image.pixels, reach)
         return tuple(simplified(ring, 0.1 * max(self.pixel, 1)) for ring in rings)
 
 

@@ -19,7 +19,7 @@ from ..base.digest import digest
 from ..base.errors import ShapewrightError
 from ..base.progress import Progress, quiet
 from ..base.storage import replacing
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, Photo
 from . import chunks, listings, records
 from .names import KIND_NAMES, checked_name, unused_name
 from .photos import bring_in
@@ -29,6 +29,7 @@ E = TypeVar("E", bound=Entry)
 
 ID = r"[0-9a-f]{10,32}"
 MAX_EDITS = 200  # More edits than this are folded into a new listing.
+_MAX_EDITED_POINTS = 150_000
 _FOLDERS: dict[type, str] = {DataEntry: "data", Run: "runs"}
 _RECOVERED = "The file project.zip was damaged, so this project's name and notes are lost. Nothing else was in it."
 
@@ -163,7 +164,7 @@ class Project:
             alike = len(new.photos) == len(old.photos) and all(
                 getattr(new, one.name) == getattr(old, one.name) for one in fields(Dataset) if one.name != "photos"
             )
-            if alike and len(moved) + len(entry.edits) <= MAX_EDITS:
+            if alike and len(moved) + len(entry.edits) <= MAX_EDITS and not _heavy(new, {*moved, *entry.edits}):
                 bring_in(list(moved.values()), self.folder / "photos")
                 edits = {place: listings.to_stored(photo) for place, photo in moved.items()}
                 updated = replace(entry, edits=entry.edits | edits)
@@ -286,6 +287,19 @@ def projects_in(folder: Path, *, deleted: bool = False) -> list[Project]:
         with suppress(ShapewrightError):
             found[Project(path.parent)] = Project(path.parent).entry
     return sorted((p for p, entry in found.items() if entry.deleted == deleted), key=lambda p: found[p].created)
+
+
+def _heavy(dataset: Dataset, edited: set[str]) -> bool:
+    """Whether the edited photos, but for the largest, have so many outlines that rewriting them slows every edit.
+
+    Folding them in rewrites the whole listing, so in a large data set it waits until they are a tenth of it.
+    """
+
+    def points(photo: Photo) -> int:
+        return sum(len(ring) for item in photo.objects for ring in (*item.polygons, *item.guess))
+
+    burden = sum(sorted(points(dataset.photos[int(place)]) for place in edited)[:-1])
+    return burden > _MAX_EDITED_POINTS and burden > sum(map(points, dataset.photos)) / 10
 
 
 def _ensure(path: Path, content: bytes) -> None:

@@ -1,6 +1,7 @@
 """The box editor's side on the server: it stores each edit, and asks the model for proposals."""
 
 import secrets
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -35,6 +36,8 @@ class _Session:
     # only if it has this token, and a browser that sees a new token sends the steps that it still waits for.
     token: str = field(default_factory=secrets.token_hex)
     confirmed: dict[str, int] = field(default_factory=dict)  # The last step carried out, for each editor.
+    # A redraw may begin while the last is still storing. It must wait, or it would confirm steps that it cannot show.
+    storing: threading.Lock = field(default_factory=threading.Lock)
     drawing_on: str = ""  # The photo that is being boxed, whose other objects are proposed.
     series: str = ""
     suggester: Suggester = field(default_factory=Suggester)
@@ -86,8 +89,12 @@ def draw(dataset: Dataset) -> None:
 def store() -> None:
     """Carry out the steps that the browser has sent and we have not confirmed."""
     log, session = _log(), _session()
-    if not log or log["token"] != session.token:
-        return
+    with session.storing:
+        if log and log["token"] == session.token:
+            _carry_out(log, session)
+
+
+def _carry_out(log: dict[str, Any], session: _Session) -> None:
     editor, confirmed = log["editor"], session.confirmed
 
     def waiting() -> Iterator[dict[str, Any]]:
@@ -103,7 +110,10 @@ def store() -> None:
     for step in waiting():
         if "go" in step:
             link.put(widgets.PHOTO, int(step["go"]) + 1, 1)
-        session.drawing_on = "" if step.get("finishing") else step.get("photo", "")
+        if "go" in step or step.get("finishing"):
+            session.drawing_on = ""
+        elif step.get("after") and not step.get("before"):  # Mending what is there asks for no proposals.
+            session.drawing_on = step["photo"]
     if any("photo" in step for step in waiting()):
         saving.save_edits(claimed())
     for step in waiting():  # These are moves alone, or edits that could not be saved.
@@ -131,7 +141,7 @@ def _outlines(dataset: Dataset, photo: Photo, learning: bool) -> tuple[dict[str,
     asked = [one for one in _log().get("questions", ()) if one["photo"] == photo.file_name]
     neural = wanted and SAM.at_hand()
     session.answers.prepare(photo)
-    if asked and learning and not neural:
+    if learning and not neural and not all(one["clicks"] for one in asked):
         session.suggester.ask(dataset, photo)
     answers, working = session.answers.to(
         asked, photo, session.suggester.learnt(photo) if learning else (None, ()), neural
