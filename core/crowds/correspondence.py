@@ -40,12 +40,7 @@ class Numbering:
         slides = np.empty(fine.shape)
         _warp(_signatures(fine, distances), self.signature, slides)
         wanted = np.tile(np.arange(rings.shape[1]) * _FINE / rings.shape[1], (len(rings), 1))
-        rings = points_along(fine, wanted + points_along(slides @ _SMOOTHING, wanted))
-        if self.half_turn_symmetric:
-            # Inner distances hardly tell head from tail, so point 0 goes to the thicker end.
-            thinner = _taper(rings) < 0
-            rings[thinner] = np.roll(rings[thinner], rings.shape[1] // 2, axis=1)
-        return rings, mismatch
+        return points_along(fine, wanted + points_along(slides @ _SMOOTHING, wanted)), mismatch
 
     def fits_together(self) -> bool:
         return self.distances.shape == (_COARSE, _COARSE) and self.signature.shape == (_FINE, 2)
@@ -122,17 +117,6 @@ def _has_symmetry(aligned: Array, order: Array) -> bool:
     amounts = (lopsided * usual).sum(axis=(1, 2))
     size = float(np.square(usual).mean())
     return size < _SLIGHT or bool(size < _GROSS and amounts.mean() ** 2 < _STEADY * np.square(amounts).mean())
-
-
-def _taper(rings: Array) -> Array:
-    """Positive where a ring is wider towards point 0 than towards the point opposite."""
-    count, taper = rings.shape[1], np.zeros(len(rings))
-    # A bend slides one side along the other, so a width is measured to the nearest of a few points across.
-    slides = np.arange(-(count // 25), count // 25 + 1)
-    for point in range(count // 12, count // 2 - count // 12 + 1):
-        for own in point, -point:
-            taper += np.cos(2 * np.pi * point / count) * abs(rings[:, slides - own] - rings[:, own, None]).min(axis=1)
-    return taper
 
 
 def _mismatches(distances: Array, reference: Array) -> Array:

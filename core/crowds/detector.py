@@ -15,18 +15,21 @@ from ..detection.outlining import OutlineSettings
 from ..detection.scoring import summed
 from ..geometry.boxes import bounding, centres
 from ..geometry.polylines import closed_up
+from ..geometry.procrustes import as_points
 from ..learning.examples import ExampleSettings
 from ..learning.training_set import TrainingSet
 from ..segmentation.boundary import refine_rings
 from ..segmentation.pixel_classifier import PixelClassifier, PixelEvidence
 from ..segmentation.pixel_features import COUNT, FeaturePyramid
+from .heads import learn_head
+from .holes import holes_in
 from .outlines import POINTS, teaching_rings
-from .prior import ShapePrior, learn_prior
+from .prior import ShapePrior, learn_prior, upright
 from .rings import ring_boxes, signed_areas
 from .search import Hypotheses, hypothesise
 from .self_training import LearntPixels
-from .tiles import at_scale, tiles, to_photo
-from .training_tiles import TrainingTile, WorkingScale
+from .tiles import at_scale, from_photo, tiles, to_photo
+from .training_tiles import TrainingTile, WorkingScale, containers
 from .trial import PixelTrial
 from .verifier import Judge
 
@@ -44,6 +47,7 @@ class Explanation:
     margins: Array  # the verifier's, for each hypothesis
     chosen: Array  # the rows that are kept
     terms: dict[str, Array]  # of their scores' log-odds
+    pixels: Array
     scales: Array  # working pixels for each pixel of the photo, across and down
 
     @property
@@ -62,6 +66,8 @@ class CrowdDetector:
     prior: ShapePrior
     constraint: str
     judge: Judge
+    hollow: bool  # holes are sought
+    rivals: tuple[str, ...]  # the classes that are never on the same object as this one
 
     @property
     def shapes(self) -> tuple[LearntShape, ...]:
@@ -79,6 +85,7 @@ class CrowdDetector:
         return (
             all(len(item) and item.shape[1:] == (POINTS, 2) for item in (*shapes, prior.modes.pca.mean[None]))
             and prior.numbering.fits_together()
+            and (prior.head is None or prior.head.shape == (8,))
             and prior.sizes.shape == (len(prior.matches), 2)
             and [len(layer) for layer in weights] + [3] == [COUNT] + [layer.shape[1] for layer in weights]
         )
@@ -95,21 +102,28 @@ class CrowdDetector:
         return [min(first, 2 * _MOST_ENLARGED), *[second] * bool(other)]
 
     def find(self, image: ImageContext, *, keep_weak: bool, outlines: bool, call: Call = call_now) -> Detections:
+        """Outlines come whether or not they are wanted, since the search is made of them."""
         found = call(self.search, image)
-        found = found if keep_weak else found[found.scores >= 0.5]
-        return found if outlines else replace(found, outlines=(), guesses=())
+        return found if keep_weak else found[found.scores >= 0.5]
 
     def search(self, image: ImageContext) -> Detections:
         size = image.width, image.height
         best = max((self.explain(image, factor) for factor in self.factors(*size)), key=lambda one: one.worth)
         chosen = best.hypotheses.take(best.chosen)
-        rings = self.prior.renumbered(chosen.rings)
+        rings = self.prior.renumbered(chosen.rings, best.pixels)
         points, starts = (to_photo(own, best.scales).clip(0, size) for own in (rings, chosen.starts))
-        if image.original and len(points) and best.scales.max() < _COARSE:
-            points = np.array(refine_rings(list(points), image.original(), 1 / best.scales.max()))
+        pixels, scales = best.pixels, best.scales
+        if image.original and len(points) and scales.max() < _COARSE:
+            pixels, scales = image.original(), np.ones(2)
+            points = np.array(refine_rings(list(points), pixels, 1 / best.scales.max()))
+        holes = [holes_in(ring, pixels) if self.hollow else [] for ring in from_photo(points, scales)]
+        outlines = tuple(
+            (closed_up(ring), *(closed_up(hole / scales) for hole in own))
+            for ring, own in zip(points, holes, strict=True)
+        )
         return Detections(
             (self.label,) * len(rings), bounding(points), 1 / (1 + np.exp(-summed(best.terms))),
-            tuple((closed_up(ring),) for ring in points), tuple((closed_up(ring),) for ring in starts), best.terms,
+            outlines, tuple((closed_up(ring),) for ring in starts), best.terms,
             angles=np.degrees(self.prior.angles(rings)), size=size,
         )  # fmt: skip
 
@@ -128,7 +142,7 @@ class CrowdDetector:
         parts = thread_map(hypotheses, tiles(pixels.shape, _TILE, self.prior.longest / 2 + 32))
         found, margins = Hypotheses.joined([own for own, _ in parts]), np.concatenate([own for _, own in parts])
         chosen, terms = self.judge.choose(found, margins, pixels.shape[:2])
-        return Explanation(found, margins, chosen, self.judge.log_odds(terms), scales)
+        return Explanation(found, margins, chosen, self.judge.log_odds(terms), pixels, scales)
 
     def evidence(self, pixels: Array) -> PixelEvidence:
         """The pixel evidence of an image that is at the working scale."""
@@ -137,18 +151,34 @@ class CrowdDetector:
 
 def photo_outlines(tiles: list[TrainingTile], pixels: LearntPixels, prior: ShapePrior) -> list[tuple[int, Array]]:
     """For each of `prior.matches`, the number of its training photo and its numbered points in that photo."""
-    rings, images = teaching_rings(pixels.outlines)
-    pairs = zip(
-        prior.numbering.number(rings[prior.kept])[0], (tiles[image] for image in images[prior.kept]), strict=True
-    )
-    return [(tile.photo, to_photo(ring + complex(*tile.origin), tile.scales)) for ring, tile in pairs]
+    return [
+        (tile.photo, to_photo(ring + complex(*tile.origin), tile.scales))
+        for tile, rings in _numbered(tiles, pixels, prior)
+        for ring in rings
+    ]
+
+
+def _numbered(tiles: list[TrainingTile], pixels: LearntPixels, prior: ShapePrior) -> list[tuple[TrainingTile, Array]]:
+    """Each tile, with the outlines in it that taught the prior."""
+    rings, images = (values[prior.kept] for values in teaching_rings(pixels.outlines))
+    return [(tile, prior.renumbered(rings[images == index], tile.pixels)) for index, tile in enumerate(tiles)]
 
 
 @stage("Learning the shape at any angle", cost=3)
 def learn_shape_prior(
-    pixels: LearntPixels, example_settings: ExampleSettings, settings: ModeSettings, rng: np.random.Generator
+    tiles: list[TrainingTile],
+    pixels: LearntPixels,
+    example_settings: ExampleSettings,
+    settings: ModeSettings,
+    rng: np.random.Generator,
 ) -> ShapePrior:
-    return learn_prior(teaching_rings(pixels.outlines)[0], settings, example_settings.mirror, rng)
+    prior = learn_prior(teaching_rings(pixels.outlines)[0], settings, example_settings.mirror, rng)
+    if not prior.numbering.half_turn_symmetric:
+        return prior
+    examples = [(rings, tile.pixels) for tile, rings in _numbered(tiles, pixels, prior)]
+    prior = replace(prior, head=learn_head(examples, rng))
+    rings = np.concatenate([rings for _, rings in _numbered(tiles, pixels, prior)])
+    return replace(prior, matches=as_points(upright(rings)))
 
 
 @stage(cached=False)
@@ -162,6 +192,8 @@ def make_crowd_detector(
 ) -> CrowdDetector:
     sides = np.sort([(photo.width, photo.height) for photo in training.photos], axis=1)
     aspects = np.unique(sides[:, 1] / sides[:, 0]) if sides[:, 1].max() < 1.2 * sides[:, 1].min() else np.empty(0)
+    rivals = {item.label for photo in training.photos for item in photo.objects} - containers(training)
     return CrowdDetector(
-        training.label, pixel_trial.scale, aspects, pixels.classifier, shape_prior, settings.constraint, judge
-    )
+        training.label, pixel_trial.scale, aspects, pixels.classifier, shape_prior, settings.constraint, judge,
+        pixels.hollow, tuple(sorted(rivals - {training.label})),
+    )  # fmt: skip

@@ -11,6 +11,7 @@ from ..deformation.settings import ModeSettings
 from ..geometry.procrustes import as_complex, as_points, fit_similarity
 from ..matching.curves import Curves
 from .correspondence import Numbering, learn_numbering
+from .heads import head_first
 from .rings import concavities, perimeters, signed_areas, thicknesses
 
 _MODES = 14
@@ -27,6 +28,7 @@ class ShapePrior:
     matches: Array  # (n, p, 2): the training outlines, numbered, unmirrored and turned to lie along x
     kept: Array  # their places among the outlines given, of which gross outliers are left out
     exemplars: Array  # (m, p, 2) unlike training shapes, centred and at their own size, from which fits start
+    head: Array | None = None  # weights that tell head from tail, if the outline is its own half turn
 
     @cached_property
     def mean(self) -> Array:
@@ -47,9 +49,10 @@ class ShapePrior:
         turns = np.angle(self.aligned(clockwise(rings))[1] * (self.mean[0] - self.mean[len(self.mean) // 2]))
         return np.where(signed_areas(rings) < 0, -turns, turns)
 
-    def renumbered(self, rings: Array) -> Array:
-        """Fitted rings numbered afresh from their outlines alone, so that it does not matter where a fit started."""
-        return self.numbering.number(np.where(signed_areas(rings)[:, None] < 0, rings[:, ::-1], rings))[0]
+    def renumbered(self, rings: Array, pixels: Array) -> Array:
+        """Rings on these pixels numbered afresh, so that it does not matter where a fit started."""
+        rings = self.numbering.number(np.where(signed_areas(rings)[:, None] < 0, rings[:, ::-1], rings))[0]
+        return rings if self.head is None else head_first(rings, pixels, self.head)
 
     @cached_property
     def size_prior(self) -> tuple[Array, Array]:
@@ -133,14 +136,18 @@ def clockwise(rings: Array) -> Array:
     return np.where(signed_areas(rings)[:, None] < 0, rings.conj(), rings)
 
 
+def upright(rings: Array) -> Array:
+    """Numbered rings unmirrored, centred, and turned so that point 0 is at the right."""
+    shapes = clockwise(rings - rings.mean(axis=1, keepdims=True))
+    return shapes * np.exp(-1j * np.angle(shapes[:, :1] - shapes[:, shapes.shape[1] // 2, None]))
+
+
 def learn_prior(rings: Array, settings: ModeSettings, mirror: bool, rng: np.random.Generator) -> ShapePrior:
     """From clockwise rings that start anywhere. With `mirror`, an object may be the mirror image of another."""
     numbering = learn_numbering(rings, mirror)
     rings, mismatch = numbering.number(rings)
     kept = np.flatnonzero(mismatch <= _OUTLIER * np.median(mismatch) + 1e-3)
-    shapes = clockwise(rings[kept])
-    shapes = shapes - shapes.mean(axis=1, keepdims=True)
-    shapes *= np.exp(-1j * np.angle(shapes[:, :1] - shapes[:, shapes.shape[1] // 2, None]))
+    shapes = upright(rings[kept])
     copies = numbering.symmetric_copies(shapes)
     modes = fit_modes(as_points(copies[spread(len(copies), _MOST_SHAPES)]), settings, rng=rng)
     starts = np.concatenate([shapes, shapes.conj()]) if mirror and not numbering.mirror_symmetric else copies

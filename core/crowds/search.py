@@ -19,7 +19,7 @@ from .watershed import region_rings
 
 BLOB, BASIN, FITTED = range(3)
 _SCRAMBLE = np.sqrt([2, 3, 5, 7, 11, 13])  # turns six whole numbers into one key
-_SURE = 0.72  # a region of this merit needs no fit
+_SURE = 0.85  # a region of this merit needs no fit
 _ROUNDS = (0.9, 4), (0.7, 3), (0.5, 3)  # how far a point looks, in thicknesses, and for how many steps
 
 

@@ -16,6 +16,7 @@ from ..segmentation.pixel_bootstrap import rough_evidence
 from ..segmentation.pixel_classifier import PixelClassifier, PixelEvidence
 from ..segmentation.pixel_training import PixelLabels, fit_pixel_network
 from .augmentation import harder_tiles
+from .holes import is_hollow
 from .lookalikes import partly_boxed, strangeness, unboxed_objects
 from .outlines import (
     Outlines,
@@ -36,7 +37,7 @@ from .trial import PixelTrial
 _BUDGET = 3_000_000  # pixels
 _FIRST_STEPS, _STEPS = 400, 1800  # of the pixel classifier's training
 _STRANGEST = 2.0  # an unboxed object further than this from the boxed ones stays unknown; see `strangeness`
-_CONTACT = 1.2  # pixels within this distance of two objects lie on their contact
+_CONTACT = 1.8  # pixels within this distance of two objects lie on their contact
 _DULLEST = 0.4  # a photo may be this much duller than any in training, and still be stretched to full contrast
 
 
@@ -49,6 +50,7 @@ class LearntPixels:
     outlines: tuple[Outlines, ...]
     partial: tuple[bool, ...]
     noticed: tuple[str, ...]  # the photos that were not marked partial, and turned out to be
+    hollow: bool  # the objects have holes
 
 
 @stage(cached=False)
@@ -91,7 +93,7 @@ def learn_pixels(
     classifier = trained(found, evidence, partial, min(600 + 20 * sum(len(tile.boxes) for tile in tiles), _STEPS))
     noticed = {tile.photo for tile, partly in zip(tiles, partial, strict=True) if partly and not tile.partial}
     names = tuple(training.photos[number].file_name for number in sorted(noticed))
-    return LearntPixels(classifier, rough, tuple(found), tuple(partial), names)
+    return LearntPixels(classifier, rough, tuple(found), tuple(partial), names, is_hollow(tiles, found))
 
 
 def _tightened(found: Sequence[Outlines], tiles: Sequence[TrainingTile]) -> list[Outlines]:

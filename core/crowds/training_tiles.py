@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from ..base.arrays import Array, spaced
@@ -44,6 +45,7 @@ class TrainingTile(BoxedImage):
     scales: Array
     partial: bool
     given: Outlines  # those that the labels hold
+    given_holes: int  # how many of those have a hole
 
 
 def training_tiles(training: TrainingSet, scale: WorkingScale, budget: float, backgrounds: bool) -> list[TrainingTile]:
@@ -68,7 +70,7 @@ def training_tiles(training: TrainingSet, scale: WorkingScale, budget: float, ba
         spare = _BACKGROUND_SHARE * min(budget, 2 * sum(areas(offer[2]) for offer in chosen))
         chosen += _within([empty[row] for row in spaced(np.arange(len(empty)), 4)], spare)
 
-    around = _containers(training)
+    around = containers(training)
 
     def cut(number: int) -> list[TrainingTile]:
         return _cut(training, number, scale, [window for _, own, window in chosen if own == number], around)
@@ -76,7 +78,7 @@ def training_tiles(training: TrainingSet, scale: WorkingScale, budget: float, ba
     return [tile for part in thread_map(cut, sorted({offer[1] for offer in chosen})) for tile in part]
 
 
-def _containers(training: TrainingSet) -> set[str]:
+def containers(training: TrainingSet) -> set[str]:
     """The classes within whose boxes this one often lies, as a nucleus does in a cell. They count as background."""
     held, total = Counter[str](), 0
     for photo in spaced(np.array(training.photos), 20):
@@ -115,16 +117,20 @@ def _cut(
         shown = intersections(everything, window[None])[:, 0] / np.maximum(areas(everything), 1e-9)
         own, boxes = wanted & (shown > 0.95), everything - np.tile(window[:2], 2)
         part = np.ascontiguousarray(pixels[window[1] : window[3], window[0] : window[2]])
-        given = _given(
-            [photo.objects[row] for row in np.flatnonzero(own)], scales, complex(*window[:2]), part.shape[:2]
-        )
+        objects = [photo.objects[row] for row in np.flatnonzero(own)]
+        given = _given(objects, scales, complex(*window[:2]), part.shape[:2])
         others = boxes[beside & (shown > 0)].clip(0, np.tile(sizes(window), 2))
         found.append(TrainingTile(
             part, FeaturePyramid(part, level, contrast), contrast, boxes[own],
             boxes[(wanted | ignored) & ~own & (shown > 0)], others, level, number, window[:2], scales,
-            photo.partial, given,
+            photo.partial, given, sum(_has_hole(objects[row].polygons) for row in given.owners),
         ))  # fmt: skip
     return found
+
+
+def _has_hole(polygons: Sequence[Array]) -> bool:
+    outer, *others = sorted(polygons, key=lambda ring: -abs(signed_area(ring)))
+    return any(cv2.pointPolygonTest(outer.astype(np.float32), ring[0].tolist(), False) > 0 for ring in others)
 
 
 def _given(objects: Sequence[Annotation], scales: Array, origin: complex, shape: tuple[int, ...]) -> Outlines:
