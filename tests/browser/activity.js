@@ -44,6 +44,13 @@
   window.clearTimeout = (id) => (timers.delete(id), cancel(id));
   new MutationObserver(stir).observe(document, { childList: true, subtree: true });
 
+  // Spinners and fades would be painted in software for as long as a test waits. A chart's fade tells it of a new theme.
+  const motionless = new CSSStyleSheet();
+  motionless.replaceSync(`
+    :not(.chart), ::before, ::after { animation-duration: 0s !important; transition-duration: 0s !important; caret-color: transparent }
+    [data-testid=stStatusWidget] { display: none !important }`);
+  document.adoptedStyleSheets.push(motionless);
+
   // Each wait has a number of its own, so that it does not count the calm before its action.
   window.settled = (wait) => {
     if (drawnAt?.wait !== wait) drawnAt = undefined;

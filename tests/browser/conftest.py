@@ -8,9 +8,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.serving import running_app
-from tests.browser.tab import Tab
+from tests.browser.tab import PATIENCE, Tab
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=PATIENCE)
 # The headless shell is the same engine without the windows, which cost a second a tab.
 _BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _FLAGS = [

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+PATIENCE = 180_000  # milliseconds; a first page may have to compile the loops and train
 _WAITS = count()
 _ACTIVITY = Path(__file__).with_name("activity.js")
 # Streamlit takes this for the browser's Back or Forward, and draws the page that the address names.
@@ -22,7 +23,7 @@ class Tab:
         context = browser.new_context(
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light", base_url=url
         )
-        context.set_default_timeout(90_000)
+        context.set_default_timeout(PATIENCE)
         context.add_init_script(path=_ACTIVITY)
         self.allowed, self.outside = [url, "blob:", "data:"], []
         # Requests are only watched, since intercepting them would turn the browser's cache off.
