@@ -17,14 +17,13 @@ from .whitening import RING, HogStatistics, box_cells, grid_for, unit_rows, whit
 _STEP = np.pi / 12
 _HALF_TURN = _STEP * np.arange(12)
 _FINE = np.radians(np.arange(-15, 16, 5))
-_TILT = 0.3  # in radians: the upright search copes with this
-_SLANT = 0.58  # and not with this
+_SLANT = 0.58  # in radians: the upright search does not cope with this
 _ASPECT_WEIGHT = 0.15  # the correlation that a view loses if its box's log aspect is wrong by 1
 _SAMPLE = 24
 _SEEDS = 8
 _SWEEPS = 3
-_SLANTING_SHARE, _FEWEST_SLANTING = 0.25, 3
-_GAIN = 1.08  # how much better turned examples must agree than upright ones
+_SLANTING_SHARE, _FEWEST_SLANTING = 0.2, 3
+_GAIN = 1.45  # how much better turned examples must agree; free choice among views gives upright ones up to 1.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +42,10 @@ class Congealer:
         if slanting < max(_SLANTING_SHARE * len(rows), _FEWEST_SLANTING):
             return False
         views = _centred(self._views(rows, Poses.of(self.training.boxes[rows]), _HALF_TURN))
-        upright = np.resize(np.cos(np.r_[_HALF_TURN, _HALF_TURN + np.pi]) > np.cos(_TILT), views.shape[1])
-        return agreement > _GAIN * _congeal(views[:, upright], start=0)[1]
+        # As boxed, each is summed with its mirror image, so that neither has to be chosen.
+        boxed = views[:, :: 2 * len(_HALF_TURN)]
+        products = boxed.sum(axis=1) @ boxed.sum(axis=1).T / boxed.shape[1]
+        return bool(agreement > _GAIN * products[np.triu_indices(len(rows), 1)].mean())
 
     def poses(self) -> tuple[Poses, float]:
         """The examples set upright, and the `roundness` that gives back their boxes."""
