@@ -1,12 +1,15 @@
 """A model run on photos."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..base.errors import ShapewrightError
 from ..base.parallel import thread_map
 from ..base.progress import Progress, quiet
+from ..crowds.detector import CrowdDetector
+from ..crowds.rivals import contested
 from ..data.dataset import Photo
 from ..data.detections import Detections, combine
 from ..data.images import ImageLike, as_rgb, shrink
@@ -51,7 +54,9 @@ def search(
     found = combine(
         thread_map(lambda one: one.find(image, keep_weak=keep_weak, outlines=outlines, call=call), model.classes)
     )
-    return with_landmarks(found, model.landmarks, image) if outlines else found
+    found = contested(found, {one.label: one.rivals for one in model.classes if isinstance(one, CrowdDetector)})
+    found = found if keep_weak else found[found.scores >= 0.5]
+    return with_landmarks(found, model.landmarks, image) if outlines else replace(found, outlines=(), guesses=())
 
 
 def opened(image: ImageLike, model: Model) -> ImageContext:
