@@ -9,8 +9,11 @@ from ..base.arrays import Array
 from ..features.batch import Batch
 from ..features.crops import SPAN, crop_size, fine_cover
 from ..features.describer import Describer, learn_describer
+from ..features.dinov2 import CROP_PATCHES
+from ..features.registry import FEATURES
 from ..geometry.boxes import log_aspects
 from ..learning.examples import Positives
+from ..neural import dinov2
 from .context import ImageContext, Images
 from .proposals import Proposals
 
@@ -20,11 +23,21 @@ _WORDS = 128
 
 
 @dataclass(frozen=True, eq=False)
+class Pretrained:
+    """The features that come from DINOv2, which gets sharper crops than the others."""
+
+    identity: dinov2.Identity
+    size: tuple[int, int]  # of its crops
+    describer: Describer
+
+
+@dataclass(frozen=True, eq=False)
 class CropFeatures:
     size: tuple[int, int]  # of the crops
     describer: Describer
     covers: Array  # for each group, how often its objects cover each cell of a crop
     span: float = SPAN
+    pretrained: Pretrained | None = None
 
     def crops(self, image: ImageContext, proposals: Proposals) -> Array:
         """(n, height, width, 3)."""
@@ -35,7 +48,11 @@ class CropFeatures:
     ) -> dict[str, Array]:
         """An (n, d) array for `LAYOUT` and for each feature, or only for those in `names`."""
         features = self.describer.vectors(Batch(crops, self.describer.size, self.covers[proposals.groups]), names)
-        boxes = image.framed(proposals.poses).boxes
+        poses = image.framed(proposals.poses)
+        if (own := self.pretrained) and (not names or set(names) & set(own.describer.names)):
+            own.identity.check()
+            features |= own.describer.vectors(Batch(image.warp(poses.grown(self.span), own.size), 0), names)
+        boxes = poses.boxes
         return features | {LAYOUT: np.column_stack([image.log_sizes(boxes), log_aspects(boxes)]).astype(np.float32)}
 
 
@@ -47,4 +64,8 @@ def learn_crop_features(
     rows, covers = rng.permutation(len(examples))[:_VOCABULARY_CROPS], np.array([fine_cover(p, size) for p in priors])
     crops = np.array([image(examples.photos[row]).warp(examples.poses[row].grown(SPAN), size) for row in rows])
     batch = Batch(crops, round(np.prod(size) ** 0.5), covers[examples.groups[rows]])
-    return CropFeatures(size, learn_describer(names, batch, _WORDS, rng), covers)
+    plain, pretrained = [name for name in names if not FEATURES[name].pretrained], None
+    if others := tuple(name for name in names if name not in plain):
+        sharp = dinov2.grid_size(size[0] / size[1], CROP_PATCHES)
+        pretrained = Pretrained(dinov2.Identity.current(), sharp, Describer(others, 0, {}))
+    return CropFeatures(size, learn_describer(plain, batch, _WORDS, rng), covers, pretrained=pretrained)

@@ -1,6 +1,6 @@
 """The outline of a detection: a TPS-RPM fit, held to plausible shapes by PCA or kernel PCA."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,7 +18,9 @@ from ..deformation.settings import ModeSettings
 from ..geometry.boxes import areas
 from ..geometry.polylines import closed_up
 from ..geometry.poses import Poses
+from ..learning.examples import Positives
 from ..learning.refinement import Refinement, edge_targets
+from ..learning.sam_outlines import is_neural
 from ..matching.curves import Curves, subdivided
 from ..matching.rpm import Match, MatchSettings, Targets, match_shape, misfits
 from ..matching.snapping import snap
@@ -27,6 +29,7 @@ from ..segmentation.boundary import refine_rings
 from ..segmentation.cut import Cues, RegionSettings, largest_ring, read_cues
 from ..segmentation.details import Details, guess_details
 from ..segmentation.foreground import Foreground
+from ..segmentation.patch_head import PatchHead, window_size
 from ..segmentation.segmenter import Region, Segmenter
 from .holding import Hold
 
@@ -34,6 +37,7 @@ _SLACK = 0.25  # a detected box is only roughly right
 _OBJECTNESS_WEIGHT = 0.8
 _DENSITY = 4
 _REACH = 2.5
+_GUESSED_TRUST = 0.25  # how much a guessed mask teaches the patch head, beside a given one
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,7 @@ class Outliner:
     hold: Hold | None = None
     density: int = 1  # points of an outline for each point of the shape
     reach: float = 0.0  # how far the outline may move onto the photo's own edges, in pixels of the window
+    patch_head: PatchHead | None = None
 
     def __post_init__(self) -> None:
         """Compiled loops trust these sizes, and a model file may have been edited or damaged."""
@@ -96,6 +101,8 @@ class Outliner:
             cues = read_cues(pixels, seen, self.frame.outward)
             if self.appearance:
                 chances = self.appearance.chances(describe(cues, self.frame, segmenter.prior))
+                if self.patch_head:
+                    chances = self.patch_head.chances(image, pose, self.frame, chances)
                 segmenter = replace(segmenter, prior=chances)
             if candidates := segmenter.candidates(cues):
                 return self._fit_region(segmenter, cues, candidates, image, pose)
@@ -182,7 +189,21 @@ def learn_modes(refinement: Refinement, settings: ModeSettings, rng: np.random.G
     return fit_modes(refinement.matches, settings, rng=rng)
 
 
-@stage(per_group=True, cached=False)
+@stage("Teaching DINOv2 the masks", cost=2, per_group=True)
+def learn_patch_head(
+    examples: Positives,
+    windows: Windows,
+    regions: Foreground,
+    image: Callable[[int], ImagePyramid],
+    rng: np.random.Generator,
+) -> PatchHead:
+    frame, poses = windows.frame, examples.poses.grown(windows.frame.span)
+    pixels = np.array([image(examples.photos[i]).warp(poses[i], window_size(frame)) for i in windows.examples.tolist()])
+    trust = np.array([1 if rings else _GUESSED_TRUST for rings in windows.outlines])
+    return PatchHead.learnt(pixels, regions.masks, trust, rng)
+
+
+@stage(per_group=True, cached=False, only_if={"patch_head": is_neural})
 def make_outliner(
     windows: Windows,
     regions: Foreground,
@@ -191,6 +212,7 @@ def make_outliner(
     edge_settings: EdgeSettings,
     region_settings: RegionSettings,
     settings: OutlineSettings,
+    patch_head: PatchHead | None = None,
 ) -> Outliner:
     segmenter = Segmenter(windows.frame, regions.prior, regions.silhouettes, region_settings, _SLACK)
     support = np.array([match.support.mean() for match in refinement.annealings])
@@ -199,5 +221,5 @@ def make_outliner(
         segmenter.tuned_for_appearance() if regions.appearance else segmenter,
         refinement.shape, refinement.matches, usual, modes, edge_settings, settings,
         appearance=regions.appearance, details=regions.details, hold=Hold(),
-        density=_DENSITY if refinement.shape.closed else 1, reach=_REACH,
+        density=_DENSITY if refinement.shape.closed else 1, reach=_REACH, patch_head=patch_head,
     )  # fmt: skip

@@ -33,6 +33,7 @@ class Feature:
     describe: Callable[..., Any]
     # Learns a vocabulary of so many words from a batch, without labels.
     fit: Callable[[Batch, int, np.random.Generator], Any] | None = None
+    pretrained: bool = False  # it needs the dinov2 extra
 
 
 def shared(compute: Callable[[Batch], T]) -> Callable[[Batch], T]:

@@ -1,42 +1,41 @@
-"""DINOv2-small (Oquab and others, 2023), the one pretrained descriptor. Its libraries are an optional extra."""
-
-import os
-import threading
-from functools import cache
-from typing import Any
+"""DINOv2's tokens as features: of a whole photo for classification, and pooled over a crop for the verifier."""
 
 import cv2
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.errors import ShapewrightError
+from ..neural import dinov2
+from .batch import Batch, shared
 
 _SIDE = 224
-_MEAN, _DEVIATION = np.array([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]], np.float32)
-_one_at_a_time = threading.Lock()  # PyTorch spreads each photo over the cores itself
+CROP_PATCHES = 64
 
 
 def dinov2_vector(pixels: Array) -> Array:
     """The class token and the mean patch token, each of unit length."""
-    square = (cv2.resize(pixels, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) - _MEAN) / _DEVIATION
-    with _one_at_a_time:
-        torch, network = _network(os.environ.get("SHAPEWRIGHT_DINOV2", "facebook/dinov2-small"))
-        with torch.inference_mode():
-            tokens = network(torch.from_numpy(square.transpose(2, 0, 1)[None].copy())).last_hidden_state[0].numpy()
-    return np.concatenate([part / np.linalg.norm(part) for part in (tokens[0], tokens[1:].mean(0))])
+    whole, patches = dinov2.tokens(cv2.resize(pixels, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)[None])
+    return np.concatenate([part / np.linalg.norm(part) for part in (whole[0], patches[0].mean(axis=(0, 1)))])
 
 
-@cache
-def _network(source: str) -> tuple[Any, Any]:
-    try:
-        import torch
-        from transformers import Dinov2Model
-    except ImportError as error:
-        raise ShapewrightError("DINOv2 needs its extra: pip install 'shapewright[dinov2]'.") from error
-    try:
-        return torch, Dinov2Model.from_pretrained(source, use_safetensors=True).eval()
-    except (OSError, ValueError) as error:
-        raise ShapewrightError(
-            f"DINOv2 could not be loaded from {source}. Connect to the internet once, "
-            "or set SHAPEWRIGHT_DINOV2 to a folder that holds the model."
-        ) from error
+def dinov2_grid(batch: Batch, cells: int) -> Array:
+    """The mean patch token in each cell of a grid. It tells a tight box from a loose one, as the class token cannot."""
+    patches = _patches(batch)
+    down, across = (
+        cv2.resize(np.eye(side, dtype=np.float32), (side, cells), interpolation=cv2.INTER_AREA)
+        for side in patches.shape[1:3]
+    )
+    return across @ (down @ patches.reshape(*patches.shape[:2], -1)).reshape(len(patches), cells, *patches.shape[2:])
+
+
+def dinov2_centre(batch: Batch) -> Array:
+    """The mean token of all but the outermost patches, which show the surroundings."""
+    patches = _patches(batch)
+    rows, columns = (slice(1, -1) if side > 2 else slice(None) for side in patches.shape[1:3])
+    return patches[:, rows, columns].mean(axis=(1, 2))
+
+
+@shared
+def _patches(batch: Batch) -> Array:
+    height, width = batch.images[0].shape[:2]
+    size = dinov2.grid_size(width / height, CROP_PATCHES) if height % dinov2.PATCH or width % dinov2.PATCH else None
+    return dinov2.tokens(np.array([cv2.resize(pixels, size or (width, height)) for pixels in batch.images]))[1]

@@ -1,8 +1,10 @@
 """Every feature, by the name under which models store it. Detection and classification both choose from these."""
 
+from functools import partial
+
 from . import crops, patches, pyramids
 from .batch import Feature
-from .dinov2 import dinov2_vector
+from .dinov2 import dinov2_centre, dinov2_grid, dinov2_vector
 from .fisher import Encoding, Vocabulary, fisher_feature
 from .words import Words
 
@@ -16,7 +18,10 @@ FEATURES = {
     "colour": fisher_feature("Colour", patches.colour_patches, Encoding(24, 0.5, 0.08)),
     "texture": fisher_feature("Texture", patches.texture_patches, Encoding(20, 0.8, 0.15)),
     "pas": Feature("PAS", pyramids.pas_pyramid, pyramids.fit_pas_vocabulary),
-    "dinov2": Feature("DINOv2", lambda batch: list(map(dinov2_vector, batch.images))),
+    "dinov2": Feature("DINOv2", lambda batch: list(map(dinov2_vector, batch.images)), pretrained=True),
+    "dinov2 ninths": Feature("DINOv2 by ninths", partial(dinov2_grid, cells=3), pretrained=True),
+    "dinov2 quarters": Feature("DINOv2 by quarters", partial(dinov2_grid, cells=2), pretrained=True),
+    "dinov2 centre": Feature("DINOv2 at the centre", dinov2_centre, pretrained=True),
     "fine hog": Feature("Fine HOG", crops.fine_hog),
     "coarse hog": Feature("Coarse HOG", crops.coarse_hog),
     "colour hog": Feature("HOG of colour", crops.colour_hog),

@@ -46,8 +46,8 @@ class Weights:
         """The folder that holds the weights. They are downloaded if they are missing and that is allowed."""
         if os.environ.get(_ON_REQUEST) and has_extra() and not self._local():
             raise ShapewrightError(
-                f"{self.title} is not on this server yet. An editor can download it by switching on Pretrained "
-                f"networks, or {self.variable} can name a folder that holds it."
+                f"{self.title} is not on this server yet. An editor can download it in the sidebar, "
+                f"or {self.variable} can name a folder that holds it."
             )
         return self.download(progress)
 
@@ -72,7 +72,7 @@ class Weights:
                 super().__init__(initial=options.get("initial", 0), file=io.StringIO())
 
             def display(self, *_: Any, **__: Any) -> None:
-                progress(step, min(self.n / size, 1))
+                progress(f"{step}: {self.n / size:.0%}", min(self.n / size, 1))
 
         progress(step, 0)
         try:
@@ -100,3 +100,4 @@ class Weights:
 
 SAM = Weights("SAM 2.1", "facebook/sam2.1-hiera-tiny", "SHAPEWRIGHT_SAM", 156)
 DINOV2 = Weights("DINOv2", "facebook/dinov2-small", "SHAPEWRIGHT_DINOV2", 88)
+NETWORKS = SAM, DINOV2

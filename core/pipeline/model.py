@@ -8,10 +8,12 @@ import numpy as np
 
 from ..base import storage
 from ..base.display import Drawn
+from ..base.progress import Progress, quiet
 from ..contours.gradients import CHANNELS, HALF
 from ..crowds.detector import CrowdDetector
 from ..detection.detector import Detector
 from ..landmarks.stage import LandmarkModel
+from ..neural.weights import DINOV2
 from .migrations import from_format_1
 from .settings import Settings
 
@@ -39,6 +41,11 @@ class Model(Drawn):
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(detector.label for detector in self.classes)
+
+    def fetch_weights(self, progress: Progress = quiet) -> None:
+        """Download the pretrained weights that detection needs, if any are missing. Detection would do so silently."""
+        if self.settings.neural and any(isinstance(detector, Detector) for detector in self.classes):
+            DINOV2.folder(progress)
 
     def side_for(self, width: int, height: int) -> int:
         """The long side, in pixels, to which a photo of this size may be shrunk for the search."""

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Self
 
 from ..base.errors import ShapewrightError
-from ..base.settings import SettingsBase, Spec
+from ..base.settings import SettingsBase, Spec, setting
 from ..contours.codebook import CodebookSettings
 from ..contours.edges import EdgeSettings
 from ..contours.segments import SegmentSettings
@@ -28,6 +28,7 @@ _SHOWN = (
     "examples.mirror", "examples.groups", "windows.count", "regions.enabled", "edges.blur", "edges.threshold",
     "segments.tolerance", "codebook.types", "parts.count", "assembly.alpha", "assembly.beta", "refinement.rounds",
     "refinement.match.stiffness", "proposals.source", "proposals.smallest", "outline.constraint",
+    "neural",
 )  # fmt: skip
 # Removed switches. Stored runs and sweeps still name them, which does no harm where they are off.
 _REMOVED = {"verifier.shape_kernel": "The shape's fit counts in every score, by score.shape."}
@@ -52,6 +53,12 @@ class Settings(SettingsBase):
     score: ScoreSettings = field(default_factory=ScoreSettings)
     align: AlignSettings = field(default_factory=AlignSettings)
     outline: OutlineSettings = field(default_factory=OutlineSettings)
+    # A stage reads this by a parameter `neural: bool`, as it reads a section by its class.
+    neural: bool = setting(
+        False, "Pretrained networks",
+        "SAM 2.1 outlines the training boxes, and DINOv2 helps to verify and to outline. More accurate on everyday "
+        "photos, and slower. Needs the dinov2 extra and a download of 244 MB.",
+    )  # fmt: skip
 
     @classmethod
     @cache

@@ -16,7 +16,7 @@ from ..detection.box_regression import learn_box_regressor
 from ..detection.context import ImageCache, ImageContext
 from ..detection.detector import Detector, make_detector
 from ..detection.mining import mine, unboxed_in
-from ..detection.outlining import learn_modes, make_outliner
+from ..detection.outlining import learn_modes, learn_patch_head, make_outliner
 from ..detection.proposer import make_proposer
 from ..detection.scoring import learn_scoring
 from ..detection.templates import learn_templates
@@ -28,6 +28,7 @@ from ..learning.contours import window_edges, window_pas, window_segments
 from ..learning.examples import arrange_examples
 from ..learning.parts import cluster_pas, find_parts, gather_pas
 from ..learning.refinement import refine
+from ..learning.sam_outlines import outline_boxes
 from ..learning.training_set import gather, working_side
 from ..learning.whitening import learn_hog_statistics
 from ..learning.windows import cut_windows
@@ -52,6 +53,7 @@ class Stages(StageGraph, settings=Settings):
 
     hog_statistics = background = learn_hog_statistics
     examples = arrange_examples
+    sam_outlines = outline_boxes
     windows = cut_windows
     regions = learn_foreground
     edges = window_edges
@@ -63,6 +65,7 @@ class Stages(StageGraph, settings=Settings):
     assembly = assemble
     refinement = refine
     modes = learn_modes
+    patch_head = learn_patch_head
     outliner = make_outliner
     voter = make_voter
     templates = learn_templates

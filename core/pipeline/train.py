@@ -7,6 +7,7 @@ from ..base.errors import ShapewrightError
 from ..base.progress import Progress, quiet, within
 from ..data.dataset import Dataset
 from ..detection.context import ImageCache
+from ..neural.weights import NETWORKS
 from .model import Model
 from .settings import Settings
 from .stages import Stages
@@ -40,6 +41,8 @@ def train(
     waiting = [
         Stages(dataset, label, settings, seed, cache, images) for label in dict.fromkeys(labels or dataset.labels)
     ]
+    for weights in NETWORKS if settings.neural else ():
+        weights.folder(within(progress, 0, 0))
     count, detectors, notes = len(waiting), [], list[str]()
     landmarks = {}
     for done in range(count):
