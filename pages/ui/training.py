@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.base.digest import digest
 from core.base.errors import ShapewrightError
+from core.base.parallel import CORES
 from core.base.progress import Progress, quiet
 from core.data.dataset import Dataset
 from core.pipeline.model import Model, load_model
@@ -22,8 +23,8 @@ from . import access, jobs, server, waiting
 QUICK = 120
 # Settings may slow it this much before they count against QUICK, so that a small move of a slider starts no job.
 _LEEWAY = 1.5
-# More trainings at once would only make each slower, and take more memory.
-turns = Turns(2)
+# A training uses several cores. More at once would only make each slower, and hold up those who only redraw.
+turns = Turns(max(CORES // 4, 1))
 
 
 def of_run(project: Project, run: Run) -> Model:
