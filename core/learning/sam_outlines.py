@@ -42,7 +42,7 @@ def outline_boxes(training: TrainingSet, image: Callable[[int], ImagePyramid], p
     SAM's time is the same whatever an image shows, so it is shown mosaics of crops. That also enlarges small objects.
     """
     bare = np.flatnonzero([not rings for rings in given_rings(training)])
-    rows, found = spaced(bare, _MOSAICS * _ACROSS**2).tolist(), {}
+    rows, found = spaced(bare, _MOSAICS * _ACROSS**2).tolist(), dict[int, tuple[Array, ...]]()
     for done in range(0, len(rows), _ACROSS**2):
         progress("Outlining the boxes with SAM", done / len(rows))
         own = rows[done : done + _ACROSS**2]

@@ -32,6 +32,7 @@ from ..learning.sam_outlines import outline_boxes
 from ..learning.training_set import gather, working_side
 from ..learning.whitening import learn_hog_statistics
 from ..learning.windows import cut_windows
+from ..neural.weights import NETWORKS
 from ..segmentation.foreground import learn_foreground
 from .choice import choose, chosen_detector, first_attempt, make_plan
 from .settings import Settings
@@ -145,4 +146,5 @@ class Stages(StageGraph, settings=Settings):
         def labels(photo: Photo) -> list[object]:
             return [(o.label == self.label, o.ignore, o.box, o.polygons, o.landmarks) for o in photo.objects]
 
-        return digest([(p.content_digest, p.width, p.partial, labels(p)) for p in self.training.photos])
+        folders = [weights.source for weights in NETWORKS if weights.source != weights.name]
+        return digest([(p.content_digest, p.width, p.partial, labels(p)) for p in self.training.photos], *folders)

@@ -7,6 +7,7 @@ from core.base.errors import ShapewrightError
 from core.base.parallel import CORES
 from core.base.progress import Progress, quiet
 from core.data.dataset import Dataset
+from core.neural.weights import NETWORKS
 from core.pipeline.model import Model, load_model
 from core.pipeline.settings import Settings
 from core.pipeline.train import train
@@ -32,7 +33,7 @@ def of_run(project: Project, run: Run) -> Model:
 
 
 def is_quick(data: Dataset, settings: Settings) -> bool:
-    return len(data.photos) * len(data.labels) * max(slowdown(settings) / _LEEWAY, 1) <= QUICK
+    return not settings.neural and len(data.photos) * len(data.labels) * max(slowdown(settings) / _LEEWAY, 1) <= QUICK
 
 
 def quick(data: Dataset, settings: Settings, seed: int, progress: Progress = quiet) -> Model:
@@ -49,6 +50,8 @@ def model(data: Dataset, settings: Settings, seed: int, title: str) -> Model:
     if is_quick(data, settings):
         with waiting.progress() as progress:
             return quick(data, settings, seed, progress)
+    for weights in NETWORKS if settings.neural else ():
+        weights.folder()  # If they are missing, this says so now, and no job is started only to fail.
     queue, id = server.workspace().jobs, preview_id(listings.content_key(data), settings.values(), seed)
     job = queue.get(id)
     if job and job.state == "done":
