@@ -7,7 +7,6 @@ import shutil
 from pathlib import Path
 
 import click
-import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -36,7 +35,7 @@ def test_examples_run(page, stand_ins, tmp_path, monkeypatch):
         shutil.copytree(folder / "habitats", folder / "photos")
     monkeypatch.chdir(folder)
     monkeypatch.setenv("SHAPEWRIGHT_WORKSPACE", str(tmp_path / "workspace"))
-    names = {"X": np.random.default_rng(0).normal(size=(40, 128)), "y": np.arange(40) % 2}
+    names = {}
     for language, code in examples(page):
         if language == "python":
             in_checkout = code.replace("from shapewright import core", "import core").replace(
