@@ -31,6 +31,9 @@ from .samples import (
 
 # The features that get a kernel each, beside `LAYOUT`.
 KERNELS = ("fine hog", "coarse hog", "laplacian hog", "foreground hog", "hog covariance", "lbp")
+# With `neural=true`. Beside DINOv2's kernels, more of HOG only do harm. The prefilter needs this one.
+NEURAL_KERNELS = ("coarse hog", "dinov2 ninths", "dinov2 quarters", "dinov2 centre")
+_NEURAL_KEPT = 14  # proposals that always pass the prefilter, which judges far less well than DINOv2
 _FEWEST_NEGATIVES = 6
 _BATCH = 256  # proposals, whose crops and features are held at once
 
@@ -86,6 +89,7 @@ def learn_verifier(
     settings: VerifierSettings,
     rng: np.random.Generator,
     progress: Progress,
+    neural: bool = False,
 ) -> Verification:
     picks = pick_mined(mining, settings.negatives)
     held_out = tuple(np.full(len(mined.ious), np.nan) for mined in mining)
@@ -95,7 +99,8 @@ def learn_verifier(
     samples += jittered_samples(examples, image, rng) + truncated_samples(examples, image, rng)
     for group in zip(windows, regions, strict=True):
         samples += pasted_samples(examples, *group, image, mining[-1].photo + 1, rng)
-    crop_features = learn_crop_features(KERNELS, examples, image, [group.prior for group in regions], rng)
+    kernels = NEURAL_KERNELS if neural else KERNELS
+    crop_features = learn_crop_features(kernels, examples, image, [group.prior for group in regions], rng)
 
     def describe(item: Samples) -> dict[str, Array]:
         picture = item.image()
@@ -118,5 +123,6 @@ def learn_verifier(
     for margins, rows, values in zip(held_out, picks, by_image[:-1], strict=True):
         margins[rows] = values
     prefilter = learn_prefilter(features, soft_labels, np.concatenate([mined.proposals.scores for mined in mining]))
+    prefilter = replace(prefilter, kept=_NEURAL_KEPT) if neural else prefilter
     packed = replace(classifier, kernels={name: kernel.packed() for name, kernel in classifier.kernels.items()})
     return Verification(Verifier(prefilter, packed, crop_features), held_out)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.errors import ShapewrightError
 from ..base.parallel import thread_map
-from ..base.progress import Progress, quiet
+from ..base.progress import Progress, quiet, within
 from ..crowds.detector import CrowdDetector
 from ..crowds.rivals import contested
 from ..data.dataset import Photo
@@ -42,6 +42,7 @@ def detect_photos(
     progress: Progress = quiet,
 ) -> list[Detections]:
     """`detect` on each of `photos`, using every core. `progress` is called with the step's name and the share done."""
+    model.fetch_weights(within(progress, 0, 0))
     return thread_map(
         lambda one: detect(model, one, keep_weak=keep_weak, outlines=outlines), photos, progress, "Detecting"
     )
