@@ -1,7 +1,7 @@
 """SAM's outlines of the training boxes, which the later stages take as if the labels had held them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,14 +10,16 @@ from ..base.arrays import Array, spaced
 from ..base.graph import stage
 from ..base.progress import Progress
 from ..data.crops import ImagePyramid
+from ..data.dataset import Photo
 from ..geometry.boxes import around, bounding, centres, clipped, iou, sizes
 from ..geometry.tracing import level_crossings
 from ..neural import sam
 from .given import given_rings
 from .training_set import TrainingSet
 
-_MOSAICS = 10  # at most, for one class
-_ACROSS = 3  # crops a side of a mosaic
+_MOSAICS = 8  # at most, for one class
+_ACROSS, _ACROSS_IF_SMALL = 3, 5  # crops a side of a mosaic
+_SMALL = 64  # pixels along a usual box
 _SPAN = 1.3  # a crop shows this much of its box's width and height
 _MOST_STRETCH = 1.8
 _SLACK = 1.04  # a mask is cut off at this multiple of its box
@@ -29,6 +31,19 @@ _FILLED = 0.6  # the least IoU of a box with that of its mask; less is a part of
 class SamOutlines:
     rings: tuple[tuple[Array, ...], ...]  # for each training box, in its photo; none if it was passed over or refused
     tried: int
+
+    def added_to(self, training: TrainingSet) -> TrainingSet:
+        """The same photos and boxes, with these outlines as their objects' polygons."""
+        boxes = zip(training.sources.tolist(), training.boxes.tolist(), self.rings, strict=True)
+        taught = {(source, training.label, *box): rings for source, box, rings in boxes if rings}
+
+        def outlined(number: int, photo: Photo) -> Photo:
+            objects = (
+                replace(one, polygons=taught.get((number, one.label, *one.box), one.polygons)) for one in photo.objects
+            )
+            return replace(photo, objects=tuple(objects))
+
+        return replace(training, photos=tuple(outlined(*pair) for pair in enumerate(training.photos)))
 
 
 def is_neural(neural: bool) -> bool:
@@ -42,11 +57,12 @@ def outline_boxes(training: TrainingSet, image: Callable[[int], ImagePyramid], p
     SAM's time is the same whatever an image shows, so it is shown mosaics of crops. That also enlarges small objects.
     """
     bare = np.flatnonzero([not rings for rings in given_rings(training)])
-    rows, found = spaced(bare, _MOSAICS * _ACROSS**2).tolist(), dict[int, tuple[Array, ...]]()
-    for done in range(0, len(rows), _ACROSS**2):
+    across = _ACROSS_IF_SMALL if np.median(sizes(training.boxes).max(axis=1)) < _SMALL else _ACROSS
+    rows, found = spaced(bare, _MOSAICS * across**2).tolist(), dict[int, tuple[Array, ...]]()
+    for done in range(0, len(rows), across**2):
         progress("Outlining the boxes with SAM", done / len(rows))
-        own = rows[done : done + _ACROSS**2]
-        outlines = _outlined([image(training.sources[row]) for row in own], training.boxes[own], _ACROSS)
+        own = rows[done : done + across**2]
+        outlines = _outlined([image(training.sources[row]) for row in own], training.boxes[own], across)
         found |= dict(zip(own, outlines, strict=True))
     return SamOutlines(tuple(found.get(row, ()) for row in range(len(training.boxes))), len(rows))
 

@@ -121,6 +121,9 @@ class Stages(StageGraph, settings=Settings):
     def notes(self) -> tuple[str, ...]:
         """What training left out, chose and noticed."""
         notes = [*self.training.notes, f"{self.label!r} is found by {self.choice().summary}."]
+        if self.settings.neural and (taught := self.sam_outlines()).tried:
+            kept, boxes = sum(map(bool, taught.rings)), counted(len(taught.rings), "box")
+            notes.append(f"SAM was shown {taught.tried:,} of the {boxes} of {self.label!r}, and outlined {kept:,}.")
         if names := self.pixels().noticed if self.choice().pixels else unboxed_in(self.training, self.mining()):
             notes.append(
                 f"Unboxed look-alikes of {self.label!r} abound in {counted(len(names), 'photo')}, such as {names[0]}. "
