@@ -1,4 +1,5 @@
 import importlib.util
+import sys
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from core.features.fisher import Encoding, fit_vocabulary
 from core.features.patches import Patches, signed_root
 from core.features.registry import FEATURES
 from core.features.subject import find_subject
+from core.neural.weights import DINOV2
 
 HAS_EXTRA = all(map(importlib.util.find_spec, ("torch", "transformers")))
 
@@ -74,7 +76,7 @@ def test_every_feature_describes_photos_and_crops_and_survives_a_file(as_crops, 
     if as_crops:
         images = np.array([pixels[:48, :64] for pixels in images])
     cover = np.random.default_rng(0).random((len(images), 12, 16), np.float32) if as_crops else None
-    names = [name for name in FEATURES if name != "dinov2"]
+    names = [name for name in FEATURES if not FEATURES[name].pretrained]
     describer = learn_describer(names, Batch(images, 64, cover), 8, np.random.default_rng(0))
     storage.save(describer, tmp_path / "file", kind="features", version=1)
     loaded = storage.load(Describer, tmp_path / "file", kind="features", version=1)
@@ -86,11 +88,12 @@ def test_every_feature_describes_photos_and_crops_and_survives_a_file(as_crops, 
 
 @pytest.mark.skipif(not HAS_EXTRA, reason="needs the dinov2 extra")
 def test_dinov2_tells_the_kinds_apart():
+    DINOV2.download()  # An earlier test of the app may have turned implicit downloads off.
     egg, other_egg, leaf = (dinov2_vector(kinds_sample().items[row].pixels(320)) for row in (20, 21, 40))
     assert egg.shape == (768,) and egg @ other_egg > egg @ leaf + 0.2
 
 
-@pytest.mark.skipif(HAS_EXTRA, reason="the dinov2 extra is installed")
-def test_dinov2_without_its_extra_says_what_to_install():
+def test_dinov2_without_its_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(ShapewrightError, match=r"shapewright\[dinov2\]"):
         dinov2_vector(np.zeros((9, 9, 3), np.uint8))
