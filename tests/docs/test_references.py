@@ -1,5 +1,6 @@
 """The manual's links resolve, and its reference pages agree with the code."""
 
+import importlib
 import inspect
 import re
 import tomllib
@@ -79,3 +80,18 @@ def test_the_changelog_has_this_release_and_its_formats():
     release = manual.text(manual.ROOT / "CHANGELOG.md").partition(f"## {version}\n")[2].partition("\n## ")[0]
     stated = list(map(int, re.findall(r"\| (\d+) \|", release)))
     assert stated == [model.VERSION, classify.FILE_VERSION, records.VERSION]
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "public"),
+    [
+        ("pipeline.classify", "classify", "classify"),
+        ("pipeline.classify", "train_classifier", "train_classifier"),
+        ("pipeline.classify_examples", "load_labelled", "load_class_folders"),
+        ("pipeline.classify_examples", "load_unlabelled", "load_to_classify"),
+        ("grouping.estimator", "E2LSH", "E2LSH"),
+        ("mkl.estimator", "MKLClassifier", "MKLClassifier"),
+    ],
+)
+def test_the_imports_of_the_released_manual_give_the_public_names(module, name, public):
+    assert getattr(importlib.import_module(f"core.{module}"), name) is getattr(core, public)
