@@ -16,7 +16,7 @@ from tests.docs import manual
 # Lines that a test cannot run, and why. The options of those that are `shapewright` commands are still checked.
 NOT_RUN = {
     r"^shapewright app\b|^dask ": "serves until it is stopped",
-    r"^shapewright fetch\b|dinov2=on|^pip install ": "downloads",
+    r"^shapewright fetch\b|dinov2=on|neural=true|^pip install ": "downloads",
     r" --cluster ": "needs a cluster",
     r"^make ": "sets up an environment; CI runs it",
     r"^python -m (sample_data\.generate|tests|benchmarks)\b": "rewrites files of the checkout",
