@@ -2,7 +2,9 @@
 
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -24,10 +26,12 @@ from pages.ui.navigation import names
 
 from . import faults, viewers
 from .report import Cell, Table
-from .serving import running_app
+from .serving import App, running_app
 
 PARTS = ("viewers", "relearning", "faults", "sweep")
-VIEWERS, PAUSE = 30, 5
+VIEWERS, ONLOOKERS, PAUSE = 30, 11, 5
+_TRAINING = [f":{key}" for key in (*Settings().specs(), "seed")]
+_RETRAINED = ("stages?stages.stage=edges", "stages?stages.stage=assembly", "detect")
 
 
 def run(data: Path, part: str) -> list[Table]:
@@ -37,18 +41,23 @@ def run(data: Path, part: str) -> list[Table]:
 
 
 def _viewers(folder: Path, data: Path) -> list[Table]:
-    training = [f":{key}" for key in [*Settings().specs(), "seed"]]
-    rows, leaks = _crowd(folder, data, 8, training)
+    pages, moves = [name.lower() for name in names()], 8
+    with _busy_server(folder, data) as (app, query, leaks):
+        peak, busy = app.watch_memory(), sum(app.process.cpu_times()[:2])
+        drawings = viewers.crowd(app.url, pages, query, VIEWERS, moves, PAUSE, _TRAINING)
+        busy = (sum(app.process.cpu_times()[:2]) - busy) / (VIEWERS * (moves + 1))
+    rows = [[*_timing(page.capitalize(), own), None, None] for page, own in drawings.items()]
+    rows.append([*_timing("All", _joined(drawings)), peak(), busy])
     return [
         Table(
             f"{VIEWERS} viewers while a job trains",
             "Viewers with the viewer's key are spread over the pages of one server on loopback, which has drawn each "
             f"page once. Each opens a page on the bundled sample, then 8 times, about {PAUSE} s apart, moves a random "
-            "slider to a random place, or redraws a page that has none. They move every slider but the detector's "
-            "training settings: thresholds, photos, modes, hashes and kernel weights. Meanwhile a job trains on the "
+            "slider to a random place, or redraws a page that has none. They move every slider that calls the "
+            "server but the training settings: photos, modes, hashes and kernel weights. Meanwhile a job trains on the "
             "ETHZ swans without pause. A time runs from request to last message; the viewers speak Streamlit's "
             "protocol on the same machine and do not render.",
-            _COLUMNS,
+            ["Page", *_COLUMNS, "Server's peak, MB", "Its processor, s a redraw"],
             rows,
         ),
         Table(
@@ -62,27 +71,32 @@ def _viewers(folder: Path, data: Path) -> list[Table]:
 
 
 def _relearning(folder: Path, data: Path) -> list[Table]:
+    pages = [name.lower() for name in names()]
+    with _busy_server(folder, data) as (app, query, _), ThreadPoolExecutor(1) as pool:
+        peak = app.watch_memory()
+        retraining = pool.submit(viewers.crowd, app.url, _RETRAINED, query, VIEWERS, 2, PAUSE, only=_TRAINING)
+        looking = viewers.crowd(app.url, pages, query, ONLOOKERS, 1, PAUSE, _TRAINING, until=retraining.done)
+        kinds = {"Display controls": _joined(looking), "Retraining": _joined(retraining.result())}
+    rows = [
+        [*_timing(kind, own), max(one.seconds for one in own), sum(one.queued for one in own), peak()]
+        for kind, own in kinds.items()
+    ]
     method = (
-        "The worst case: as for the viewers, but with two moves each, and the training settings among the sliders. "
-        "Each such move goes to a value of its own, so it relearns stages that no other viewer can share."
+        f"{VIEWERS} viewers on Stages and Detect each move a training setting twice, to values of their own, so they "
+        f"relearn stages that nobody can share. Until they are done, {ONLOOKERS} more, one on each page, move display "
+        "controls as the viewers above do, and the job trains as above. The target is 2 s for every display control. "
+        "Controls that redraw in the browser call no server, and are not counted."
     )
-    return [Table(f"{VIEWERS} viewers who also retrain", method, _COLUMNS, _crowd(folder, data, 2, [])[0])]
+    columns = ["Moves", *_COLUMNS, "Slowest, s", "Shown a place in the queue", "Server's peak, MB"]
+    return [Table(f"{VIEWERS} viewers who all retrain", method, columns, rows)]
 
 
-_COLUMNS = (
-    "Page",
-    "Redraws",
-    "Errors",
-    "Median, s",
-    "95th percentile, s",
-    "Within 2 s, %",
-    "Server's peak, MB",
-    "Its processor, s a redraw",
-)
+_COLUMNS = ("Redraws", "Errors", "Median, s", "95th percentile, s", "Within 2 s, %")
 
 
-def _crowd(folder: Path, data: Path, moves: int, spared: list[str]) -> tuple[list[list[Cell]], int]:
-    """A row for each page, and the number of pages that showed anything without the key."""
+@contextmanager
+def _busy_server(folder: Path, data: Path) -> Iterator[tuple[App, str, int]]:
+    """A server whose job trains throughout, a viewer's query, and how many pages showed anything without the key."""
     workspace, pages = Workspace(folder), [name.lower() for name in names()]
     project = workspace.create("Not for strangers")
     entry = project.add_dataset(load_sample(), "Not for strangers")
@@ -96,29 +110,26 @@ def _crowd(folder: Path, data: Path, moves: int, spared: list[str]) -> tuple[lis
         plan = _plan(project, project.add_dataset(_swans(data), "Swans"), "examples.group_size=20:200:181")
         workspace.jobs.submit(plan.id, plan, "Training")
         try:
-            peak, busy = app.watch_memory(), sum(app.process.cpu_times()[:2])
-            drawings = viewers.crowd(app.url, pages, query, VIEWERS, moves, PAUSE, spared)
-            busy = (sum(app.process.cpu_times()[:2]) - busy) / (VIEWERS * (moves + 1))
+            yield app, query, sum(b"strangers" in one.sent or bool(set(one.kinds) - viewers.SIGN_IN) for one in locked)
             job = workspace.jobs.get(plan.id)
             if not job or job.state != "running":
                 raise RuntimeError("The job did not last as long as the viewers.")
         finally:
             workspace.jobs.cancel(plan.id)
-    drawings["all"] = [drawing for page in pages for drawing in drawings[page]]
-    rows = [
-        [*_timing(page, own), *([peak(), busy] if page == "all" else [None, None])] for page, own in drawings.items()
-    ]
-    return rows, sum(b"strangers" in one.sent or bool(set(one.kinds) - viewers.SIGN_IN) for one in locked)
+
+
+def _joined(drawings: dict[str, list[viewers.Drawing]]) -> list[viewers.Drawing]:
+    return [drawing for own in drawings.values() for drawing in own]
 
 
 def _plan(project: Project, entry: DataEntry, vary: str) -> Plan:
     return Plan(project.id, entry, Settings().values(), points([parse_axis(vary, Settings())], Settings()))
 
 
-def _timing(page: str, drawings: list[viewers.Drawing]) -> list[Cell]:
+def _timing(name: str, drawings: list[viewers.Drawing]) -> list[Cell]:
     seconds = np.array([drawing.seconds for drawing in drawings])
     errors = sum(len(drawing.errors) for drawing in drawings)
-    return [page.capitalize(), len(seconds), errors, *np.percentile(seconds, [50, 95]), 100 * (seconds <= 2).mean()]
+    return [name, len(seconds), errors, *np.percentile(seconds, [50, 95]), 100 * (seconds <= 2).mean()]
 
 
 def _faults(folder: Path, data: Path) -> list[Table]:

@@ -19,14 +19,19 @@ from .serving import App, running_app
 
 _REPEATS = 5
 _RELEARN = "Change the edges, and relearn a shape from six boxes"
-# The action, its target, its page, and a slider's label or the texts to click in turn. A slider goes to new values.
+# The action, its target, its page, and a slider's label or the texts to click in turn. A slider goes to new values,
+# and the threshold to either end in turn, since a small step may change nothing.
 _CONTROLS: tuple[tuple[str, int, str, Any], ...] = (
-    ("Move the threshold", 200, "detect", "Threshold"),
-    ("Switch an overlay on a photo", 200, "detect", ("Matching points",)),
+    ("Move the threshold", 50, "detect", "Threshold"),
+    ("Move the threshold, on the counts", 50, "detect?detect.view=counts", "Threshold"),
+    ("Move the threshold, on the curves", 50, "detect?detect.view=curves", "Threshold"),
+    ("Switch an overlay on a photo", 50, "detect", ("Matching points",)),
+    ("Move along a mode", 50, "modes?shapes.amount=0", "Along the mode"),
+    ("Mix modes", 50, "modes?shapes.view=mix", "Mode 2"),
+    ("Switch an overlay on a mode", 50, "modes", ("Range", "Arrows", "Grid", "None", "Nearest real")),
+    ("Move the hashes a key, on the collision curves", 50, "clusters?clusters.view=chances", "Hashes a key"),
     ("Show another window", 200, "stages?stages.stage=edges", "Window"),
     ("Show another mode", 200, "modes", "Mode"),
-    ("Move along a mode", 200, "modes?shapes.view=mix", "Mode 2"),
-    ("Switch an overlay on a mode", 200, "modes", ("Range", "Arrows", "Grid", "None", "Nearest real")),
     ("Move sigma", 200, "modes", "Kernel width"),
     ("Move sigma, on the spectra", 200, "modes?shapes.view=spectra", "Kernel width"),
     ("Move the bucket width", 200, "clusters", "Bucket width"),
@@ -37,6 +42,7 @@ _CONTROLS: tuple[tuple[str, int, str, Any], ...] = (
 # Runs in the page: from the first press or upload after this call, to the frame after the redraw and its charts.
 _WATCH = """() => {
     window.took = undefined;
+    window.sent = 0;
     const app = document.querySelector('[data-testid=stApp]');
     let start;
     for (const kind of ['keydown', 'pointerdown', 'change'])
@@ -51,27 +57,58 @@ _WATCH = """() => {
     watcher.observe(app, {attributes: true, childList: true, subtree: true});
 }"""
 
+_COUNT_MESSAGES = """{
+    const { send } = WebSocket.prototype;
+    WebSocket.prototype.send = function (message) { window.sent++; send.call(this, message); };
+}"""
+_PICTURE = "[data-testid=stMain] :is(.chart .main-svg, .root img, .root image)"
+_WITHOUT_PICTURES = ("Explore", "Projects")  # in an empty workspace
+
 
 def run(data: Path) -> list[Table]:
     from playwright.sync_api import sync_playwright
 
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(300_000)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        cold = [_cold_row(browser, name, Path(folder, name)) for name in PAGES]
+        with running_app(Path(folder, "work")) as app:
+            warm = _warm_rows(_new_page(browser), app)
+    return [
+        Table(
+            "The first picture on a new, cold server",
+            "From starting the server, with an empty workspace and no compiled code, to the page's first picture in "
+            "a headless Chromium that has nothing cached. Explore and Projects have none, so their whole page counts.",
+            ["Page", "Target, ms", "Measured, ms", "Of which until the server answers, ms", "Server CPU, ms"],
+            cold,
+        ),
+        Table(
+            "The app's answers",
+            f"Headless Chromium beside the server. From the press to the end of the redraw; medians of {_REPEATS}.",
+            ["Action", "Target, ms", "Measured, ms", "Server CPU, ms", "Messages to the server"],
+            warm,
+        ),
+    ]
+
+
+def _new_page(browser: Any) -> Any:
+    page = browser.new_page()
+    page.set_default_timeout(300_000)
+    page.add_init_script(_COUNT_MESSAGES)
+    return page
+
+
+def _cold_row(browser: Any, name: str, folder: Path) -> list[Any]:
+    with _new_page(browser) as page, patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "numba")):
         started = time.perf_counter()
-        with patch.dict(os.environ, NUMBA_CACHE_DIR=f"{folder}/numba"), running_app(Path(folder, "work")) as app:
-            page.goto(app.url)
-            page.locator(".st-key-examples img").first.wait_for()
-            rows: list[list[Any]] = [
-                ["First picture, from starting a cold server", 5000, 1e3 * (time.perf_counter() - started), _cpu(app)]
-            ]
-            rows += _warm_rows(page, app)
-    method = (
-        f"Headless Chromium beside the server. From the press to the end of the redraw; medians of {_REPEATS}. "
-        "The cold server has an empty workspace and no compiled code. "
-        "A slider's time includes Streamlit's own wait for more keys."
-    )
-    return [Table("The app's answers", method, ["Action", "Target, ms", "Measured, ms", "Server CPU, ms"], rows)]
+        with running_app(folder / "work") as app:
+            answered = time.perf_counter()
+            page.goto(f"{app.url}/{name.lower() * (name != 'Home')}", wait_until="commit")
+            picture = page.locator(".st-key-next" if name in _WITHOUT_PICTURES else _PICTURE).first
+            while not picture.count():  # Playwright's own waits look less and less often.
+                time.sleep(0.02)
+                if time.perf_counter() - started > 300:
+                    raise RuntimeError(f"{name} showed no picture.")
+            return [name, 2000, 1e3 * (time.perf_counter() - started), 1e3 * (answered - started), _cpu(app)]
 
 
 def _warm_rows(page: Any, app: App) -> list[list[Any]]:
@@ -90,14 +127,15 @@ def _warm_rows(page: Any, app: App) -> list[list[Any]]:
             act(turn)
             page.wait_for_function("window.took")
             _quiet(app)
-            times.append((page.evaluate("window.took"), _cpu(app) - used))
+            times.append((page.evaluate("window.took"), _cpu(app) - used, page.evaluate("window.sent")))
         return [statistics.median(column) for column in zip(*times, strict=True)]
 
     def go(name: str, _: int = 0) -> None:
         page.get_by_test_id("stTopNavLink").filter(has_text=name, visible=True).first.click()
 
-    def nudge(label: str, _: int) -> None:
-        page.get_by_role("slider", name=label).first.press("ArrowRight")
+    def nudge(label: str, turn: int) -> None:
+        key = ("End", "Home")[turn % 2] if label == "Threshold" else "ArrowRight"
+        page.get_by_role("slider", name=label).first.press(key)
 
     def upload(turn: int) -> None:
         photo = sorted((SAMPLE_DATA / "scenes" / "train").glob("*.jpg"))[turn]  # none of these has been searched

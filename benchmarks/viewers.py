@@ -1,8 +1,10 @@
 """Viewers of a server of our own, speaking to it as a browser does, but without drawing."""
 
+import itertools
 import random
+import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,8 +22,13 @@ class Drawing:
     seconds: float = 0
     kinds: list[str] = field(default_factory=list)  # of the elements
     errors: list[str] = field(default_factory=list)
-    sliders: list[tuple[Any, str]] = field(default_factory=list)  # each with its fragment
+    sliders: list[tuple[Any, str]] = field(default_factory=list)  # those that call the server, with fragments
     sent: bytes = b""
+
+    @property
+    def queued(self) -> bool:
+        """Whether the viewer was shown a place in a queue."""
+        return b"in the queue" in self.sent
 
 
 class Viewer:
@@ -49,7 +56,7 @@ class Viewer:
                 drawing.kinds.append(kind)
                 if kind == "exception":
                     drawing.errors.append(f"{element.type}: {element.message}")
-                if kind == "slider" and not element.disabled:
+                if kind == "slider" and not (element.disabled or element.ignore_rerun):
                     drawing.sliders.append((element, message.delta.fragment_id))
 
     def move(self, slider: Any, fragment: str, rng: random.Random) -> Drawing:
@@ -74,24 +81,40 @@ def look(url: str, page: str, query: str = "", headers: dict[str, str] | None = 
 
 
 def crowd(
-    url: str, pages: Sequence[str], query: str, count: int, moves: int, pause: float, spared: Sequence[str] = ()
+    url: str,
+    pages: Sequence[str],
+    query: str,
+    count: int,
+    moves: int,
+    pause: float,
+    spared: Sequence[str] = (),
+    *,
+    only: Sequence[str] = (),
+    until: Callable[[], bool] = lambda: True,
 ) -> dict[str, list[Drawing]]:
-    """`count` viewers spread over `pages`. Each moves a random slider `moves` times, about `pause` seconds apart.
+    """`count` viewers over `pages`, which may have queries. Each moves a random slider about every `pause` seconds.
 
-    They leave alone the sliders whose keys are `spared`.
+    They make `moves` moves, and more `until` that says to stop. They leave alone the sliders whose keys are `spared`.
+    If they move `only` some, the drawing with which they arrive is not reported.
     """
     drawings: dict[str, list[Drawing]] = {page: [] for page in pages}
 
+    def wanted(slider: Any) -> bool:
+        key = re.sub(r":\d+$", "", slider.id)  # A widget that replaces another is numbered.
+        return key.endswith(tuple(only)) if only else not key.endswith(tuple(spared))
+
     def visit(number: int) -> None:
         rng, page = random.Random(number), pages[number % len(pages)]
+        name, _, own = page.partition("?")
         time.sleep(rng.uniform(0, pause))
         with _connect(url) as socket:
-            viewer = Viewer(socket, page, query)
-            drawings[page].append(drawing := viewer.redraw())
+            viewer = Viewer(socket, name, f"{query}&{own}")
+            drawing = viewer.redraw()
+            drawings[page] += [] if only else [drawing]
             sliders: list[tuple[Any, str]] = []
-            for _ in range(moves):
+            for _ in itertools.takewhile(lambda made: made < moves or not until(), itertools.count()):
                 time.sleep(rng.uniform(0.5, 1.5) * pause)
-                sliders = [one for one in drawing.sliders if not one[0].id.endswith(tuple(spared))] or sliders
+                sliders = [one for one in drawing.sliders if wanted(one[0])] or sliders
                 drawing = viewer.move(*rng.choice(sliders), rng) if sliders else viewer.redraw()
                 drawings[page].append(drawing)
 
