@@ -3,20 +3,19 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.ui import navigation, startup
+from pages.ui import chart_library, navigation, startup, watch
 from pages.ui.gate import Gate
-from pages.ui.live import watch
 
 
 def draw() -> None:
     page = navigation.admit()
-    watch.start()
+    watch.start("" if page.title in ("Home", "Projects") else chart_library.address())
     startup.before_page()
     st.session_state.through_app = True
     page.run()
 
 
-app = st.App(draw, lifespan=startup.lifespan, middleware=[Middleware(Gate)])
+app = st.App(draw, lifespan=startup.lifespan, routes=[chart_library.ROUTE], middleware=[Middleware(Gate)])
 
 if __name__ == "__main__":  # Streamlit's AppTest runs this file as a script.
     draw()

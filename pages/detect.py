@@ -41,8 +41,8 @@ with page.advice(stop=True):
     search = opened or Search.of_current_data()
     with pickers:
         chosen = sources.choose_photos(search, uploaded)
-        label = "" if len(search.model.labels) == 1 else controls.choice(
-            "Class", "detect.class", ["", *search.model.labels], format=lambda name: name or "All classes",
+        label = "" if len(search.summary.labels) == 1 else controls.choice(
+            "Class", "detect.class", ["", *search.summary.labels], format=lambda name: name or "All classes",
             buttons=False, help="Show the detections of one class only.",
         )  # fmt: skip
 
@@ -53,6 +53,6 @@ with page.advice():
         DRAWERS[view](search, chosen.photos, label)
 if chosen.note:
     st.caption(chosen.note)
-for note in search.model.notes:
+for note in search.summary.notes:
     st.caption(markdown_text(note))
 page.finish()

@@ -13,6 +13,7 @@ from ..base import storage
 from ..base.cache import MemoryCache
 from ..base.digest import digest
 from ..base.errors import ShapewrightError
+from . import ready
 from .versions import versions
 
 T = TypeVar("T")
@@ -76,14 +77,18 @@ class DiskCache:
 
 
 class LayeredCache:
-    """Memory over disk."""
+    """Memory, over the results that come with the app, over disk."""
 
     def __init__(self, disk: DiskCache, max_bytes: int = 400 << 20) -> None:
         self.memory = MemoryCache(max_bytes)
         self._disk = disk
 
     def fetch(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
-        return self.memory.fetch(key, kind, lambda: self._disk.fetch(key, kind, compute))
+        return self.fetch_unsaved(key, kind, lambda: self._disk.fetch(key, kind, compute))
+
+    def fetch_unsaved(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
+        """For what must not go to disk, or is quick to make from what does."""
+        return self.memory.fetch(key, kind, lambda: ready.fetch(key, kind, compute))
 
 
 def _stated_limit() -> int:

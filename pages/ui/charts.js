@@ -3,17 +3,6 @@
 const EXPAND = { width: 24, height: 24, path: "M3 3h7v2H5v5H3zM14 3h7v7h-2V5h-5zM3 14h2v5h5v2H3zM19 14h2v7h-7v-2h5z" };
 const HIDDEN = 60; // A chart narrower than this is hidden, as in a closed fold.
 
-async function load(address) {
-  // The server gives the script no lifetime, but its address changes with its version.
-  let response = await fetch(address, { cache: "force-cache" });
-  if (!response.ok) response = await fetch(address, { cache: "reload" });
-  const src = URL.createObjectURL(await response.blob());
-  await new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-  });
-  return window.Plotly;
-}
-
 function pageTemplate(root) {
   const style = getComputedStyle(root);
   const font = { color: style.color, family: style.fontFamily };
@@ -130,7 +119,7 @@ export default function (component) {
   const root = component.parentElement.querySelector(".chart");
   root.style.height = component.data.height;
   root.ariaBusy = "true";
-  (window.plotlyLoading ??= load(component.data.library))
+  plotlyFrom(component.data.library)
     .then((Plotly) => root.isConnected && (root.chart ??= mount(root, Plotly)).show(component))
     .catch((error) => {
       console.error(error);

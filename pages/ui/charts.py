@@ -5,26 +5,22 @@ most of a control's time. These are updated in place, by the copy of Plotly's sc
 """
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import plotly
 import plotly.graph_objects as go
 import streamlit as st
 from plotly.io.json import to_json_plotly
-from streamlit.components.v1 import declare_component
 
 from core.base.digest import digest
 from core.figures.live import LiveFigure
 
-from . import live
+from . import chart_library, live, scripts
 from .controls import presenting
-from .gate import url_path
 
 ZOOMING = ("toImage", "zoom2d", "pan2d", "resetScale2d")
 STILL = ("toImage",)
 _PROJECTED = 1.4  # The presenter view scales a picture's lines, and the room for its text, by this.
-_JS = live.source("resolve.js", "bending.js") + Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+_JS = live.source("resolve.js", "bending.js") + scripts.source("chart_library") + scripts.source("charts")
 _HTML = '<div style="container-type: inline-size"><div class="chart" aria-busy="true"><div></div></div></div>'
 
 
@@ -58,7 +54,8 @@ def show(
     data = {
         "figure": text, "stamp": digest(text.encode()), "config": config, "picking": picking or bool(on_pick),
         "height": height or f"{figure.layout.height}px", "least": least * (_PROJECTED if presenting() else 1),
-        "narrowest": least, "library": _library(), "large": presenting() and (_PROJECTED if height else 1),
+        "narrowest": least, "library": chart_library.address(),
+        "large": presenting() and (_PROJECTED if height else 1),
     }  # fmt: skip
 
     def picked() -> None:
@@ -68,9 +65,3 @@ def show(
     component: Any = st.components.v2.component("shapewright_chart", html=_HTML, js=_JS, isolate_styles=False)
     point = component(data=data, key=f"chart-{key}", on_picked_change=picked).get("picked")
     return Point(int(point[1]), *point[2:]) if point and point[0] == data["stamp"] else None
-
-
-def _library() -> str:
-    """The address of Plotly's script. Declaring a component is how Streamlit is told to serve a folder."""
-    name = declare_component("plotly", path=Path(plotly.__file__).with_name("package_data")).name
-    return url_path("component", name, f"plotly.min.js?{plotly.__version__}")

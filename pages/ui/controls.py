@@ -17,8 +17,7 @@ from core.base.errors import ShapewrightError
 from core.base.settings import SettingsBase, Spec, Value
 from core.base.text import markdown_text
 
-from . import link
-from .live import watch
+from . import link, watch
 
 S = TypeVar("S", bound=SettingsBase)
 T = TypeVar("T")

@@ -83,5 +83,6 @@ def _new_moves() -> dict[str, str | None]:
     with suppress(ValueError, TypeError, AttributeError):
         moves = {key: (int(number), text) for key, (number, text) in json.loads(report).items()}
         st.session_state.update({_READ: report, _RECEIVED: max(last, *(number for number, _ in moves.values()))})
+        st.session_state["link.published"] = None  # The browser has written an address that Streamlit has not seen.
         return {key: text for key, (number, text) in moves.items() if number > last}
     return {}

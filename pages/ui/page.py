@@ -10,7 +10,7 @@ from core.data.counts import counted
 from core.data.dataset import Problem
 from core.formats.load import describe
 
-from . import controls, navigation, sidebar, state
+from . import controls, navigation, queueing, sidebar, state
 from . import link as address
 from .waiting import advice_shown
 from .waiting import progress as progress
@@ -30,6 +30,7 @@ def start(name: str, *, heading: bool = True) -> None:
     with advice(stop=True):
         state.follow_link()
         sidebar.draw()
+    queueing.reserve_place()
     address.publish()
     if notice := st.session_state.pop("notice", ""):
         st.toast(notice)

@@ -12,10 +12,10 @@ def run(name: str, **arguments: object) -> None:
 
     Neither the file nor the arguments may hold HTML tags.
     """
-    call = f"({_source(name)})({json.dumps(arguments)})"
+    call = f"({source(name)})({json.dumps(arguments)})"
     st.container(key=f"unseen-{name}").html(f"<script>{call}</script>", unsafe_allow_javascript=True)
 
 
 @cache
-def _source(name: str) -> str:
+def source(name: str) -> str:
     return Path(__file__).with_name(f"{name}.js").read_text(encoding="utf-8")

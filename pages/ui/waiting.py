@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.base.errors import ShapewrightError
 from core.base.progress import Progress
@@ -13,22 +14,22 @@ from core.base.text import markdown_text
 
 
 @contextmanager
-def progress() -> Iterator[Progress]:
-    """A bar that appears only if the work is slow, and goes when it is done."""
-    place, thread, due = st.empty(), threading.current_thread(), time.monotonic() + 0.3
+def progress(place: DeltaGenerator | None = None) -> Iterator[Progress]:
+    """A bar that appears only if the work is slow, and goes when it is done. `place` is an `st.empty`."""
+    bar, thread, due = place or st.empty(), threading.current_thread(), time.monotonic() + 0.3
 
     def show(step: str, done: float) -> None:
         nonlocal due
         if threading.current_thread() is thread and time.monotonic() > due:
             due = time.monotonic() + 0.1
-            place.progress(min(max(done, 0.0), 1.0), markdown_text(step))
+            bar.progress(min(max(done, 0.0), 1.0), markdown_text(step))
 
     try:
         yield show
     except Exception:
-        place.empty()
+        bar.empty()
         raise
-    place.empty()
+    bar.empty()
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Remake story.zip with the real pipeline, and docs/home.jpg from it: `python -m sample_data.generate.story`."""
+"""Remake story.zip and ready.zip with the real pipeline, and docs/home.jpg: `python -m sample_data.generate.story`."""
 
 import shutil
 import tempfile
@@ -11,6 +11,8 @@ from core.formats.samples import SAMPLE_DATA, load_sample
 from core.pipeline.stages import Stages
 from core.pipeline.train import train
 from core.workspace.splits import training
+
+from .ready import store_ready
 
 
 def live_story(sample: str) -> Story:
@@ -36,4 +38,5 @@ def photograph_home() -> None:
 
 if __name__ == "__main__":
     store_stories({sample: live_story(sample) for sample in SHOWN})
+    store_ready()
     photograph_home()

@@ -17,11 +17,11 @@ from core.figures import detections as figures
 from core.figures.live import Node
 from core.figures.live_detections import photo_figure, tile_picture
 from core.figures.sketch import Sketch, svg_uri
-from core.pipeline.stages import Stages
 
 from .. import charts, controls, gallery, link, page, state
 from ..live import dials
 from ..live.words import say
+from ..stages.view import StageView
 from .search import THRESHOLD, USUAL, Search, backdrop, passing
 from .sources import PHOTO
 
@@ -103,7 +103,7 @@ def _votes(search: Search, photo: Photo, found: Detections) -> tuple[Sketch, str
     def cast() -> Sketch:
         voters = used.voters if used else ()
         if not voters:
-            stages = Stages(state.training(), label, state.settings(), state.seed(), state.cache())
+            stages = StageView.of(label, state.settings()).stages
             voters = tuple(map(stages.voter, stages.groups))
         image = open_image(photo, 1000)
         return figures.with_votes(photo, [voter.cast(image) for voter in voters], boxes)

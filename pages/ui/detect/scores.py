@@ -44,7 +44,7 @@ class _Mistake(NamedTuple):
 
 
 def draw_counts(search: Search, photos: Sequence[Photo], label: str) -> None:
-    found, labels = search.find(photos), [label] if label else search.model.labels
+    found, labels = search.find(photos), [label] if label else search.summary.labels
     figure, rows, totals = search.cached(
         ("counts", label), photos, lambda: live_counts(photo_counts(photos, found, labels), found, THRESHOLD)
     )
@@ -115,7 +115,7 @@ def _evaluation(search: Search, photos: Sequence[Photo], label: str) -> Evaluati
             "These photos have no true boxes, so there is nothing to score. Upload their labels too."
         )
     found = search.find(photos)
-    evaluation = search.cached("evaluation", photos, lambda: evaluate(photos, found, search.model.labels)).only(label)
+    evaluation = search.cached("evaluation", photos, lambda: evaluate(photos, found, search.summary.labels)).only(label)
     say(THRESHOLD.each(lambda threshold: markdown_text(" ".join(evaluation.notes(threshold)))), "notes", "info")
     return evaluation
 

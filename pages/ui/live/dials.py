@@ -8,8 +8,8 @@ import streamlit as st
 
 from core.figures.live import Dial
 
-from .. import controls, link
-from . import source, watch
+from .. import controls, link, watch
+from . import source
 
 
 def steps(key: str, low: float, high: float, step: float) -> Dial:

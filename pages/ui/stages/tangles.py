@@ -22,7 +22,7 @@ from .layout import sequence
 from .view import StageView, choose_number
 
 KEY = "An outline is right if its IoU with a label's is over 0.5. The IoU given is the mean over the labels here."
-_CONSTRAINTS = {"none": "No shape model", "pca": "PCA", "kpca": "Kernel PCA"}
+_CONSTRAINTS = {"none": "No constraint", "pca": "PCA", "kpca": "Kernel PCA"}
 
 
 def draw(view: StageView) -> None:
@@ -53,7 +53,7 @@ def choose_tangle(found: Sequence[Tangle], key: str, place: DeltaGenerator | Non
     return choose_number("Tangle", key, len(found), "The largest blobs of a few photos come first.", place=place)
 
 
-def compare(view: StageView, tangle: Tangle, columns: int = 4) -> None:
+def compare(view: StageView, tangle: Tangle) -> None:
     def tile(rings: Array, name: str, note: str) -> gallery.Tile:
         return gallery.Tile(svg_uri(figures.resolved_sketch(tangle, rings), 1.5), name, note)
 
@@ -63,7 +63,7 @@ def compare(view: StageView, tangle: Tangle, columns: int = 4) -> None:
         tiles.append(tile(rings, name, tangle.verdict(rings)))
     if len(tangle.scene.truth):
         tiles.append(tile(tangle.truth, "The labels", counted(len(tangle.truth), "object")))
-    gallery.tiles(tiles, "constraints", width=8, columns=min(columns, len(tiles)))
+    gallery.tiles(tiles, "constraints", width=8, columns=len(tiles))
 
 
 def _detector(view: StageView) -> CrowdDetector:

@@ -21,6 +21,7 @@ from core.pipeline.stages import Stages
 from core.workspace.listings import content_key
 
 from .. import controls, gallery, link, page, state
+from ..queueing import QueuedCache
 
 T = TypeVar("T")
 Draw = Callable[..., Sketch]
@@ -38,7 +39,7 @@ class StageView:
     def of(cls, label: str, settings: Settings, data: Dataset | None = None) -> "StageView":
         """By default the class is learnt from the data in the sidebar."""
         data = state.training() if data is None else data
-        return cls(Stages(data, label, settings, state.seed(), state.cache()), data)
+        return cls(Stages(data, label, settings, state.seed(), QueuedCache(state.cache())), data)
 
     def changed(self, key: str, value: object) -> "StageView":
         """The view with one setting changed. The link keeps the old value, so other pages do not retrain."""

@@ -6,8 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from .. import link
-from . import source
+from . import link, scripts
 
 _STYLE = """
 [data-testid="stElementContainer"]:has(> .stHtml > :is([data-live], [data-reset])) { display: none; }
@@ -15,14 +14,20 @@ _STYLE = """
 """
 
 
-def start() -> None:
-    """Call this from the main script, whose widgets alone are reported in a page switch."""
+def start(library: str) -> None:
+    """Call this from the main script, whose widgets alone are reported in a page switch.
+
+    If the address of Plotly's `library` is given, the browser loads it while the server is still at work on the page.
+    """
     with st.container(key="unseen-watch"):
         st.text_input("Live controls", key=link.COURIER, on_change="ignore", autocomplete="off")
         component: Any = st.components.v2.component(
-            "shapewright_watch", js=source("watch.js"), css=_STYLE, isolate_styles=False
+            "shapewright_watch",
+            js=scripts.source("chart_library") + scripts.source("watch"),
+            css=_STYLE,
+            isolate_styles=False,
         )
-        component(data={"received": link.received()}, key="watch", on_wanted_change=lambda: None)
+        component(data={"received": link.received(), "library": library}, key="watch", on_wanted_change=lambda: None)
 
 
 def mark(kind: str, about: object) -> None:

@@ -116,6 +116,7 @@ function start() {
 export default function (given) {
   if (!component) start();
   component = given;
+  if (given.data.library) plotlyFrom(given.data.library);
   for (const [key, [move]] of unsent) if (move <= given.data.received) unsent.delete(key);
   sync();
 }
