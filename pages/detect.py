@@ -35,7 +35,7 @@ with st.sidebar:
     pickers = st.container()
     uploaded = sources.uploader()
     opened = sources.model_controls()
-    controls.reset_button(THRESHOLD.key, "detect.class", "show", *sources.SETTINGS)
+    controls.reset_button(THRESHOLD.key, "detect.class", "show", "neural", *sources.SETTINGS)
 
 with page.advice(stop=True):
     search = opened or Search.of_current_data()

@@ -132,7 +132,7 @@ with st.sidebar:
     group_place = st.container()
     defaults, own = Settings(), {section for key in stage.stages for section in Stages.sections(key)}
     keys = [key for key in defaults.specs() if key.partition(".")[0] in own]
-    controls.settings_panel(defaults, "", only=[*keys, *stage.settings])
+    controls.settings_panel(defaults, "", only=[*keys, *stage.settings, "neural"])
 if name in CONTOURS:
     with page.advice(stop=True):
         with st.spinner("Learning from the boxes"):

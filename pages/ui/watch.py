@@ -21,12 +21,8 @@ def start(library: str) -> None:
     """
     with st.container(key="unseen-watch"):
         st.text_input("Live controls", key=link.COURIER, on_change="ignore", autocomplete="off")
-        component: Any = st.components.v2.component(
-            "shapewright_watch",
-            js=scripts.source("chart_library") + scripts.source("watch"),
-            css=_STYLE,
-            isolate_styles=False,
-        )
+        js = scripts.source("chart_library") + scripts.source("watch")
+        component: Any = st.components.v2.component("shapewright_watch", js=js, css=_STYLE, isolate_styles=False)
         component(data={"received": link.received(), "library": library}, key="watch", on_wanted_change=lambda: None)
 
 

@@ -22,6 +22,7 @@ from .. import charts, controls, gallery, link, page, state
 from ..live import dials
 from ..live.words import say
 from ..stages.view import StageView
+from . import taking
 from .search import THRESHOLD, USUAL, Search, backdrop, passing
 from .sources import PHOTO
 
@@ -67,6 +68,8 @@ def draw(search: Search, photos: Sequence[Photo], label: str) -> None:
     if len(found):
         with right:
             _terms(found, counts)
+        with left, st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            taking.draw(search, [photo], label, "photo")
     _gallery(search, photos, number, label)
 
 

@@ -98,7 +98,7 @@ def model_controls() -> Search | None:
             model = upload.read(lambda _: load_model(file.path))
             st.caption(f"Using **{markdown_text(file.name)}**, with the settings that it was trained with.")
             return Search(lambda: model, file.digest, file.name)
-    specs = {key: spec for key, spec in Settings.specs().items() if key.partition(".")[0] in SETTINGS}
+    specs = {key: spec for key, spec in Settings.specs().items() if key.partition(".")[0] in (*SETTINGS, "neural")}
     for key, spec in specs.items():
         if not spec.advanced and key != "outline.constraint":  # That one has its switch beside the photo.
             controls.setting(key, spec)

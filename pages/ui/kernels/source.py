@@ -14,6 +14,7 @@ from core.features.describer import DescriptorSettings
 from core.figures.drawing import jpeg_uri
 from core.formats.samples import SAMPLES
 from core.mkl.classifier import Features
+from core.neural.weights import DINOV2
 
 from .. import controls, page, state, uploads
 
@@ -57,6 +58,8 @@ def study(source: str, features: Mapping[str, Path] = {}) -> Study:
     if settings.dinov2 and not state.can_edit():
         raise ShapewrightError("Only editors may switch on DINOv2, since it makes the server download a model.")
     with page.progress() as progress:
+        if settings.dinov2:
+            DINOV2.download(progress)
         return Study(
             examples, settings, features=features, seed=state.seed(), cache=state.cache(), memory=state.memory(),
             progress=progress,
