@@ -44,6 +44,12 @@ def copy_groups(photos: Sequence[Photo]) -> list[int]:
     return list(map(root, range(len(photos))))
 
 
+def looks_like(photo: Photo, others: Sequence[Photo]) -> bool:
+    """Whether one of the others is the same picture saved anew, whatever their names and boxes. It decodes them."""
+    shaped = (one for one in others if abs(one.width * photo.height / (one.height * photo.width) - 1) < 0.02)
+    return any(np.abs(_thumbnail(one) - _thumbnail(photo)).max() <= _SAME_LEVELS for one in shaped)
+
+
 def _sharing(keys: Iterable[tuple[int, Hashable]]) -> list[list[int]]:
     groups = defaultdict(list)
     for place, key in keys:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base.arrays import Array
+from ..data.copies import looks_like
 from ..data.dataset import ANY_CLASS, Annotation, Dataset, Photo
 from ..data.detections import Detections
 from ..data.found import Found, found_objects
@@ -76,7 +77,9 @@ def take_detections(
         if after is not before or (place is None and photo.objects):
             gains.append((place, before, after))
     strangers = [after for place, _, after in gains if place is None]
-    copies = {photo for photo, copy in zip(strangers, leaked(strangers, held), strict=True) if copy}
+    copies = {
+        photo for photo, copy in zip(strangers, leaked(strangers, held), strict=True) if copy or looks_like(photo, held)
+    }
 
     changed, seen, boxes, guesses, held_out = [], set[object](), 0, 0, 0
     for place, before, after in gains:

@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 
 from core.data.dataset import Dataset
 from core.geometry.boxes import bounding
-from core.pipeline.stages import Stages
+from core.pipeline.detect import detect
+from core.pipeline.train import train
 from tests.browser.serving import running_app
 from tests.browser.test_data_page import at_photo, drag, stored, upload
 from tests.labelling.making import DISC, DOT, HOLE, TAB, agreement, badge, mask
@@ -53,9 +54,8 @@ def test_outlines_are_guessed_mended_accepted_and_learnt(visit, app, tmp_path):
         return stored(tab, app).photos[number].objects[0]
 
     def taught():
-        """How many rings of the second photo reach the next model."""
-        windows = Stages(Dataset(stored(tab, app).photos[1:]), "badge").windows(0)
-        return len(windows.outlines[0])
+        """The outline that a model gives, once it has learnt from the second photo."""
+        return detect(train(Dataset(stored(tab, app).photos[1:])), badge(), keep_weak=True).masks[0]
 
     drag(tab, (47, 47), (192, 193))
     says(tab, "A guess")
@@ -64,10 +64,12 @@ def test_outlines_are_guessed_mended_accepted_and_learnt(visit, app, tmp_path):
     click(tab, (210, 120), "A guess")
     tab.keyboard.up("Shift")
     whole = mask(DISC, HOLE) | mask(TAB)
-    assert agreement(kept().guess, whole) > 0.96 and not kept().polygons and not taught()
+    assert agreement(kept().guess, whole) > 0.96 and not kept().polygons and taught()[120, 95]
     tab.keyboard.press("a")
     accepted = kept()
-    assert agreement(accepted.polygons, whole) > 0.96 and not accepted.guess and taught() == 2
+    assert (
+        agreement(accepted.polygons, whole) > 0.96 and not accepted.guess and not taught()[120, 95]
+    )  # The hole is learnt.
     np.testing.assert_allclose(accepted.box, (50, 50, 230, 190), atol=2.5)
 
     # A nudge leaves the outline on its pixels. A real move takes it along, as a guess.

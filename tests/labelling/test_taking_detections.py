@@ -48,7 +48,7 @@ def test_an_outlined_object_and_an_ignored_region_are_left_alone():
 
 def test_held_out_photos_take_nothing_unless_they_move_to_training():
     dataset = Dataset((photo(0, [DRAWN]), photo(1, [DRAWN], "test"), photo(2, [DRAWN], "test")))
-    copies = photo(1, name="renamed.png"), photo(3, name="2_flipped.png")
+    copies = photo(1, name="renamed.png"), photo(3, name="2_flipped.png"), photo_from(dataset.photos[2].pixels + 1)
     for given in (dataset.photos[1], *copies):
         taken = take(dataset, given)
         assert (taken.dataset.photos, taken.held_out) == (dataset.photos, 1)

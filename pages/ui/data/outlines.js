@@ -69,7 +69,8 @@ class Outlines extends Landmarks {
 
   click(item, at) {
     this.picked = true;
-    this.clicks = [...this.clicks.filter(({ box }) => `${box}` === `${item.box}`), { box: item.box, at }];
+    const live = ({ box, asked }) => `${box}` === `${item.box}` && (asked || this.questions.about(box));
+    this.clicks = [...this.clicks.filter(live), { box: item.box, at }];
     this.askForPart(item);
   }
 
