@@ -59,17 +59,20 @@ def test_outlines_are_guessed_mended_accepted_and_learnt(visit, app, tmp_path):
 
     drag(tab, (47, 47), (192, 193))
     says(tab, "A guess")
+    # From the box alone a model leaves out the pale spot. Once a person says that it belongs, the model keeps it.
+    assert not kept().polygons and not taught()[120, 95]
+    tab.keyboard.press("a")
+    assert agreement(kept().polygons, mask(DISC)) > 0.96 and taught()[120, 95]
+
     click(tab, (95, 120), "A guess")
     tab.keyboard.down("Shift")
     click(tab, (210, 120), "A guess")
     tab.keyboard.up("Shift")
     whole = mask(DISC, HOLE) | mask(TAB)
-    assert agreement(kept().guess, whole) > 0.96 and not kept().polygons and taught()[120, 95]
+    assert agreement(kept().guess, whole) > 0.96 and len(kept().polygons) == 1
     tab.keyboard.press("a")
     accepted = kept()
-    assert (
-        agreement(accepted.polygons, whole) > 0.96 and not accepted.guess and not taught()[120, 95]
-    )  # The hole is learnt.
+    assert agreement(accepted.polygons, whole) > 0.96 and not accepted.guess
     np.testing.assert_allclose(accepted.box, (50, 50, 230, 190), atol=2.5)
 
     # A nudge leaves the outline on its pixels. A real move takes it along, as a guess.
@@ -80,7 +83,7 @@ def test_outlines_are_guessed_mended_accepted_and_learnt(visit, app, tmp_path):
     np.testing.assert_allclose(bounding(kept().guess[0]), kept().box, atol=0.02)
     for key in ("Control+z", "Control+z", "Control+z"):
         tab.keyboard.press(key)
-    assert not kept().polygons and np.array_equal(kept().guess[0], accepted.polygons[0])
+    assert len(kept().polygons) == 1 and np.array_equal(kept().guess[0], accepted.polygons[0])
     tab.keyboard.press("Control+Shift+z")
     assert np.array_equal(kept().polygons[1], accepted.polygons[1])
 

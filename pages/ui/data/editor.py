@@ -20,7 +20,7 @@ from core.labelling.landmark_proposals import LandmarkSuggester
 from core.labelling.suggestions import MIN_BOXES, Suggester, unboxed
 from core.neural.weights import SAM
 
-from .. import controls, link, state
+from .. import controls, link, networks, state
 from . import answering, saving, widgets
 
 _KEY = "box-editor"
@@ -56,6 +56,9 @@ def draw(dataset: Dataset) -> None:
         proposing = editable and controls.toggle("Propose boxes", "photos.propose", True, help=help)
         help = "A drawn or selected box is given a guess at its outline, which you can mend and accept."
         outlining = editable and controls.toggle("Outline boxes", "photos.outline", True, help=help)
+        if outlining:
+            controls.setting("neural", state.settings().specs()["neural"])
+            networks.offer_download()
     session = _session()
     if session.series != series:
         session.series, session.suggester, session.landmarks = series, Suggester(), LandmarkSuggester()
@@ -137,7 +140,7 @@ def _edit(step: dict[str, Any]) -> Edit:
 
 def _outlines(dataset: Dataset, photo: Photo, learning: bool) -> tuple[dict[str, Any], Future[Any] | None]:
     """The answers to the browser's questions, and the work to wait for. With `learning`, a model is learnt for them."""
-    session, wanted = _session(), getattr(state.settings(), "neural", False)
+    session, wanted = _session(), state.settings().neural
     asked = [one for one in _log().get("questions", ()) if one["photo"] == photo.file_name]
     neural = wanted and SAM.at_hand()
     session.answers.prepare(photo)
