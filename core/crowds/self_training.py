@@ -37,7 +37,7 @@ from .trial import PixelTrial
 _BUDGET = 3_000_000  # pixels
 _FIRST_STEPS, _STEPS = 400, 1800  # of the pixel classifier's training
 _STRANGEST = 2.0  # an unboxed object further than this from the boxed ones stays unknown; see `strangeness`
-_CONTACT = 1.8  # pixels within this distance of two objects lie on their contact
+_CONTACT = 2.0  # pixels within this distance of two objects lie on their contact
 _DULLEST = 0.4  # a photo may be this much duller than any in training, and still be stretched to full contrast
 
 
@@ -55,7 +55,7 @@ class LearntPixels:
 
 @stage(cached=False)
 def cut_tiles(training: TrainingSet, pixel_trial: PixelTrial) -> list[TrainingTile]:
-    return training_tiles(training, pixel_trial.scale, _BUDGET, backgrounds=True)
+    return training_tiles(training, pixel_trial.scale, _BUDGET, thorough=True)
 
 
 @stage("Learning pixels from the boxes", cost=25)

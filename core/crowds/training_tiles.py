@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from ..data.dataset import Annotation, Photo
 from ..data.images import load_photo
 from ..geometry.boxes import areas, bounding, centres, intersections, iou, sizes
 from ..geometry.polylines import resample, signed_area
+from ..geometry.tracing import smoothed
 from ..learning.training_set import TrainingSet
 from ..segmentation.pixel_bootstrap import BoxedImage
 from ..segmentation.pixel_features import FeaturePyramid, exposure
@@ -22,6 +24,8 @@ from .tiles import at_scale, from_photo, tiles
 _SIDE = 640
 _BACKGROUND_SHARE = 0.2
 _LEAST_CONTRAST = 8.0
+_ENOUGH = 60  # boxes
+_MOST_BUDGETS = 2.5
 
 
 @dataclass(frozen=True)
@@ -48,9 +52,19 @@ class TrainingTile(BoxedImage):
     given_holes: int  # how many of those have a hole
 
 
-def training_tiles(training: TrainingSet, scale: WorkingScale, budget: float, backgrounds: bool) -> list[TrainingTile]:
-    """About `budget` pixels of tiles that hold boxes, from as many photos as possible, and some that hold none."""
-    offers: list[tuple[float, int, Array]] = []
+class _Offer(NamedTuple):
+    priority: float
+    photo: int
+    window: Array
+    boxes: int
+
+
+def training_tiles(training: TrainingSet, scale: WorkingScale, budget: float, thorough: bool) -> list[TrainingTile]:
+    """About `budget` pixels of tiles that hold boxes, from as many photos as possible.
+
+    A `thorough` choice takes more where boxes are sparse, and adds some tiles that hold none.
+    """
+    offers: list[_Offer] = []
     for number, photo in enumerate(training.photos):
         factor = scale.of(photo.width, photo.height)
         boxes, shape = photo.boxes(training.label) * factor, (round(photo.height * factor), round(photo.width * factor))
@@ -59,23 +73,28 @@ def training_tiles(training: TrainingSet, scale: WorkingScale, budget: float, ba
             for core, window in tiles((max(shape[0], 4), max(shape[1], 4)), _SIDE, sizes(boxes).max(initial=0) / 2)
         ]
         # A photo's second tile ranks below other photos' first, and a crowded tile above a sparse one.
-        ranked = enumerate(sorted(own, key=lambda offer: -offer[0]), 1)
+        ranked = enumerate(sorted(own, key=lambda counted: -counted[0]), 1)
         offers += [
-            (count**0.5 / rank, number, window) for rank, (count, window) in ranked if count or not photo.partial
+            _Offer(count**0.5 / rank, number, window, count)
+            for rank, (count, window) in ranked
+            if count or not photo.partial
         ]
-    offers.sort(key=lambda offer: -offer[0])
-    boxed, empty = ([offer for offer in offers if bool(offer[0]) == wanted] for wanted in (True, False))
+    offers.sort(key=lambda offer: -offer.priority)
+    boxed, empty = ([offer for offer in offers if bool(offer.boxes) == wanted] for wanted in (True, False))
+    if thorough:
+        enough = 1 + np.searchsorted(np.cumsum([offer.boxes for offer in boxed]), _ENOUGH)
+        budget = np.clip(sum(areas(offer.window) for offer in boxed[:enough]), budget, _MOST_BUDGETS * budget)
     chosen = _within(boxed, budget)
-    if backgrounds and empty:
-        spare = _BACKGROUND_SHARE * min(budget, 2 * sum(areas(offer[2]) for offer in chosen))
+    if thorough and empty:
+        spare = _BACKGROUND_SHARE * min(budget, 2 * sum(areas(offer.window) for offer in chosen))
         chosen += _within([empty[row] for row in spaced(np.arange(len(empty)), 4)], spare)
 
     around = containers(training)
 
     def cut(number: int) -> list[TrainingTile]:
-        return _cut(training, number, scale, [window for _, own, window in chosen if own == number], around)
+        return _cut(training, number, scale, [offer.window for offer in chosen if offer.photo == number], around)
 
-    return [tile for part in thread_map(cut, sorted({offer[1] for offer in chosen})) for tile in part]
+    return [tile for part in thread_map(cut, sorted({offer.photo for offer in chosen})) for tile in part]
 
 
 def containers(training: TrainingSet) -> set[str]:
@@ -89,8 +108,8 @@ def containers(training: TrainingSet) -> set[str]:
     return {label for label, count in held.items() if count > 0.3 * total}
 
 
-def _within(offers: list[tuple[float, int, Array]], budget: float) -> list[tuple[float, int, Array]]:
-    return offers[: 1 + int(np.searchsorted(np.cumsum([areas(offer[2]) for offer in offers]), budget))]
+def _within(offers: list[_Offer], budget: float) -> list[_Offer]:
+    return offers[: 1 + int(np.searchsorted(np.cumsum([areas(offer.window) for offer in offers]), budget))]
 
 
 def _centred_in(boxes: Array, window: Array) -> Array:
@@ -142,7 +161,9 @@ def _given(objects: Sequence[Annotation], scales: Array, origin: complex, shape:
             continue
         # Some tools write a box as a polygon of its corners, which says nothing of the shape.
         if len(ring) > 5 or abs(signed_area(ring)) < 0.98 * areas(bounding(ring)):
-            rings.append(from_photo(resample(ring[:: 1 if signed_area(ring) > 0 else -1], POINTS, closed=True), scales))
+            # The stairs of a traced mask would count as perimeter and as dents, which no found outline has.
+            ring = smoothed(ring[:: 1 if signed_area(ring) > 0 else -1] * scales)
+            rings.append(from_photo(resample(ring, POINTS, closed=True), np.ones(2)))
             owners.append(number)
     placed = np.array(rings, complex).reshape(-1, POINTS) - origin
     return Outlines(placed, np.array(owners, int), inland(placed, shape))

@@ -36,7 +36,7 @@ class PixelTrial:
 @stage("Trying pixels", cost=4)
 def try_pixels(training: TrainingSet, rng: np.random.Generator) -> PixelTrial:
     scale, spread = _first_scale(training), float(log_aspects(training.boxes).std())
-    images = training_tiles(training, scale, _BUDGET, backgrounds=False)
+    images = training_tiles(training, scale, _BUDGET, thorough=False)
     boxed = sum(len(image.boxes) for image in images)
     if not boxed:
         return PixelTrial(scale, 0, 0, 1, spread)
