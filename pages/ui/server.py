@@ -8,6 +8,7 @@ from pathlib import Path
 
 from streamlit import net_util
 
+from core.neural.weights import download_only_on_request
 from core.workspace.cache import LayeredCache
 from core.workspace.store import Workspace, default_root
 
@@ -18,6 +19,9 @@ net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: igno
 sys.setswitchinterval(0.001)
 # Imports and figures make many objects and little garbage. At the default of 700, collecting takes a tenth of the time.
 gc.set_threshold(20_000)
+
+# A viewer's link or model file may ask for the pretrained networks, and must not start a download.
+download_only_on_request()
 
 _opened: dict[Path, tuple[Workspace, LayeredCache]] = {}
 _opening = threading.Lock()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.base.text import markdown_text
 
-from . import access, actions, controls, server, state
+from . import access, actions, controls, networks, server, state
 
 
 def draw() -> None:
@@ -21,6 +21,7 @@ def draw() -> None:
         )  # fmt: skip
         if run := state.run():
             st.caption(f":material/bookmark: Run **{markdown_text(run.name)}**")
+        networks.offer_download()
         controls.toggle("Presenter view", "present", help="Large type and only the main controls. Kept in the link.")
         if access.locked() and not controls.presenting():
             with st.container(horizontal=True, vertical_alignment="center"):
