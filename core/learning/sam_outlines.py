@@ -17,14 +17,15 @@ from ..neural import sam
 from .given import given_rings
 from .training_set import TrainingSet
 
-_MOSAICS = 8  # at most, for one class
-_ACROSS, _ACROSS_IF_SMALL = 3, 5  # crops a side of a mosaic
-_SMALL = 64  # pixels along a usual box
+_MOSAICS = 10  # at most, for one class
+_ACROSS = 3  # crops a side of a mosaic
 _SPAN = 1.3  # a crop shows this much of its box's width and height
 _MOST_STRETCH = 1.8
 _SLACK = 1.04  # a mask is cut off at this multiple of its box
 _SPECK = 0.01  # of a mask's area
 _FILLED = 0.6  # the least IoU of a box with that of its mask; less is a part of the object
+_SMALL = 64  # pixels along a box
+_PACKED = 8  # boxes of one class in a photo
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,13 @@ def is_neural(neural: bool) -> bool:
     return neural
 
 
+def teaches_pixels(neural: bool, training: TrainingSet) -> bool:
+    """Small or packed objects are outlined better by the pixel classifier's own rounds than by SAM."""
+    photos = [training.photos[source] for source in np.unique(training.sources)]
+    packed = np.median([_PACKED if one.partial else len(one.boxes(training.label)) for one in photos]) >= _PACKED
+    return bool(neural and not packed and np.median(sizes(training.boxes).max(axis=1)) >= _SMALL)
+
+
 @stage("Outlining the boxes with SAM", cost=10)
 def outline_boxes(training: TrainingSet, image: Callable[[int], ImagePyramid], progress: Progress) -> SamOutlines:
     """An even sample of the boxes that have no outline yet.
@@ -57,23 +65,22 @@ def outline_boxes(training: TrainingSet, image: Callable[[int], ImagePyramid], p
     SAM's time is the same whatever an image shows, so it is shown mosaics of crops. That also enlarges small objects.
     """
     bare = np.flatnonzero([not rings for rings in given_rings(training)])
-    across = _ACROSS_IF_SMALL if np.median(sizes(training.boxes).max(axis=1)) < _SMALL else _ACROSS
-    rows, found = spaced(bare, _MOSAICS * across**2).tolist(), dict[int, tuple[Array, ...]]()
-    for done in range(0, len(rows), across**2):
+    rows, found = spaced(bare, _MOSAICS * _ACROSS**2).tolist(), dict[int, tuple[Array, ...]]()
+    for done in range(0, len(rows), _ACROSS**2):
         progress("Outlining the boxes with SAM", done / len(rows))
-        own = rows[done : done + across**2]
-        outlines = _outlined([image(training.sources[row]) for row in own], training.boxes[own], across)
+        own = rows[done : done + _ACROSS**2]
+        outlines = _outlined([image(training.sources[row]) for row in own], training.boxes[own])
         found |= dict(zip(own, outlines, strict=True))
     return SamOutlines(tuple(found.get(row, ()) for row in range(len(training.boxes))), len(rows))
 
 
-def _outlined(images: list[ImagePyramid], boxes: Array, across: int) -> list[tuple[Array, ...]]:
+def _outlined(images: list[ImagePyramid], boxes: Array) -> list[tuple[Array, ...]]:
     """The rings of one box in each image, from one mosaic."""
-    side, extents = sam.SIDE // across, sizes(boxes)
+    side, extents = sam.SIDE // _ACROSS, sizes(boxes)
     # A crop runs on beyond its photo. If it ended at the box, SAM would take the whole crop for the object.
     views = around(centres(boxes), _SPAN * np.maximum(extents, extents.max(axis=1, keepdims=True) / _MOST_STRETCH))
     mosaic = np.zeros((sam.SIDE, sam.SIDE, 3), np.uint8)
-    corners = side * np.array(list(np.ndindex(across, across)))[: len(boxes)]
+    corners = side * np.array(list(np.ndindex(_ACROSS, _ACROSS)))[: len(boxes)]
     for (x, y), image, view in zip(corners, images, views, strict=True):
         mosaic[y : y + side, x : x + side] = image.cut(view, (side, side))
     embedding, outlines = sam.embed(mosaic), []

@@ -28,7 +28,7 @@ from ..learning.contours import window_edges, window_pas, window_segments
 from ..learning.examples import arrange_examples
 from ..learning.parts import cluster_pas, find_parts, gather_pas
 from ..learning.refinement import refine
-from ..learning.sam_outlines import outline_boxes
+from ..learning.sam_outlines import outline_boxes, teaches_pixels
 from ..learning.training_set import gather, working_side
 from ..learning.whitening import learn_hog_statistics
 from ..learning.windows import cut_windows
@@ -121,7 +121,11 @@ class Stages(StageGraph, settings=Settings):
     def notes(self) -> tuple[str, ...]:
         """What training left out, chose and noticed."""
         notes = [*self.training.notes, f"{self.label!r} is found by {self.choice().summary}."]
-        if self.settings.neural and (taught := self.sam_outlines()).tried:
+        if self.settings.neural and self.choice().pixels and not teaches_pixels(True, self.training):
+            notes.append(
+                f"The pretrained networks were not used for {self.label!r}, whose objects are small or packed."
+            )
+        elif self.settings.neural and (taught := self.sam_outlines()).tried:
             kept, boxes = sum(map(bool, taught.rings)), counted(len(taught.rings), "box")
             notes.append(f"SAM was shown {taught.tried:,} of the {boxes} of {self.label!r}, and outlined {kept:,}.")
         if names := self.pixels().noticed if self.choice().pixels else unboxed_in(self.training, self.mining()):

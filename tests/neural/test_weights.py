@@ -1,11 +1,15 @@
 """Finding the weights, and what is said when they cannot be had. Nothing here reaches the network."""
 
 import sys
+from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.base.errors import ShapewrightError
+from core.data.dataset import Annotation, Dataset, Photo
+from core.learning.sam_outlines import teaches_pixels
+from core.learning.training_set import gather
 from core.neural import weights
 from core.neural.weights import DINOV2, NETWORKS, SAM
 from core.pipeline.settings import Settings
@@ -98,3 +102,13 @@ def test_only_an_editors_click_makes_the_server_download(hub, monkeypatch, tmp_p
     apps["editor"].session_state.training = False
     assert not apps["editor"].button[0].click().run().exception
     assert all(one.at_hand() for one in NETWORKS) and not apps["editor"].button
+
+
+def test_small_or_packed_objects_are_not_shown_to_sam():
+    def taught(side, count, neural=True, partial=False):
+        objects = tuple(Annotation("a", (i, 0, i + side, side)) for i in range(count))
+        photo = Photo("a.png", Path(), 500, 500, objects, partial=partial)
+        return teaches_pixels(neural, gather(Dataset((photo,)), "a"))
+
+    assert taught(100, 3)
+    assert not (taught(30, 3) or taught(100, 12) or taught(100, 3, neural=False) or taught(100, 3, partial=True))
