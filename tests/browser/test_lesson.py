@@ -13,10 +13,12 @@ ADDRESS = "http://127.0.0.1:8501/"
 def test_every_link_opens_its_page_with_its_controls_set(visit):
     links = [(text, url) for text, url in manual.links(manual.ROOT / "docs" / "lesson.md") if "://" in url]
     assert links and all(url.startswith(ADDRESS) for _, url in links)
-    tab = visit()
+    tab, opened = visit(), set()
     for text, url in links:
-        tab.open(url.removeprefix(ADDRESS))
         page, query = urlsplit(url).path.strip("/"), parse_qsl(urlsplit(url).query)
+        # The first link to each page starts a new session. The rest are read by the same code without a reload.
+        (tab.turn_to if page in opened else tab.open)(url.removeprefix(ADDRESS))
+        opened.add(page)
         expect(tab.page).to_have_title(f"{page.capitalize()} · Shapewright" if page else "Shapewright")
         assert not tab.faults(), url
         for key, value in query:
