@@ -10,8 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from core.data.dataset import Dataset
+from core.features.describer import DescriptorSettings
 from core.formats.load import load_dataset
 from core.formats.samples import load_sample
+from core.mkl.settings import MklSettings
 from core.pipeline.settings import Settings
 from core.pipeline.train import train
 from core.workspace import splits
@@ -31,7 +33,12 @@ from .serving import App, running_app
 PARTS = ("viewers", "relearning", "faults", "sweep")
 VIEWERS, ONLOOKERS, PAUSE = 30, 11, 5
 _TRAINING = [f":{key}" for key in (*Settings().specs(), "seed")]
-_RETRAINED = ("stages?stages.stage=edges", "stages?stages.stage=assembly", "detect")
+_RELEARNING = [
+    *_TRAINING,
+    *(f":mkl.{key}" for key in MklSettings().specs()),
+    *(f":descriptors.{key}" for key in DescriptorSettings().specs()),
+]
+_RETRAINED = ("stages?stages.stage=edges", "stages?stages.stage=assembly", "detect", "kernels")
 
 
 def run(data: Path, part: str) -> list[Table]:
@@ -74,16 +81,16 @@ def _relearning(folder: Path, data: Path) -> list[Table]:
     pages = [name.lower() for name in names()]
     with _busy_server(folder, data) as (app, query, _), ThreadPoolExecutor(1) as pool:
         peak = app.watch_memory()
-        retraining = pool.submit(viewers.crowd, app.url, _RETRAINED, query, VIEWERS, 2, PAUSE, only=_TRAINING)
-        looking = viewers.crowd(app.url, pages, query, ONLOOKERS, 1, PAUSE, _TRAINING, until=retraining.done)
+        retraining = pool.submit(viewers.crowd, app.url, _RETRAINED, query, VIEWERS, 2, PAUSE, only=_RELEARNING)
+        looking = viewers.crowd(app.url, pages, query, ONLOOKERS, 1, PAUSE, _RELEARNING, until=retraining.done)
         kinds = {"Display controls": _joined(looking), "Retraining": _joined(retraining.result())}
     rows = [
         [*_timing(kind, own), max(one.seconds for one in own), sum(one.queued for one in own), peak()]
         for kind, own in kinds.items()
     ]
     method = (
-        f"{VIEWERS} viewers on Stages and Detect each move a training setting twice, to values of their own, so they "
-        f"relearn stages that nobody can share. Until they are done, {ONLOOKERS} more, one on each page, move display "
+        f"{VIEWERS} viewers on Stages, Kernels and Detect each move a training setting twice, to random values, so "
+        f"they relearn what few share. Until they are done, {ONLOOKERS} more, one on each page, move display "
         "controls as the viewers above do, and the job trains as above. The target is 2 s for every display control. "
         "Controls that redraw in the browser call no server, and are not counted."
     )

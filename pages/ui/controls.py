@@ -202,12 +202,9 @@ def setting(key: str, spec: Spec, live: bool = False) -> Any:
 def _reset(label: str, key: str, prefixes: Sequence[str], help: str) -> None:
     """Where it covers a live control, only the browser knows whether there is anything to reset."""
 
-    def moved() -> list[str]:
-        return [key for prefix in prefixes for key in link.under(prefix)]
-
     def draw(disabled: bool) -> None:
         st.button(
-            label, key, help, lambda: link.drop(*moved()), icon=":material/restart_alt:", type="tertiary",
+            label, key, help, lambda: link.drop(*link.under(*prefixes)), icon=":material/restart_alt:", type="tertiary",
             disabled=disabled,
         )  # fmt: skip
 
@@ -216,7 +213,7 @@ def _reset(label: str, key: str, prefixes: Sequence[str], help: str) -> None:
             draw(False)
             watch.mark("reset", prefixes)
     else:
-        draw(not moved())
+        draw(not link.under(*prefixes))
 
 
 def _number(spec: Spec) -> dict[str, Any]:

@@ -14,15 +14,16 @@ _READ, _RECEIVED, _VISITS = "link.read", "link.received", "link.visits"
 
 
 def values() -> dict[str, str]:
-    if "link" not in st.session_state:
-        st.session_state.link = {key: value for key, value in st.query_params.items() if key != "key"}
+    kept = st.session_state.get("link")
+    if kept is None:
+        kept = st.session_state.link = {key: value for key, value in st.query_params.items() if key != "key"}
     # Callbacks run before any script, and Reset must undo the moves that came with its own click.
     for key, text in _new_moves().items():
         if text is None:
-            st.session_state.link.pop(key, None)
+            kept.pop(key, None)
         else:
-            st.session_state.link[key] = str(text)
-    return st.session_state.link
+            kept[key] = str(text)
+    return kept
 
 
 def read_address() -> None:
@@ -62,9 +63,10 @@ def drop(*keys: str) -> None:
         values().pop(key, None)
 
 
-def under(prefix: str) -> list[str]:
-    """The keys that are `prefix` or begin with it and a dot."""
-    return [key for key in values() if key == prefix or key.startswith(f"{prefix}.")]
+def under(*prefixes: str) -> list[str]:
+    """The keys that are one of the `prefixes`, or begin with one and a dot."""
+    starts = tuple(f"{prefix}." for prefix in prefixes)
+    return [key for key in values() if f"{key}.".startswith(starts)]
 
 
 def publish() -> None:
@@ -77,9 +79,10 @@ def publish() -> None:
 
 def _new_moves() -> dict[str, str | None]:
     """The texts of the live controls that have moved since the last call. None stands for a control's default."""
-    report, last = st.session_state.get(COURIER), received()
+    report = st.session_state.get(COURIER)
     if not report or report == st.session_state.get(_READ):
         return {}
+    last = received()
     with suppress(ValueError, TypeError, AttributeError):
         moves = {key: (int(number), text) for key, (number, text) in json.loads(report).items()}
         st.session_state.update({_READ: report, _RECEIVED: max(last, *(number for number, _ in moves.values()))})

@@ -1,9 +1,12 @@
-"""Stages that a page has to learn wait their turn, which leaves the server time for those who only redraw."""
+"""What a page has to learn waits its turn, which leaves the server time for those who only redraw."""
 
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn, TypeVar
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.base.cache import Cache
 from core.base.parallel import CORES
@@ -13,6 +16,7 @@ from . import waiting
 
 T = TypeVar("T")
 _PLACE = "queue.place"
+_thread = threading.local()
 # Whole trainings have a queue of their own, so that a quick stage does not wait behind them.
 turns = Turns(max(CORES // 4, 1))
 
@@ -27,26 +31,25 @@ def reserve_place() -> None:
 
 
 class QueuedCache:
-    """Gives what is in the cache at once, and computes anything else in a turn. Make one for each run of a page."""
+    """Gives what is in the cache at once, and computes anything else in a turn."""
 
     def __init__(self, cache: Cache) -> None:
-        self._cache, self._place, self._has_turn = cache, st.session_state.get(_PLACE), False
+        self._cache = cache
 
     def fetch(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
-        if self._has_turn:
+        # Only a page's own thread waits. Any other works for one that may have the turn already.
+        if getattr(_thread, "has_turn", False) or not get_script_run_ctx(suppress_warning=True):
             return self._cache.fetch(key, kind, compute)
-        try:
+        with suppress(_Missing):
             # The wait must not be inside `fetch`, which locks its key: whoever has the turn may need that key.
             return self._cache.fetch(key, kind, _miss)
-        except _Missing:
-            pass
-        with waiting.progress(self._place) as progress, turns.taken(progress):
-            progress("Learning from the boxes", 0)
-            self._has_turn = True
+        with waiting.progress(st.session_state.get(_PLACE)) as progress, turns.taken(progress):
+            progress("Learning", 0)
+            _thread.has_turn = True
             try:
                 return self._cache.fetch(key, kind, compute)
             finally:
-                self._has_turn = False
+                _thread.has_turn = False
 
 
 def _miss() -> NoReturn:

@@ -136,7 +136,9 @@ def test_live_controls_redraw_with_no_message_or_request_and_a_second_tab_agrees
         return lambda: slide(tab, "Threshold", key)
 
     redraws(threshold("Home"), switch("Truth"), switch("Matching points"))
-    assert screen.result(tab.beside(tab.url.split("/", 3)[3])) == screen.result(tab)
+    other = tab.beside(tab.url.split("/", 3)[3])
+    assert screen.result(other) == screen.result(tab)
+    other.close()
     for view, key in {"Counts": "End", "Curves": "Home", "Mistakes": "End"}.items():
         tab.press(view)
         redraws(threshold(key))
@@ -169,7 +171,13 @@ def test_downloads_reset_and_back_follow_a_threshold_that_the_server_has_not_see
         undo()
         expect(totals).to_have_text(usual)
         assert slider.input_value() == "0.5" and "threshold" not in tab.settle().url
-    slide(tab, "Threshold", "Home").go_back()
+    tab.get_by_test_id("stSliderThumbValue").filter(has_text="0.5").locator("..").hover()
+    tab.mouse.down()
+    tab.mouse.move(1279, 0, steps=4)
+    expect(totals).to_contain_text("scored 0.99")  # It follows before the button is let go.
+    tab.mouse.up()
+    expect(tab.page).to_have_url(re.compile("threshold=0.99"))
+    tab.go_back()  # The whole drag is one step.
     expect(totals).to_have_text(usual)
 
     slide(tab.settle(), "Threshold", "End").go("Projects").go("Detect")

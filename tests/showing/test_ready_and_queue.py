@@ -28,16 +28,17 @@ def test_a_known_stage_skips_the_queue_and_a_new_one_is_told_its_place(monkeypat
     told, shared = threading.Event(), MemoryCache()
     monkeypatch.setattr(waiting, "progress", lambda _: nullcontext(lambda step, _: "queue" in step and told.set()))
     monkeypatch.setattr(queueing, "turns", queueing.Turns(1))
+    monkeypatch.setattr(queueing, "get_script_run_ctx", lambda **_: "a page")
     shared.fetch("known", int, lambda: 1)
-    holder, waiter = queueing.QueuedCache(shared), queueing.QueuedCache(shared)
+    cache = queueing.QueuedCache(shared)
 
     with ThreadPoolExecutor(1) as pool:
 
         def learn():
-            assert waiter.fetch("known", int, lambda: 0) == 1
-            waited = pool.submit(waiter.fetch, "wanted by both", int, lambda: 0)
+            assert pool.submit(cache.fetch, "known", int, lambda: 0).result(60) == 1
+            waited = pool.submit(cache.fetch, "wanted by both", int, lambda: 0)
             assert told.wait(60)
-            return holder.fetch("wanted by both", int, lambda: 2), waited
+            return cache.fetch("wanted by both", int, lambda: 2), waited
 
-        own, waited = holder.fetch("first", tuple, learn)
+        own, waited = cache.fetch("first", tuple, learn)
         assert own == waited.result(60) == 2

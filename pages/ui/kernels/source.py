@@ -6,7 +6,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from core.base.digest import digest
 from core.base.errors import ShapewrightError
+from core.classification.classifier import PhotoClassifier
 from core.classification.examples import Examples, boxed_examples, load_labelled, load_unlabelled
 from core.classification.study import Study, kinds_sample
 from core.data.counts import counted
@@ -14,9 +16,11 @@ from core.features.describer import DescriptorSettings
 from core.figures.drawing import jpeg_uri
 from core.formats.samples import SAMPLES
 from core.mkl.classifier import Features
+from core.mkl.settings import MklSettings
 from core.neural.weights import DINOV2
 
 from .. import controls, page, state, uploads
+from ..queueing import QueuedCache
 
 MAX_EXAMPLES = 2000
 MAX_NEW = 60
@@ -61,9 +65,15 @@ def study(source: str, features: Mapping[str, Path] = {}) -> Study:
         if settings.dinov2:
             DINOV2.download(progress)
         return Study(
-            examples, settings, features=features, seed=state.seed(), cache=state.cache(), memory=state.memory(),
-            progress=progress,
+            examples, settings, features=features, seed=state.seed(), cache=QueuedCache(state.cache()),
+            memory=state.memory(), progress=progress,
         )  # fmt: skip
+
+
+def classifier(study: Study, settings: MklSettings) -> PhotoClassifier:
+    with page.progress() as progress:
+        key = digest("classifier", study.key, settings)
+        return QueuedCache(state.memory()).fetch(key, PhotoClassifier, lambda: study.model(settings, progress))
 
 
 def footnote(source: str, study: Study) -> None:

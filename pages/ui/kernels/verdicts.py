@@ -12,7 +12,7 @@ from core.mkl.classifier import Features
 from core.mkl.evidence import explain
 from core.mkl.settings import MklSettings
 
-from .. import charts, controls, link, page, uploads
+from .. import charts, controls, link, uploads
 from . import source
 
 _EXAMPLES = 9
@@ -20,8 +20,7 @@ _UPLOAD, _PHOTO = "classifying", "kernels.photo"
 
 
 def draw(study: Study, settings: MklSettings) -> None:
-    with page.progress() as progress:
-        model = study.model(settings, progress)
+    model = source.classifier(study, settings)
     result = st.container()
     new = source.new_photos(study, "Classify your own photos or a video", _UPLOAD)
     examples, features = new or _stand_ins(study)

@@ -14,13 +14,12 @@ from core.mkl.classifier import Classifier
 from core.mkl.evidence import kernel_matrices
 from core.mkl.settings import MklSettings
 
-from .. import charts, controls, page
+from .. import charts, controls
 from . import source
 
 
 def draw(study: Study, settings: MklSettings) -> None:
-    with page.progress() as progress:
-        model = study.model(settings, progress)
+    model = source.classifier(study, settings)
     classifier, machines = model.classifier, model.classifier.model.machines
     names = model.labels if len(machines) > 1 else (" against ".join(model.labels),)
     left, right = st.columns([2, 1], gap="medium")
