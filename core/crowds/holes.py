@@ -31,7 +31,7 @@ def holes_in(ring: Array, pixels: Array) -> list[Array]:
     inside = filled(rings[1:], crop.shape[:2]).counts() > 0
     field = np.pad(0.5 - (crop - ground) @ (rim - ground) / contrast**2, 1, constant_values=-1)
     _, labels, statistics, _ = cv2.connectedComponentsWithStats((field > 0).view(np.uint8))
-    areas, own = statistics[:, cv2.CC_STAT_AREA], labels[1:-1, 1:-1]
+    areas, own = np.array(statistics[:, cv2.CC_STAT_AREA], int), np.array(labels[1:-1, 1:-1], int)
     areas[0] = areas[own[~inside]] = 0
     holes = []
     for label in np.flatnonzero(areas > max(_LEAST_SHARE * abs(signed_areas(ring)), _LEAST_PIXELS)):

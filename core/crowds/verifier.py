@@ -41,11 +41,9 @@ class Judge:
     f_measure: float = 0.0  # of the boxes in the training photos, each judged by a verifier that never saw it
 
     def margins(self, found: Hypotheses, colours: Array, prior: ShapePrior) -> Array:
-        return (
-            self.classifier.decision(describe(found, colours, prior))
-            if self.classifier and len(found)
-            else 2 * found.merit - 1
-        )
+        if self.classifier and len(found):
+            return _expected(found.merit) + self.classifier.decision(describe(found, colours, prior))
+        return 2 * found.merit - 1
 
     def choose(self, found: Hypotheses, margins: Array, shape: tuple[int, int]) -> tuple[Array, dict[str, Array]]:
         """The rows that are kept, and the terms of their scores before calibration."""
@@ -60,6 +58,11 @@ class Judge:
         middles = {"verifier": self.weight / 2, "shape": (1 - self.weight) / 2, "overlap": 0}
         odds = {name: self.slope * (own - middles[name]) for name, own in terms.items()}
         return odds | {"baseline": np.full(len(terms["shape"]), self.slope * (0.5 - self.threshold))}
+
+
+def _expected(merit: Array) -> Array:
+    """The grade before learning. The verifier learns only what to add, so a novelty of little merit is not trusted."""
+    return np.interp(merit, [0.2, 0.85], [-1, 1])
 
 
 def describe(found: Hypotheses, colours: Array, prior: ShapePrior) -> dict[str, Array]:
@@ -114,12 +117,14 @@ def learn_judge(
     grades, judge, margins = np.interp(ious[rows], _GRADED, [-1, 1]), Judge(None), 2 * merit - 1
     if settings.enabled and (grades > 0).any() and np.count_nonzero(grades < 0) >= _FEWEST:
         classifier = fit_classifier(
-            {name: own[rows] for name, own in features.items()}, grades > 0, settings.mkl, grades=grades,
-            photos=_folds(parts, [tile for _, tile, _ in tasks])[rows], rng=rng, progress=within(progress, 0.6, 1),
+            {name: own[rows] for name, own in features.items()}, grades > 0, settings.mkl,
+            grades=grades - _expected(merit[rows]), photos=_folds(parts, [tile for _, tile, _ in tasks])[rows],
+            rng=rng, progress=within(progress, 0.6, 1),
         )  # fmt: skip
         judge, rest = Judge(classifier), np.setdiff1d(np.arange(len(merit)), rows)
         margins[rows] = classifier.held_out
         margins[rest] = classifier.decision({name: own[rest] for name, own in features.items()})
+        margins += _expected(merit)
     return _calibrated(judge, parts, tiles, np.split(margins, np.cumsum([len(part.found) for part in parts])[:-1]))
 
 
