@@ -11,6 +11,7 @@ from ..base.graph import stage
 from ..base.parallel import thread_map
 from ..base.progress import Progress
 from ..deformation.settings import ModeSettings
+from ..learning.sam_outlines import SamOutlines, teaches_pixels
 from ..learning.training_set import TrainingSet
 from ..segmentation.pixel_bootstrap import rough_evidence
 from ..segmentation.pixel_classifier import PixelClassifier, PixelEvidence
@@ -53,8 +54,11 @@ class LearntPixels:
     hollow: bool  # the objects have holes
 
 
-@stage(cached=False)
-def cut_tiles(training: TrainingSet, pixel_trial: PixelTrial) -> list[TrainingTile]:
+@stage(cached=False, only_if={"sam_outlines": teaches_pixels})
+def cut_tiles(
+    training: TrainingSet, pixel_trial: PixelTrial, sam_outlines: SamOutlines | None = None
+) -> list[TrainingTile]:
+    training = sam_outlines.added_to(training) if sam_outlines else training
     return training_tiles(training, pixel_trial.scale, _BUDGET, thorough=True)
 
 
