@@ -32,15 +32,16 @@ class Answers:
     def __init__(self) -> None:
         self._answers: dict[str, Future[Any]] = {}
         self._opening: Future[Any] | None = None
-        self._opened = ""
+        self._opened = "", False
 
-    def prepare(self, photo: Photo) -> None:
-        """Decode the photo and load the compiled code while the first box is still being drawn."""
-        if self._opened != photo.content_digest:
+    def prepare(self, photo: Photo, neural: bool) -> None:
+        """Decode the photo and load the compiled code, or SAM, while the first box is still being drawn."""
+        if self._opened != (photo.content_digest, neural):
             if self._opening:
                 self._opening.cancel()
-            self._opened = photo.content_digest
-            self._opening = _worker.submit(answer, Question(photo, "", np.array([0.0, 0, 8, 8])))
+            self._opened = photo.content_digest, neural
+            whole = Question(photo, "", np.array([0.0, 0, photo.width, photo.height]))
+            self._opening = _worker.submit(answer, whole, neural=neural)
 
     def to(
         self, asked: list[dict[str, Any]], photo: Photo, learnt: Learnt, neural: bool

@@ -85,7 +85,7 @@ class Display {
       this.drawTag(item.label.slice(0, 40) + note, item.box, item.ignore ? "#d4d6de" : colour(item), pixel);
     }
     if (this.showsPoints && !drag?.box) this.layer.append(this.pointLayer(unpack(this.outlineOf(active))));
-    if (current && this.cursor === undefined) this.drawHandles(active.box, 4.5 * pixel);
+    if (current && this.cursor === undefined) this.drawHandles(active.box, clamp(longSide(active.box) / 12, 2 * pixel, 4.5 * pixel));
     if (current) this.layer.append(this.landmarkLayer(current, colour(current), true));
   }
 

@@ -12,6 +12,7 @@ const STEPS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowd
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const area = ([x0, y0, x1, y1]) => Math.max(x1 - x0, 0) * Math.max(y1 - y0, 0);
+const longSide = ([x0, y0, x1, y1]) => Math.max(x1 - x0, y1 - y0);
 const asLabel = ({ score, ...item }) => item;
 // Whether a point or another box lies within a box.
 const holds = (box, inner) => inner.every((value, at) => value >= box[at % 2] && value <= box[2 + (at % 2)]);

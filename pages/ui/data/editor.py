@@ -20,7 +20,7 @@ from core.labelling.landmark_proposals import LandmarkSuggester
 from core.labelling.suggestions import MIN_BOXES, Suggester, unboxed
 from core.neural.weights import SAM
 
-from .. import controls, link, networks, state
+from .. import controls, link, state
 from . import answering, saving, widgets
 
 _KEY = "box-editor"
@@ -58,7 +58,6 @@ def draw(dataset: Dataset) -> None:
         outlining = editable and controls.toggle("Outline boxes", "photos.outline", True, help=help)
         if outlining:
             controls.setting("neural", state.settings().specs()["neural"])
-            networks.offer_download()
     session = _session()
     if session.series != series:
         session.series, session.suggester, session.landmarks = series, Suggester(), LandmarkSuggester()
@@ -143,7 +142,7 @@ def _outlines(dataset: Dataset, photo: Photo, learning: bool) -> tuple[dict[str,
     session, wanted = _session(), state.settings().neural
     asked = [one for one in _log().get("questions", ()) if one["photo"] == photo.file_name]
     neural = wanted and SAM.at_hand()
-    session.answers.prepare(photo)
+    session.answers.prepare(photo, neural)
     if learning and not neural and not all(one["clicks"] for one in asked):
         session.suggester.ask(dataset, photo)
     answers, working = session.answers.to(

@@ -59,7 +59,8 @@ class Outlines extends Landmarks {
   // Whether a click here is meant for the selected object's outline, rather than to select another.
   mends(event) {
     const [item, at] = [this.mending, this.point(event)];
-    if (!item || event.shiftKey) return Boolean(item);
+    if (!item) return false;
+    if (event.shiftKey) return holds(item.box.map((edge, side) => edge + (side < 2 ? -1 : 1) * longSide(item.box)), at);
     if (encloses(unpack(this.outlineOf(item)), at)) return true;
     // What has an outline there is another object. So is a box within this one.
     const other = (one) => one !== item && holds(one.box, at) &&

@@ -14,7 +14,7 @@ function distancesAlong(ring, from) {
 class Points extends Outlines {
   get showsPoints() {
     const box = this.mending?.box;
-    return Boolean(box) && Math.max(box[2] - box[0], box[3] - box[1]) >= ROOMY * this.pixel;
+    return Boolean(box) && longSide(box) >= ROOMY * this.pixel;
   }
 
   // The numbers of the points of a ring that are shown.

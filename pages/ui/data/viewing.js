@@ -16,11 +16,11 @@ class Viewing extends Points {
 
   // To the selected box, or if the view is already there or there is none, back to the whole photo.
   zoom() {
-    const [size, last] = [[this.data.width, this.data.height], `${this.view}`];
+    const [size, [x, y, width, height]] = [[this.data.width, this.data.height], this.view];
     const box = this.current?.box ?? [0, 0, ...size];
     const share = this.allowed(1.6 * Math.max(...size.map((side, axis) => (box[axis + 2] - box[axis]) / side)));
-    this.look(share, size.map((side, axis) => (box[axis] + box[axis + 2] - side * share) / 2));
-    if (`${this.view}` === last) this.look(1, [0, 0]);
+    if (holds([x, y, x + width, y + height], box) && width < 1.5 * share * size[0]) this.look(1, [0, 0]);
+    else this.look(share, size.map((side, axis) => (box[axis] + box[axis + 2] - side * share) / 2));
   }
 
   allowed(share) {
