@@ -35,6 +35,6 @@ def test_guesses_are_kept_and_many_are_folded_into_the_listing(tmp_path, monkeyp
 
 def test_a_guess_is_not_exported(tmp_path):
     dataset = Dataset((replace(badges(tmp_path, 1).photos[0], objects=(GUESSED,), labelled=True),))
-    export(dataset, tmp_path / "out", "coco")
+    export(dataset, "coco", tmp_path / "out")
     (item,) = load_dataset(tmp_path / "out").photos[0].objects
     assert item.box == GUESSED.box and not item.polygons
