@@ -25,7 +25,7 @@ from . import answering, saving, widgets
 
 _KEY = "box-editor"
 _SIDE = 1600
-_SCRIPTS = "ledger", "questions", "display", "landmarks", "outlines", "points", "viewing"
+_SCRIPTS = "ledger", "questions", "display", "landmarks", "outlines", "points", "viewing", "pointer"
 
 
 @dataclass
