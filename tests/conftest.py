@@ -10,7 +10,6 @@ from hypothesis import HealthCheck, settings
 
 from core.data.dataset import Dataset
 from core.formats.samples import SAMPLE_DATA, load_sample
-from core.workspace.cache import DiskCache, LayeredCache
 from tests.installation import installed, repository  # noqa: F401
 
 ROOT = Path(__file__).parents[1]
@@ -30,19 +29,13 @@ def private_workspace(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def stage_folder(tmp_path_factory):
-    """Holds one stage cache for all workers and servers of this run, so that each sample is learnt once."""
+    """Holds one stage cache for the servers of all workers in this run, so that each sample is learnt once."""
     own = tmp_path_factory.getbasetemp()
     folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "stages"
     folder.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TEST_STAGE_FOLDER", str(folder))
-        yield folder
-
-
-@pytest.fixture(scope="session")
-def stage_cache(stage_folder):
-    """For `train(..., cache=stage_cache)` wherever a test needs a model and is not about its training."""
-    return LayeredCache(DiskCache(stage_folder))
+        yield
 
 
 @pytest.fixture(scope="session")

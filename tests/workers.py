@@ -1,7 +1,7 @@
 """A pytest plug-in that tells pytest-xdist which tests must share a worker, and which to start with.
 
 Each worker builds its own fixtures, so tests that share a model, an installation or a file's own server stay together.
-All workers use one stage cache, and the compiled loops in the checkout's `__pycache__` folders.
+All workers use the compiled loops in the checkout's `__pycache__` folders.
 """
 
 import pytest
