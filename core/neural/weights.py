@@ -46,8 +46,8 @@ class Weights:
         """The folder that holds the weights. They are downloaded if they are missing and that is allowed."""
         if os.environ.get(_ON_REQUEST) and has_extra() and not self._local():
             raise ShapewrightError(
-                f"{self.title} is not on this server yet. An editor can switch on Pretrained networks and "
-                f"download it, or {self.variable} can name a folder that holds it."
+                f"{self.title} is not on this server yet. While Pretrained networks is on, an editor can "
+                f"download it in the sidebar. Or set {self.variable} to a folder that holds it."
             )
         return self.download(progress)
 
