@@ -17,6 +17,7 @@ from .unboxed import lowest_likely
 from .verifier import Verification
 
 _SLACK = 0.4  # of margin
+_MISCOUNT = 0.25  # the F-measure that a threshold may give up for each unit of relative error in the count
 
 
 @dataclass(frozen=True)
@@ -99,15 +100,16 @@ def summed(terms: dict[str, Array]) -> Array:
 
 
 def _calibrate(scores: Array, hits: Array, objects: int) -> tuple[float, float, float]:
-    """Platt's slope, the threshold of the best F-measure, smoothed to sit midway in any gap, and that F-measure."""
+    """Platt's slope, the threshold, and its F-measure. Detections are counted softly, so it sits midway in any gap.
+
+    The F-measure is flat near its peak, which counts too few objects, so the threshold also seeks the true count.
+    """
     if hits.all() or not hits.any():
         return 4.0, 0.0, float(2 * hits.sum() / (hits.sum() + objects))
     slope = float(np.clip(calibrate(scores[:, None], hits.astype(int))[0].slope, 2, 12))
     candidates = np.linspace(np.median(scores[~hits]), scores.max(), 200)
     passed = 0.5 + 0.5 * np.tanh(slope * (scores - candidates[:, None]))
-    threshold = float(candidates[(passed @ hits / (passed.sum(axis=1) + objects)).argmax()])
-    return (
-        slope,
-        threshold,
-        float(min(2 * hits[scores >= threshold].sum() / ((scores >= threshold).sum() + objects), 1)),
-    )
+    found = passed.sum(axis=1)
+    threshold = candidates[(2 * passed @ hits / (found + objects) - _MISCOUNT * abs(found / objects - 1)).argmax()]
+    f_measure = 2 * hits[scores >= threshold].sum() / ((scores >= threshold).sum() + objects)
+    return slope, float(threshold), float(min(f_measure, 1))
