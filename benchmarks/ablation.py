@@ -2,15 +2,18 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
 from core.base.cache import MemoryCache
+from core.base.parallel import thread_map
 from core.data.detections import Detections
+from core.detection.context import ImageContext
 from core.evaluation.scores import Evaluation, evaluate
 from core.formats.load import load_dataset
 from core.geometry.boxes import iou
-from core.pipeline.detect import detect_photos
+from core.pipeline.detect import opened, search
 from core.pipeline.settings import Settings
 from core.pipeline.train import train
 
@@ -25,7 +28,6 @@ BOXES = {
     "No verifier": "verifier.enabled=false",
     "No box regression": "align.steps=0",
     "One shape group": "examples.groups=1",
-    "No Hadamard terms": "verifier.mkl.hadamard=0",
     "Plain MKL: no kernel groups or Hadamard terms": "verifier.mkl.method=mkl",
 }
 OUTLINES = {
@@ -33,12 +35,10 @@ OUTLINES = {
     "PCA constraint": "outline.constraint=pca",
     "No constraint": "outline.constraint=none",
     "KPCA, not snapped": "outline.snap=false",
-    "PCA, not snapped": "outline.snap=false outline.constraint=pca",
     "No constraint, not snapped": "outline.snap=false outline.constraint=none",
     "No box regression": "align.steps=0",
     "One region trial": "regions.trials=1",
-    "No region evidence, KPCA": "regions.enabled=false",
-    "No region evidence, PCA": "regions.enabled=false outline.constraint=pca",
+    "No region evidence": "regions.enabled=false",
 }
 
 
@@ -54,8 +54,8 @@ def run(data: Path, part: str = "boxes") -> list[Table]:
         ]
         title, columns, variants = "What each stage adds to outlines", ["`outlines` F", "`outlines` AP"], OUTLINES
     method = (
-        "Means over the classes of a pack, trained on `CLASS.train.json` and scored on `CLASS.test.json`, with one "
-        "seed. One object more or less found moves the `ethz` mean by about 0.01."
+        "Means over the classes of a pack, trained on `CLASS.train.json` and scored on every second photo of "
+        "`CLASS.test.json`, with one seed. One object more or less found moves the `ethz` mean by about 0.02."
     )
     if part == "boxes":
         method += " Overlap is the mean intersection over union of the objects found."
@@ -71,10 +71,12 @@ def _measure(pack: Path, variants: Sequence[str], outlined: int) -> list[dict[st
     by_class = []
     for training in sorted(pack.glob("*.train.json")):
         dataset, cache, figures = load_dataset(training), MemoryCache(2 << 30), []
-        photos = load_dataset(training.with_name(training.name.replace(".train.", ".test."))).photos
+        photos = load_dataset(training.with_name(training.name.replace(".train.", ".test."))).photos[1::2]
+        images: list[ImageContext] = []  # They keep their HOG from one variant to the next.
         for number, changes in enumerate(variants):
             model = train(dataset, Settings().updated(dict(pair.split("=") for pair in changes.split())), cache=cache)
-            found = detect_photos(model, photos, keep_weak=True, outlines=number < outlined)
+            images = images or [opened(photo, model) for photo in photos]
+            found = thread_map(partial(search, model, keep_weak=True, outlines=number < outlined), images)
             evaluation = evaluate(photos, found, model.labels)
             figures.append(evaluation.summary()["mean"] | {"overlap": _overlap(evaluation, found)})
             print(training.name, changes, figures[-1], file=sys.stderr)

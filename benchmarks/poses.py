@@ -24,7 +24,7 @@ from .report import Cell, Table
 
 Warp = tuple[Array, Array]  # an affine map, and the size of the new photo
 Change = Callable[[Photo, int], Warp]
-_PHOTOS = 30
+_PHOTOS = 20
 
 
 def run(data: Path) -> list[Table]:

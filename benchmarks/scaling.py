@@ -89,24 +89,23 @@ def run(data: Path) -> list[Table]:
                 ("train", [training], model),
                 ("detect", [model, test], folder / "found.json"),
             ):
-                # The API goes first: on a new installation its warm-up is what compiles.
-                output, _, api_mb = measured("benchmarks.api_call", command, *inputs)
-                _, seconds, mb = measured("core", command, *inputs, "--out", out)
-                figures[command][name] = [seconds, float(output.split()[-1]), mb, api_mb]
+                if not number:
+                    measured("core", command, *inputs, "--out", out)  # On a new installation, this compiles.
+                figures[command][name] = [*measured("core", command, *inputs, "--out", out)[1:]]
+            if not number:
+                one = measured("core", "detect", model, folder / "test" / "0.jpg", "--out", out)
+                figures["detect"]["One photo"] = [*one[1:]]
     return [_table("Training", figures["train"]), _table("Detection", figures["detect"])]
 
 
 def _table(title: str, figures: dict[str, list[float]]) -> Table:
-    rows: list[list[Cell]] = [[name, *row, row[1] / figures["Usual"][1]] for name, row in figures.items()]
+    rows: list[list[Cell]] = [[name, *row, row[0] / figures["Usual"][0]] for name, row in figures.items()]
     method = (
         "The usual job is the bundled sample's swans: one class, 15 boxes in 32 training photos and 16 test photos, "
         "all 480 × 360. Each other row grows one thing with altered copies: photos (in training, photos without a "
         "swan), pixels, classes (the same boxes under ten names) or boxes (with the photos that hold them). "
         if title == "Training"
         else "The test photos of the same jobs, with outlines, each by the model that its job trained. "
-    ) + (
-        "The command's time is the whole process; the API's is reading the files and the call, in a warm process. "
-        "Memory is the process's peak resident size."
-    )
-    columns = ["Job", "Command, s", "API, s", "Command, MB", "API, MB", "API time against usual"]
-    return Table(f"{title} at ten times the size", method, columns, rows, Plot("Job", columns[1:3], "seconds"))
+    ) + "The time is the whole command's, start-up included, and memory is its peak resident size."
+    columns = ["Job", "Seconds", "MB", "Time against usual"]
+    return Table(f"{title} at ten times the size", method, columns, rows, Plot("Job", columns[1:2], "seconds"))
