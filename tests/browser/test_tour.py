@@ -21,7 +21,7 @@ def at_step(tab, key):
 def test_the_keyboard_turns_steps_after_a_control_was_used_and_reaches_play(visit):
     tab = visit("tour?tour.step=kernel").nudge("Kernel width")
     tab.keyboard.press("PageDown")
-    assert "tour.sigma=1.0" in at_step(tab, "kernel-pca").url
+    assert re.search(r"tour\.sigma=1(\.0)?(&|$)", at_step(tab, "kernel-pca").url)
     before = tab.evaluate(_LAST_X)
     tab.get_by_role("button", name="Play").press("Enter")
     tab.wait_for_function(f"{_LAST_X} != {before}")
