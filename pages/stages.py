@@ -139,7 +139,7 @@ if name in CONTOURS:
             view.stages.examples()
         with group_place:
             view = choose_group(view)
-with page.advice():
+with page.advice(stop=True):
     stage.draw(view)
 
 # Last, so that the stage's own pictures do not wait for the stages after it.
