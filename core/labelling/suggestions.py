@@ -10,6 +10,7 @@ import numpy as np
 
 from ..data.dataset import Dataset, Photo
 from ..data.found import Found, found_objects
+from ..geometry.boxes import areas
 from .taking import as_guess, repeats
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ MIN_BOXES = 3
 MAX_BOXES = 24  # More boxes of a class would slow the proposals more than they help them.
 _MAX_BACKGROUNDS = 6
 _GROWTH = 1.5
+_CROWD = 8  # boxes a photo
+_TINY = 0.04  # a box's size, as a share of its photo's long side
 
 Learnt = tuple["Model | None", Sequence[Found]]
 
@@ -105,11 +108,25 @@ def _succeeded(future: Future[Any]) -> bool:
 
 
 def _learn(dataset: Dataset, labels: list[str]) -> "Model":
+    from ..pipeline.settings import Settings
     from ..pipeline.train import train
 
     # Landmarks are learnt and proposed apart, from boxes that a person may have mended.
     boxed = (replace(p, objects=tuple(replace(item, landmarks=None) for item in p.objects)) for p in dataset.photos)
-    return train(Dataset(tuple(boxed)), labels=labels)
+    settings = Settings()
+    if is_crowd(dataset.photos):
+        settings = replace(settings, proposals=replace(settings.proposals, source="pixels"))
+    return train(Dataset(tuple(boxed)), settings, labels=labels)
+
+
+def is_crowd(photos: Sequence[Photo]) -> bool:
+    """Whether a photo usually has many boxes, or several tiny ones. Templates take ten times as long there.
+
+    Training's own trial of pixels needs more boxes than a person has drawn so far, and often gives up on a crowd.
+    """
+    boxed = [photo for photo in photos if photo.objects]
+    shares = [np.sqrt(areas(np.array(item.box))) / max(p.width, p.height) for p in boxed for item in p.objects]
+    return len(shares) >= len(boxed) * (MIN_BOXES if np.median(shares) < _TINY else _CROWD)
 
 
 def _propose(model: Future["Model"], photo: Photo) -> tuple[Found, ...]:

@@ -99,6 +99,18 @@ def test_a_few_boxes_bring_proposals_for_all_the_rest_of_their_photo(sample, mon
     assert {label for label, _ in proposed(5, "grain")} == {"grain"}
 
 
+def test_many_boxes_in_a_photo_or_a_few_tiny_ones_are_a_crowd(sample):
+    def crowd(count, side):
+        return suggestions.is_crowd([replace(sample.photos[0], objects=(Annotation("a", (0, 0, side, side)),) * count)])
+
+    assert (crowd(8, 100), crowd(3, 8), crowd(5, 100), suggestions.is_crowd(sample.photos)) == (
+        True,
+        True,
+        False,
+        False,
+    )
+
+
 def test_an_object_that_crosses_a_drawn_one_is_still_proposed(sample):
     twin, crossing = Found("swan", SWAN.box), Found("swan", MOVED.box)
     assert suggestions.unboxed([crossing, twin], replace(sample.photos[0], objects=(SWAN,))) == [crossing]
