@@ -29,11 +29,11 @@ def other_value(spec, now):
 SHAPE = {"assembly", "refinement", "modes"}
 CONTOURS = {"pas_features", "codebook", "parts"} | SHAPE
 VERIFIER = {"verification", "scoring"}
-WINDOWS = {"windows", "regions", "edges", "segments", "pas"} | CONTOURS | VERIFIER
+WINDOWS = {"windows", "regions", "edges", "segments", "pas", "patch_head"} | CONTOURS | VERIFIER
 REACHED = {
     "examples": {"examples", "templates", "mining", "box_regressor", "shape_prior", "judge"} | WINDOWS,
     "windows": WINDOWS,
-    "regions": {"regions"} | CONTOURS | VERIFIER,
+    "regions": {"regions", "patch_head"} | CONTOURS | VERIFIER,
     "edges": {"edges", "segments", "pas"} | CONTOURS,
     "segments": {"segments", "pas"} | CONTOURS,
     "codebook": {"codebook", "parts"} | SHAPE,
@@ -46,6 +46,7 @@ REACHED = {
     "score": {"scoring"},
     "align": {"box_regressor"},
     "outline": {"judge"},
+    "neural": {"pixels", "shape_prior", "judge"} | WINDOWS,
 }
 
 
