@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
-from ..geometry.boxes import intersections
-
-_BLOCK = 128
+from ..geometry.overlaps import shared_areas
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,19 +45,12 @@ class Matches:
 
 
 def overlapping(first: Array, second: Array) -> tuple[Array, Array]:
-    """The (k, 2) index pairs of the boxes that intersect, and the area that each pair shares.
-
-    The boxes are swept from left to right in blocks, so a crowd never needs the matrix of all pairs.
-    """
-    order = np.argsort(first[:, 0])
-    pairs, areas = [np.empty((0, 2), int)], [np.empty(0)]
-    for start in range(0, len(order), _BLOCK):
-        block = order[start : start + _BLOCK]
-        near = np.flatnonzero((second[:, 2] > first[block, 0].min()) & (second[:, 0] < first[block, 2].max()))
-        shared = intersections(first[block], second[near])
-        rows, columns = np.nonzero(shared)
-        pairs.append(np.column_stack([block[rows], near[columns]]))
-        areas.append(shared[rows, columns])
+    """The (k, 2) index pairs of the boxes that intersect, and the area that each pair shares."""
+    pairs, areas = [], []
+    for rows, near, shared in shared_areas(first, second):
+        one, other = np.nonzero(shared)
+        pairs.append(np.column_stack([rows[one], near[other]]))
+        areas.append(shared[one, other])
     return np.concatenate(pairs), np.concatenate(areas)
 
 

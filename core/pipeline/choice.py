@@ -67,27 +67,22 @@ def _pixels_first(plan: Strategy) -> bool:
     return plan.pixels_first
 
 
-def _templates_first(plan: Strategy) -> bool:
-    return not plan.pixels_first
+@stage(cached=False, only_if={"judge": _pixels_first})
+def first_attempt(judge: Judge | None) -> dict[str, float]:
+    """The F-measure of pixels, if they come first."""
+    return {"pixels": judge.f_measure} if judge else {}
 
 
-@stage(cached=False, only_if={"judge": _pixels_first, "scoring": _templates_first})
-def first_attempt(judge: Judge | None, scoring: Scoring | None) -> Choice:
-    return Choice(judge is not None, _f_measures(judge, scoring))
-
-
-def _falls_short(plan: Strategy, attempt: Choice) -> bool:
-    return max(attempt.f_measures.values()) < plan.enough
+def _falls_short(plan: Strategy, attempt: dict[str, float]) -> bool:
+    return not attempt or attempt["pixels"] < plan.enough
 
 
 @stage(cached=False, only_if={"scoring": _falls_short})
-def choose(plan: Strategy, attempt: Choice, scoring: Scoring | None) -> Choice:
-    tried = attempt.f_measures | _f_measures(None, scoring)
-    return Choice(tried["pixels"] > tried["templates"] + plan.lead, tried) if len(tried) > 1 else attempt
-
-
-def _f_measures(judge: Judge | None, scoring: Scoring | None) -> dict[str, float]:
-    return {name: tried.f_measure for name, tried in (("pixels", judge), ("templates", scoring)) if tried}
+def choose(plan: Strategy, attempt: dict[str, float], scoring: Scoring | None) -> Choice:
+    if scoring is None:
+        return Choice(True, attempt)
+    better = bool(attempt) and attempt["pixels"] > scoring.f_measure + plan.lead
+    return Choice(better, attempt | {"templates": scoring.f_measure})
 
 
 def _by_pixels(choice: Choice) -> bool:
