@@ -1,5 +1,5 @@
 # Every target sets up what it needs. Pass options with ARGS, as in: make run ARGS="--port 8600"
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 # Processes that run the tests: one a core, up to 4. With 0 they run in pytest's own, as a debugger needs.
 WORKERS ?= auto
@@ -27,7 +27,7 @@ benchmarks: $(VENV)/.extra-benchmarks
 	$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit("Shapewright needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || { echo "Shapewright needs Python 3.14. Install it, or name it: make PYTHON=/path/to/python"; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.requirements: requirements.txt | $(BIN)/pip

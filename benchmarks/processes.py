@@ -7,10 +7,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
-from typing import TypeVar
 
 ROOT = Path(__file__).resolve().parents[1]
-T = TypeVar("T")
 
 
 def script_figures(*command: str | Path) -> dict[str, float]:
@@ -18,7 +16,7 @@ def script_figures(*command: str | Path) -> dict[str, float]:
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
-def timed(work: Callable[[], T]) -> tuple[T, float]:
+def timed[T](work: Callable[[], T]) -> tuple[T, float]:
     started = perf_counter()
     return work(), perf_counter() - started
 

@@ -4,15 +4,13 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
-T = TypeVar("T")
-
 
 class Cache(Protocol):
-    def fetch(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
+    def fetch[T](self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
         """The result under `key`, computed if missing. `kind` is a dataclass that `storage` can write."""
 
 
@@ -26,7 +24,7 @@ class MemoryCache:
         self._computing: dict[str, threading.Lock] = {}
         self._lock = threading.Lock()
 
-    def fetch(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
+    def fetch[T](self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
         with self._lock:
             turn = self._computing.setdefault(key, threading.Lock())
         with turn:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, get_type_hints, overload
+from typing import Any, ClassVar, Protocol, Self, get_type_hints, overload
 
 import numpy as np
 
@@ -13,16 +13,13 @@ from .parallel import one_blas_thread
 from .progress import Progress, quiet, within
 from .settings import SettingsBase
 
-T = TypeVar("T")
-T_co = TypeVar("T_co", covariant=True)
 
-
-class StageMethod(Protocol[T_co]):
-    def __call__(self, group: int = 0, progress: Progress = quiet) -> T_co: ...
+class StageMethod[T](Protocol):
+    def __call__(self, group: int = 0, progress: Progress = quiet) -> T: ...
 
 
 @dataclass(eq=False)
-class Stage(Generic[T]):
+class Stage[T]:
     """Call it as the plain function. Assigned in the body of a `StageGraph`, it becomes a method under that name."""
 
     function: Callable[..., T]
@@ -47,12 +44,12 @@ class Stage(Generic[T]):
     @overload
     def __get__(self, graph: None, owner: type) -> Self: ...
     @overload
-    def __get__(self, graph: "StageGraph", owner: type) -> StageMethod[T]: ...
-    def __get__(self, graph: "StageGraph | None", owner: type) -> Any:
+    def __get__(self, graph: StageGraph, owner: type) -> StageMethod[T]: ...
+    def __get__(self, graph: StageGraph | None, owner: type) -> Any:
         return self if graph is None else partial(graph.result, self.name)
 
 
-def stage(
+def stage[T](
     title: str = "",
     *,
     cost: float = 0,

@@ -7,14 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import TypeVar
 
 from threadpoolctl import LibController, OpenBLASController, ThreadpoolController
 
 from .progress import Progress, quiet
-
-A = TypeVar("A")
-B = TypeVar("B")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _PREFIX = "shapewright-map"
@@ -58,7 +54,7 @@ def _libraries(_modules: int) -> list[LibController]:
 
 
 @one_blas_thread()
-def thread_map(work: Callable[[A], B], items: Iterable[A], progress: Progress = quiet, step: str = "") -> list[B]:
+def thread_map[A, B](work: Callable[[A], B], items: Iterable[A], progress: Progress = quiet, step: str = "") -> list[B]:
     """`work` on each item, in order. A call from inside another runs in its caller's thread."""
     items = list(items)
     if len(items) < 2 or threading.current_thread().name.startswith(_PREFIX):

@@ -7,12 +7,11 @@ import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from .errors import ShapewrightError
 
 Value = bool | int | float | str
-V = TypeVar("V", bool, int, float, str)
 
 _SWITCH = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
 
@@ -58,7 +57,7 @@ class Spec:
         raise ShapewrightError(f"Setting {key} must be {self.allowed}, not {given!r}.")
 
 
-def setting(default: V, label: str, help: str, **limits: Any) -> V:
+def setting[V: (bool, int, float, str)](default: V, label: str, help: str, **limits: Any) -> V:
     """A dataclass field with a `Spec`. Numbers give `low` and `high`; text gives lower-case `choices`."""
     return field(default=default, metadata={"spec": Spec(default, label, help, **limits)})
 

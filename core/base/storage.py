@@ -9,14 +9,13 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar, get_origin
+from typing import Any, BinaryIO, get_origin
 
 import cattrs
 import numpy as np
 
 from .errors import ShapewrightError
 
-T = TypeVar("T")
 # Takes the stored tree of one version and gives that of the next.
 Migration = Callable[[Any], Any]
 
@@ -90,7 +89,7 @@ def is_stored(path: Path) -> bool:
         return False
 
 
-def load(
+def load[T](
     shape: type[T], source: str | Path | BinaryIO, *, kind: str, version: int, migrations: Mapping[int, Migration] = {}
 ) -> T:
     """Read what `save` wrote. `migrations[n]` brings a tree of version n to n + 1."""

@@ -53,4 +53,6 @@ def _table(summary: dict[str, Any]) -> str:
         cells = {name: f"{value:.3f}" for name, value in figures.items()} | counts
         rows.append([terminal_text(label), *(str(cells.get(name, "-")) for name in names)])
     first, *widths = (max(map(len, column)) + 2 for column in zip(*rows, strict=True))
-    return "\n".join(label.ljust(first) + "".join(map(str.rjust, cells, widths)) for label, *cells in rows)
+    return "\n".join(
+        label.ljust(first) + "".join(map(str.rjust, cells, widths, strict=False)) for label, *cells in rows
+    )

@@ -98,6 +98,6 @@ def _printed(measured: Measurements, comparison: Comparison) -> str:
     for headings, rows in (shape_table(comparison), trait_table(measured, comparison)):
         shown = [headings, *rows[:_MOST_ROWS]]
         widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
-        lines += ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in shown)]
+        lines += ["", *("  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in shown)]
         lines += [f"{len(rows) - _MOST_ROWS} more are in tests.csv."] * (len(rows) > _MOST_ROWS)
     return "\n".join(map(terminal_text, lines))

@@ -88,7 +88,7 @@ def _table(runs: list[Run]) -> str:
     keys = [key for key in rows[0] if key not in ("name", "scored_on") and any(r[key] not in (None, "") for r in rows)]
     cells = [keys, *([_cell(key, row[key]) for key in keys] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
+    return "\n".join("  ".join(map(str.ljust, line, widths, strict=False)).rstrip() for line in cells)
 
 
 def _cell(key: str, value: object) -> str:

@@ -146,7 +146,7 @@ class Runs(NamedTuple):
         _count(self.runs, counts.ravel())
         return counts
 
-    def shared(self, other: "Runs", pairs: Array) -> Array:
+    def shared(self, other: Runs, pairs: Array) -> Array:
         """For (m, 2) pairs of a ring here and one in `other`, the number of pixels in both."""
         return _shared(self.starts, self.runs, other.starts, other.runs, pairs)
 

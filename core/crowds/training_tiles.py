@@ -83,7 +83,7 @@ def training_tiles(training: TrainingSet, scale: WorkingScale, budget: float, th
     boxed, empty = ([offer for offer in offers if bool(offer.boxes) == wanted] for wanted in (True, False))
     if thorough:
         enough = 1 + np.searchsorted(np.cumsum([offer.boxes for offer in boxed]), _ENOUGH)
-        budget = np.clip(sum(areas(offer.window) for offer in boxed[:enough]), budget, _MOST_BUDGETS * budget)
+        budget = float(np.clip(sum(areas(offer.window) for offer in boxed[:enough]), budget, _MOST_BUDGETS * budget))
     chosen = _within(boxed, budget)
     if thorough and empty:
         spare = _BACKGROUND_SHARE * min(budget, 2 * sum(areas(offer.window) for offer in chosen))

@@ -132,7 +132,7 @@ def _upright(stored: Array, orientation: object) -> Array:
 
 
 @contextmanager
-def _opened(path: Path, name: str) -> Iterator["ImageFile.ImageFile | Tiff"]:
+def _opened(path: Path, name: str) -> Iterator[ImageFile.ImageFile | Tiff]:
     too_large = f"The photo is over the limit of {MAX_PIXELS // 10**6} megapixels. Save a smaller copy."
     try:
         with path.open("rb") as file:

@@ -93,7 +93,7 @@ class Detections:
             mask[:] = fill_rings(rings_of(outline) or [box[[[0, 1], [2, 1], [2, 3], [0, 3]]]], *self.size)
         return masks
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         """A row for each detection, with its label, score, box, angle and group."""
         import pandas as pd
 
@@ -122,7 +122,7 @@ class Detections:
             data={"class_name": np.array(self.labels, str)},
         )  # fmt: skip
 
-    def plot(self, image: Any) -> "go.Figure":
+    def plot(self, image: Any) -> go.Figure:
         """A Plotly figure of the outlines and scores.
 
         Args:

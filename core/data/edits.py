@@ -4,15 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ..base.errors import ShapewrightError
 from .dataset import Annotation, Dataset, Photo
 from .packing import packed, unpacked
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ def rename_class(dataset: Dataset, old: str, new: str) -> Dataset:
         objects = tuple(replace(item, label=new) if item.label == old else item for item in photo.objects)
         return photo if objects == photo.objects else replace(photo, objects=objects)
 
-    def rekeyed(by_class: Mapping[str, T]) -> dict[str, T]:
+    def rekeyed[T](by_class: Mapping[str, T]) -> dict[str, T]:
         return {new if name == old else name: by_class.get(new, value) if name == old else value
                 for name, value in by_class.items()}  # fmt: skip
 

@@ -43,7 +43,7 @@ class ShapeSet:
     problems: tuple[Problem, ...] = ()
 
     @classmethod
-    def of_arrays(cls, arrays: Iterable[ArrayLike]) -> "ShapeSet":
+    def of_arrays(cls, arrays: Iterable[ArrayLike]) -> ShapeSet:
         """From an (n, p, 2) array, or (p, 2) arrays that may differ in length. Each is named by its index."""
         advice = "Give shapes as an (n, p, 2) array, as a list of (p, 2) arrays, or as `load_shapes` reads them."
         try:
@@ -62,5 +62,5 @@ class ShapeSet:
     def labels(self) -> tuple[str, ...]:
         return tuple(sorted({shape.label for shape in self.shapes} - {""}))
 
-    def of_class(self, label: str) -> "ShapeSet":
+    def of_class(self, label: str) -> ShapeSet:
         return ShapeSet(tuple(shape for shape in self.shapes if shape.label == label), self.problems)

@@ -69,7 +69,7 @@ class Tiff:
         """None unless the file states a real scale that is the same across and down."""
         try:
             across, down, unit = self._ome_scale() or self._tag_scale()
-        except (ValueError, TypeError, ZeroDivisionError, SyntaxError):
+        except ValueError, TypeError, ZeroDivisionError, SyntaxError:
             return None
         if unit in ("", "pixel", "pixels") or not (0 < across < math.inf and math.isclose(across, down, rel_tol=0.01)):
             return None

@@ -45,7 +45,7 @@ class KernelComponents:
             return np.concatenate([self.scores(block) for block in _blocks(rows)])
         return self.kernel(rows, self.anchors) @ self.axes - self.offsets
 
-    def signed(self, signs: Array) -> "KernelComponents":
+    def signed(self, signs: Array) -> KernelComponents:
         return replace(self, axes=self.axes * signs, offsets=self.offsets * signs)
 
 

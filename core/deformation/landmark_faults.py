@@ -82,7 +82,7 @@ def _mend_points(review: Review, rows: Array, points: Array, z: Array, coded: Ar
             points[row, homes] = points[row, moved]
         witnesses = np.isfinite(z[at]) & ~coded[at]
         lost = [
-            place for place in np.setdiff1d(np.flatnonzero(wild[at]), moved)
+            place for place in np.setdiff1d(np.flatnonzero(wild[at]), moved).tolist()
             if _moved_by_itself(residuals[at], templates[at], witnesses, place)
             and (coded[at, place] or sizes[at, place] > _BEYOND_ANY_TRAIT or _is_rare(residuals[:, place], at))
         ]  # fmt: skip

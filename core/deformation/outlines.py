@@ -43,7 +43,7 @@ def match_outlines(
     if reference is None:  # Start at the mean's farthest point, so that the order of the shapes does not matter.
         starts = starts + _peaks(np.abs(target)[None])[0]
     steps = (starts[:, None] / _DENSE + np.arange(count) / count) * np.where(mirrored, -1, 1)[:, None] % 1
-    return np.array(list(map(_at_shares, rings, steps))), mirrored
+    return np.array(list(map(_at_shares, rings, steps, strict=False))), mirrored
 
 
 def match_to_landmarks(fixed: Array, rings: Sequence[Sequence[Array]], counts: Sequence[int]) -> list[Array]:

@@ -91,7 +91,7 @@ class Sample(Drawn):
         count, points = self.points.shape[:2]
         return f"{count:,} outlines of {points} points" if self.outlines else f"{count:,} shapes of {points} landmarks"
 
-    def without(self, rows: Collection[int]) -> "Sample":
+    def without(self, rows: Collection[int]) -> Sample:
         keep = [row for row in range(len(self.points)) if row not in rows]
         numbers = tuple(number for row, number in enumerate(self.numbers) if row not in rows)
         return replace(self, points=self.points[keep], sources=tuple(self.sources[n] for n in keep), numbers=numbers)

@@ -33,7 +33,7 @@ class ImageContext(ImagePyramid):
         self.view_sides: tuple[float, float] = (self.long_side, self.long_side)
         self._usual_share = 1.0
 
-    def seen_with(self, sizes: Sizes | None) -> "ImageContext":
+    def seen_with(self, sizes: Sizes | None) -> ImageContext:
         """The same photo, with sizes judged as one class has learnt them. Without that, a photo is one view."""
         if sizes is None:
             return self
@@ -49,7 +49,7 @@ class ImageContext(ImagePyramid):
         """For each box, the long side of the possible view in which its size is the most usual."""
         return np.clip(np.sqrt(areas(boxes)) / self._usual_share, *self.view_sides)
 
-    def turned(self, turns: int) -> "ImageContext":
+    def turned(self, turns: int) -> ImageContext:
         """Rotated by quarter turns, anticlockwise."""
         size = (self.height, self.width) if turns % 2 else (self.width, self.height)
         return ImageContext(np.ascontiguousarray(np.rot90(self.pixels, turns)), size) if turns else self

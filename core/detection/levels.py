@@ -27,7 +27,7 @@ class Level:
     cell: Array  # a cell's width and height in the photo
 
     @classmethod
-    def of(cls, image: ImagePyramid, number: int) -> "Level":
+    def of(cls, image: ImagePyramid, number: int) -> Level:
         size = np.array([image.width, image.height])
         counts = np.maximum(np.round(size / image.long_side * SIDE * 2 ** (number / LEVELS_AN_OCTAVE)), 1).astype(int)
         return cls(counts, size / counts)

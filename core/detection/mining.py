@@ -42,7 +42,7 @@ class MinedImage:
     examples: Array  # the example that it overlaps most, if any
     partial: bool = False  # look-alikes were left out, since they may be unboxed objects
 
-    def take(self, rows: Array) -> "MinedImage":
+    def take(self, rows: Array) -> MinedImage:
         names = "proposals", "extents", "ious", "visible", "examples"
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 

@@ -27,7 +27,7 @@ class HogPyramid(NamedTuple):
     cell_sizes: Array  # and the width and height of its cells in the photo
 
     @classmethod
-    def of(cls, levels: Sequence[tuple[Array, Array]]) -> "HogPyramid":
+    def of(cls, levels: Sequence[tuple[Array, Array]]) -> HogPyramid:
         """From each level's `packed` cells and their size."""
         maps, cell_sizes = zip(*levels, strict=True)
         words = np.concatenate([*maps, np.zeros(_BLOCK, np.int32)], axis=None)

@@ -67,5 +67,5 @@ def _fill(rings: Rings, scale: float) -> tuple[Array, Array, int]:
 def _common_area(first: Array, second: Array, x: int, y: int) -> int:
     """The samples in both masks, when the second one's corner lies at (x, y) in the first."""
     first, second = first[max(y, 0) :, max(x, 0) :], second[max(-y, 0) :, max(-x, 0) :]
-    height, width = map(min, first.shape, second.shape)
+    height, width = map(min, first.shape, second.shape, strict=False)
     return int(np.count_nonzero(first[:height, :width] & second[:height, :width]))

@@ -32,7 +32,7 @@ class Evaluation:
         """The classes that have curves and figures: those that the model has learnt and the photos show."""
         return {label: result for label, result in self.results.items() if result.object_count and label in self.learnt}
 
-    def only(self, label: str) -> "Evaluation":
+    def only(self, label: str) -> Evaluation:
         """The evaluation of one class, or of all if `label` is empty."""
         return replace(self, results={name: result for name, result in self.results.items() if label in ("", name)})
 

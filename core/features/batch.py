@@ -3,14 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Array
 from .subject import Subject, find_subject
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +34,7 @@ class Feature:
     pretrained: bool = False  # it needs the dinov2 extra
 
 
-def shared(compute: Callable[[Batch], T]) -> Callable[[Batch], T]:
+def shared[T](compute: Callable[[Batch], T]) -> Callable[[Batch], T]:
     """A step that several features need, computed once a batch."""
 
     @wraps(compute)

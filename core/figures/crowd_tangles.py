@@ -107,7 +107,7 @@ def _scene(detector: CrowdDetector, photo: Photo) -> Scene:
     outlined = own if all(item.polygons for item in own) else []
     rings = np.reshape([resample(max(one.polygons, key=len), POINTS, closed=True) for one in outlined], (-1, POINTS, 2))
     evidence, usual = detector.evidence(pixels), np.exp(np.median(detector.prior.sizes[:, 1]))
-    blobs = cv2.connectedComponents((evidence.foreground > 0.5).view(np.uint8))[1]
+    blobs = cv2.connectedComponents((evidence.foreground > 0.5).view(np.uint8))[1].astype(int)
     return Scene(
         photo, pixels, evidence, blobs, np.bincount(blobs.ravel()) / usual, from_photo(rings, scales) - complex(x, y)
     )

@@ -39,7 +39,7 @@ class Pen:
     filled: bool
 
     @classmethod
-    def of(cls, mean: Array, paths: tuple[Array, ...] | None = None) -> "Pen":
+    def of(cls, mean: Array, paths: tuple[Array, ...] | None = None) -> Pen:
         """With no `paths` given, one closed ring. Where there are none at all, a wire frame holds the dots together."""
         numbers = np.arange(len(mean))
         paths = (closed_up(numbers),) if paths is None else paths
@@ -76,7 +76,7 @@ class Panels:
     size: Array
 
     @classmethod
-    def around(cls, *shapes: Array, margin: float = 0.06) -> "Panels":
+    def around(cls, *shapes: Array, margin: float = 0.06) -> Panels:
         points = np.concatenate([shape.reshape(-1, 2) for shape in shapes])
         low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
         room = margin * (high - low).max()

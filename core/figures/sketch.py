@@ -54,7 +54,7 @@ class Sketch:
         x0, y0, x1, y1 = self.box
         return (x1 - x0) / (y1 - y0)
 
-    def adding(self, *strokes: Stroke) -> "Sketch":
+    def adding(self, *strokes: Stroke) -> Sketch:
         return replace(self, strokes=(*self.strokes, *strokes))
 
 

@@ -58,14 +58,14 @@ def read_json(path: Path) -> Any:
         raise Unreadable("The JSON is nested too deeply, or holds an endless number.") from error
 
 
-def read_xml(path: Path) -> "Element":
+def read_xml(path: Path) -> Element:
     """The root, with tags in lower case and without namespaces. Entities are refused."""
     from xml.etree.ElementTree import TreeBuilder
 
     from defusedxml import DefusedXmlException, ElementTree
 
     class Builder(TreeBuilder):
-        def start(self, tag: Any, attributes: dict[Any, Any]) -> "Element":
+        def start(self, tag: Any, attributes: dict[Any, Any]) -> Element:
             attributes[_LINE] = str(parser.parser.CurrentLineNumber)
             return super().start(tag.rpartition("}")[2].lower(), attributes)
 
@@ -81,7 +81,7 @@ def read_xml(path: Path) -> "Element":
         raise Unreadable("The XML declares an encoding that is not read. Save it as UTF-8.") from error
 
 
-def line_of(element: "Element") -> int:
+def line_of(element: Element) -> int:
     return int(element.attrib[_LINE])
 
 

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from ..base.errors import ShapewrightError
 from ..base.outputs import mark_output
@@ -23,7 +23,6 @@ from .writers.kinds import FORMATS, losses
 from .writers.names import safe_stems
 from .writers.photos import photo_copy
 
-T = TypeVar("T")
 # A name within the export, and its content.
 Member = tuple[str, str | bytes]
 
@@ -161,7 +160,7 @@ def _pictures(photos: Sequence[Photo], kind: str, with_photos: bool, progress: P
     return zip(names, _each(draw, photos, progress), strict=True)
 
 
-def _each(work: Callable[[Photo], T], photos: Sequence[Photo], progress: Progress) -> Iterator[T]:
+def _each[T](work: Callable[[Photo], T], photos: Sequence[Photo], progress: Progress) -> Iterator[T]:
     """Over the cores, a few at a time, so that all are never in memory at once."""
     for start in range(0, len(photos), step := 2 * min(CORES, 8)):
         progress("Exporting", start / len(photos))

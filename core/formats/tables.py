@@ -119,7 +119,7 @@ def _plain(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and cell_text(cell[1:]) == cell else cell
 
 
-def _reader(text: str, delimiter: str) -> "csv._reader":  # type: ignore[name-defined]
+def _reader(text: str, delimiter: str) -> csv._reader:  # type: ignore[name-defined]
     return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
 
 

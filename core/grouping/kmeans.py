@@ -16,7 +16,7 @@ def kmeans(points: Array, count: int, rng: np.random.Generator, rounds: int = 20
     while len(chosen) < count and gaps.sum() > 0:
         chosen.append(int(rng.choice(len(pool), p=gaps / gaps.sum())))
         gaps = np.minimum(gaps, ((pool - pool[chosen[-1]]) ** 2).sum(1))
-    centres, labels = pool[chosen], np.empty(0)
+    centres, labels = pool[chosen], np.empty(0, int)
     for _ in range(rounds):
         labels, before = nearest_centre(points, centres), labels
         if np.array_equal(labels, before):

@@ -87,6 +87,6 @@ def search_quality(index: NeighbourIndex, neighbours: int = 10, queries: int = 1
 
     bins = (gaps.ravel() / (gaps.max(initial=0) + 1e-9) * 23.99).astype(int)
     sizes = np.bincount(bins)
-    used = sizes >= min(10, sizes.max(initial=1))
+    used = sizes >= min(10, int(sizes.max(initial=1)))
     means = [np.bincount(bins, values.ravel())[used] / sizes[used] for values in (gaps, shares, first < tables)]
     return SearchQuality(by_tables(nearest), by_tables(first), nearest.shape[1], *means)

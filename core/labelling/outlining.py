@@ -42,7 +42,7 @@ class Question:
 
 @one_blas_thread()
 def answer(
-    question: Question, model: "Model | None" = None, found: Sequence[Annotation] = (), *, neural: bool = False
+    question: Question, model: Model | None = None, found: Sequence[Annotation] = (), *, neural: bool = False
 ) -> tuple[Array, ...]:
     """The rings of the object, by the even-odd rule.
 
@@ -70,7 +70,7 @@ def _reach(question: Question) -> Array:
 
 
 def _by_model(
-    question: Question, image: ImagePyramid, model: "Model | None", found: Sequence[Annotation]
+    question: Question, image: ImagePyramid, model: Model | None, found: Sequence[Annotation]
 ) -> tuple[Array, ...]:
     """An upright shape is fitted in the box. One that may lie at any angle is taken from the detection there."""
     detector = next((one for one in model.classes if one.label == question.label), None) if model else None

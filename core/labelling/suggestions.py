@@ -107,7 +107,7 @@ def _succeeded(future: Future[Any]) -> bool:
     return future.done() and not future.exception()
 
 
-def _learn(dataset: Dataset, labels: list[str]) -> "Model":
+def _learn(dataset: Dataset, labels: list[str]) -> Model:
     from ..pipeline.settings import Settings
     from ..pipeline.train import train
 
@@ -129,7 +129,7 @@ def is_crowd(photos: Sequence[Photo]) -> bool:
     return len(shares) >= len(boxed) * (MIN_BOXES if np.median(shares) < _TINY else _CROWD)
 
 
-def _propose(model: Future["Model"], photo: Photo) -> tuple[Found, ...]:
+def _propose(model: Future[Model], photo: Photo) -> tuple[Found, ...]:
     """The confident detections, or else the best one, because a box is quicker to mend than to draw."""
     from ..pipeline.detect import detect_photos
 

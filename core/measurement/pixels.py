@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -19,10 +18,9 @@ from .specimens import Specimen
 COLUMNS = ("mean_intensity", "touches_border", "touches_object", "cut_off")
 _CUT = 0.25  # an object is cut off if it meets the border along this share of the square root of its area
 _SMALL_PHOTO = 200 * 200  # pixels
-T = TypeVar("T")
 
 
-def map_photos(
+def map_photos[T](
     work: Callable[[Photo], T], photos: Collection[Photo], progress: Progress = quiet, step: str = ""
 ) -> list[T]:
     """As `thread_map`. Small photos are taken in turn: their work is mostly Python's, so threads would only contend."""

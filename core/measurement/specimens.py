@@ -27,7 +27,7 @@ class Specimen:
         """The outline of the largest piece."""
         return self.rings[0] if len(self.rings) == 1 else max(self.rings, key=lambda ring: abs(signed_area(ring)))
 
-    def as_outline(self) -> "Specimen":
+    def as_outline(self) -> Specimen:
         """With its list of points taken as a ring."""
         if self.landmarks is None:
             return self
@@ -53,7 +53,7 @@ class Specimens:
         marked = sum(item.landmarks is not None for item in self.objects)
         return marked > sum(item.landmarks is None and bool(item.rings) for item in self.objects)
 
-    def of_class(self, label: str) -> "Specimens":
+    def of_class(self, label: str) -> Specimens:
         return replace(self, objects=tuple(item for item in self.objects if item.label == label))
 
     def shapes(self) -> ShapeSet:

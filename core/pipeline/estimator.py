@@ -76,7 +76,7 @@ def _photo(name: str, image: ImageLike, given: ArrayLike, labels: str | Sequence
     photo = photo_from(image, name=name)
     try:
         boxes = np.array(given, float, ndmin=2)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         boxes = np.full((1, 4), np.nan)
     if boxes.size and (boxes.shape[1:] != (4,) or not np.isfinite(boxes).all()):
         raise ShapewrightError(f"The boxes of {name} must be rows of four numbers: x0, y0, x1, y1.")

@@ -74,7 +74,7 @@ class Exemplars:
     def _prepared(self) -> tuple[Array, Array, Array]:
         """The cells as (rows, channels, columns x n), the norm of every possible match, and the masks, all padded."""
         masks, edge = self.masks / np.float32(255), [(0, 0), (_SHIFT, _SHIFT), (_SHIFT, _SHIFT)]
-        known = list(map(self._with_mask, self.cells / np.float32(_LEVELS), masks))
+        known = list(map(self._with_mask, self.cells / np.float32(_LEVELS), masks, strict=False))
         padded, (rows, columns) = np.pad(known, [*edge, (0, 0)], "edge"), self.cells.shape[1:3]
         energy = (padded**2).sum(axis=3).transpose(1, 2, 0)
         shifted = [_block_sums(energy[y : y + rows, x : x + columns]) for y, x in np.ndindex(_SPAN, _SPAN)]

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from shutil import disk_usage
-from typing import TypeVar
 
 from ..base import storage
 from ..base.cache import MemoryCache
@@ -15,8 +14,6 @@ from ..base.digest import digest
 from ..base.errors import ShapewrightError
 from . import ready
 from .versions import versions
-
-T = TypeVar("T")
 
 # The cache stops writing before it takes the room that projects need.
 RESERVE_BYTES = 200 << 20
@@ -31,7 +28,7 @@ class DiskCache:
         self._unchecked = self._max_bytes  # bytes written since the folder was last measured
         self._lock = threading.Lock()
 
-    def fetch(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
+    def fetch[T](self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
         path = self._path(key)
         with suppress(ShapewrightError, OSError):
             os.utime(path)
@@ -83,10 +80,10 @@ class LayeredCache:
         self.memory = MemoryCache(max_bytes)
         self._disk = disk
 
-    def fetch(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
+    def fetch[T](self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
         return self.fetch_unsaved(key, kind, lambda: self._disk.fetch(key, kind, compute))
 
-    def fetch_unsaved(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
+    def fetch_unsaved[T](self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
         """For what must not go to disk, or is quick to make from what does."""
         return self.memory.fetch(key, kind, lambda: ready.fetch(key, kind, compute))
 

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock
 
@@ -24,8 +24,6 @@ from . import chunks, listings, records
 from .names import KIND_NAMES, checked_name, unused_name
 from .photos import bring_in
 from .records import Conflict, Damaged, DataEntry, Entry, Listing, ProjectEntry, Run
-
-E = TypeVar("E", bound=Entry)
 
 ID = r"[0-9a-f]{10,32}"
 MAX_EDITS = 200  # More edits than this are folded into a new listing.
@@ -67,7 +65,7 @@ class Project:
     def path(self, kind: type[Entry], id: str) -> Path:
         return self.folder / (f"{_FOLDERS[kind]}/{checked_id(id)}.zip" if kind in _FOLDERS else "project.zip")
 
-    def get(self, kind: type[E], id: str) -> E:
+    def get[E: Entry](self, kind: type[E], id: str) -> E:
         path = self.path(kind, id)
         if not path.exists():
             raise ShapewrightError(f"The {KIND_NAMES[kind].lower()} has been removed for good.")
@@ -82,7 +80,7 @@ class Project:
         )
         return stand_in
 
-    def entries(self, kind: type[E], *, deleted: bool = False) -> list[E]:
+    def entries[E: Entry](self, kind: type[E], *, deleted: bool = False) -> list[E]:
         """Return the data sets or the runs, oldest first. Those that cannot be read are listed by `damaged`."""
         found = []
         for path in (self.folder / _FOLDERS[kind]).glob("*.zip"):
@@ -106,7 +104,7 @@ class Project:
         if (entry := self.entry).deleted:
             raise ShapewrightError(f"The project “{entry.name}” is in the bin. Restore it, or open another project.")
 
-    def change(self, seen: E, **changes: Any) -> E:
+    def change[E: Entry](self, seen: E, **changes: Any) -> E:
         """Rename, annotate, delete or restore, unless someone changed the same field after `seen` was read.
 
         A project or data set that would share its name with another is given a number.

@@ -7,14 +7,12 @@ import io
 import zipfile
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import TypeVar
 
 from ..base import storage
 from ..base.digest import digest
 from ..formats.samples import SAMPLE_DATA
 from .versions import versions
 
-T = TypeVar("T")
 FILE = SAMPLE_DATA / "ready.zip"
 
 
@@ -22,7 +20,7 @@ def has(key: str) -> bool:
     return _member(key) in _members()
 
 
-def fetch(key: str, kind: type[T], compute: Callable[[], T]) -> T:
+def fetch[T](key: str, kind: type[T], compute: Callable[[], T]) -> T:
     if not has(key):
         return compute()
     with zipfile.ZipFile(FILE) as archive:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 from ..base import storage
 from ..base.errors import ShapewrightError
@@ -19,8 +19,6 @@ MIGRATIONS: dict[str, dict[int, storage.Migration]] = {}
 
 # On Windows a file cannot be opened at the moment when another process replaces it. These are the pauses, in seconds.
 _READ_RETRIES = (0.005, 0.02, 0.1)
-
-R = TypeVar("R")
 
 
 class Conflict(ShapewrightError):
@@ -127,7 +125,7 @@ def write(record: object, path: Path) -> None:
     storage.save(record, path, kind=type(record).__name__, version=VERSION)
 
 
-def read(kind: type[R], path: Path) -> R:
+def read[R](kind: type[R], path: Path) -> R:
     """This costs one `stat` when the file has not changed, so pages may call it on every redraw."""
     for pause in _READ_RETRIES:
         with suppress(PermissionError):
@@ -142,16 +140,16 @@ def to_bytes(record: object) -> bytes:
         return file.getvalue()
 
 
-def from_bytes(kind: type[R], data: bytes) -> R:
+def from_bytes[R](kind: type[R], data: bytes) -> R:
     return load(kind, io.BytesIO(data))
 
 
-def load(kind: type[R], source: Path | BinaryIO) -> R:
+def load[R](kind: type[R], source: Path | BinaryIO) -> R:
     name = kind.__name__
     return storage.load(kind, source, kind=name, version=VERSION, migrations=MIGRATIONS.get(name, {}))
 
 
-def _read_if_changed(kind: type[R], path: Path) -> R:
+def _read_if_changed[R](kind: type[R], path: Path) -> R:
     try:
         status = path.stat()
         return _read(kind, path, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size))  # type: ignore[arg-type]
@@ -162,7 +160,7 @@ def _read_if_changed(kind: type[R], path: Path) -> R:
 
 
 @lru_cache(maxsize=8192)
-def _read(kind: type[R], path: Path, _stamp: object) -> R:
+def _read[R](kind: type[R], path: Path, _stamp: object) -> R:
     # The file is closed before it is parsed, because Windows cannot replace a file while it is open.
     file = io.BytesIO(path.read_bytes())
     file.name = path.name

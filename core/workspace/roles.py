@@ -17,7 +17,7 @@ def read_keys(root: Path) -> dict[Role, str]:
     """The access keys of the workspace at `root`: none if it was never shared."""
     try:
         return json.loads((root / "private" / "keys.json").read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -19,10 +19,6 @@ from core.base.text import markdown_text
 
 from . import link, watch
 
-S = TypeVar("S", bound=SettingsBase)
-T = TypeVar("T")
-N = TypeVar("N", int, float)
-
 _DRAWN, _LIVE, _FOLDS, _WIDGETS = "page.controls", "page.live", "page.folds", "page.widgets"
 _NAVIGATING = (".view", "stages.stage", "tour.step", "present")
 
@@ -31,7 +27,7 @@ def presenting() -> bool:
     return link.get("present") == "true"
 
 
-def current(defaults: S, prefix: str) -> S:
+def current[S: SettingsBase](defaults: S, prefix: str) -> S:
     """The settings as the link has them, without drawing anything."""
     specs, base = _leaves(defaults)
     given = {key.removeprefix(f"{prefix}.") for key in (link.under(prefix) if prefix else link.values())}
@@ -39,7 +35,7 @@ def current(defaults: S, prefix: str) -> S:
     return _updated(defaults, tuple((key, _read(_dotted(prefix, key), specs[key], base[key])) for key in keys))
 
 
-def settings_panel(defaults: S, prefix: str, only: Collection[str] | None = None) -> S:
+def settings_panel[S: SettingsBase](defaults: S, prefix: str, only: Collection[str] | None = None) -> S:
     """A widget for each setting, or for `only` some, with the advanced ones folded and a reset.
 
     The reset also covers those of the other settings that the page has drawn before this call.
@@ -64,7 +60,7 @@ def settings_panel(defaults: S, prefix: str, only: Collection[str] | None = None
     return current(defaults, prefix)
 
 
-def slider(
+def slider[N: (int, float)](
     label: str, key: str, default: N, low: N, high: N, *, help: str, step: N | None = None, live: bool = False
 ) -> N:
     return setting(key, Spec(default, label, help, low, high, step), live)
@@ -74,7 +70,7 @@ def toggle(label: str, key: str, default: bool = False, *, help: str, live: bool
     return setting(key, Spec(default, label, help), live)
 
 
-def choice(
+def choice[T](
     label: str,
     key: str,
     options: Sequence[T],
@@ -115,7 +111,7 @@ def picker(label: str, names: Mapping[str, str], now: str, pick: Callable[[str],
     _select(label, names, now, False, help=help, **_bound(f"picker:{label}", now, pick, names))
 
 
-def stops(
+def stops[N: (int, float)](
     label: str,
     key: str,
     options: Sequence[N],
@@ -135,7 +131,7 @@ def stops(
     return value
 
 
-def several(
+def several[T](
     label: str, key: str, options: Sequence[T], default: Sequence[T], *, help: str, format: Callable[[T], str] = str
 ) -> list[T]:
     """Any number of `options`, whose texts hold no comma."""
@@ -245,7 +241,7 @@ def _select(label: str, names: dict[str, str], now: str, buttons: bool, **shared
         st.selectbox(label, list(names), list(names).index(now) if now in names else None, names.__getitem__, **shared)
 
 
-def _distinct(names: Mapping[T, str]) -> dict[T, str]:
+def _distinct[T](names: Mapping[T, str]) -> dict[T, str]:
     """Number the names that repeat. The browser reports a choice by its name, so no two may be equal."""
     seen: Counter[str] = Counter()
     distinct = {}

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -14,7 +14,6 @@ from core.workspace.turns import Turns
 
 from . import waiting
 
-T = TypeVar("T")
 _PLACE = "queue.place"
 _thread = threading.local()
 # Whole trainings have a queue of their own, so that a quick stage does not wait behind them.
@@ -36,7 +35,7 @@ class QueuedCache:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
-    def fetch(self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
+    def fetch[T](self, key: str, kind: type[T], compute: Callable[[], T]) -> T:
         # Only a page's own thread waits. Any other works for one that may have the turn already.
         if getattr(_thread, "has_turn", False) or not get_script_run_ctx(suppress_warning=True):
             return self._cache.fetch(key, kind, compute)

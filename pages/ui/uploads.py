@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -20,7 +20,6 @@ from core.base.text import markdown_text
 
 from . import access
 
-T = TypeVar("T")
 _MOST_LISTED = 50
 _LONGEST_NAME = 26  # characters that fit the sidebar
 
@@ -39,7 +38,7 @@ class Upload:
     files: tuple[HeldFile, ...]
     _results: dict[str, Any] = field(default_factory=dict)
 
-    def read(self, load: Callable[[Path], T], *depends_on: object) -> T:
+    def read[T](self, load: Callable[[Path], T], *depends_on: object) -> T:
         """`load(folder)`, computed once for these files and each `depends_on`, and forgotten with the files."""
         key = digest(depends_on)
         if key not in self._results:

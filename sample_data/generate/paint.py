@@ -83,7 +83,7 @@ class Layer:
     def darken(self, amount: Array, window: Window = np.s_[:, :]) -> None:
         self.colour[window] *= 1 - amount[..., None] * np.array([1, 0.96, 0.86], np.float32)
 
-    def add(self, other: "Layer", softness: float = 0) -> None:
+    def add(self, other: Layer, softness: float = 0) -> None:
         alpha = blur(other.alpha, softness)
         self.colour = self.colour * (1 - alpha[..., None]) + blur(other.colour, softness)
         self.alpha += (1 - self.alpha) * alpha

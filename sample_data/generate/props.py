@@ -35,7 +35,7 @@ def cup(pen: Pen, rng: np.random.Generator) -> None:
 
 
 def bottle(pen: Pen, rng: np.random.Generator) -> None:
-    glass = rng.choice(["#1e5230", "#5c2f14", "#254d78"])
+    glass = str(rng.choice(["#1e5230", "#5c2f14", "#254d78"]))
     profile = [(0.13, -3), (0.13, -2.4), (0.2, -2.1), (0.41, -1.8), (0.42, -1), (0.42, -0.12), (0.34, 0), (0, 0.02)]
     marks = [
         ([rectangle(-1, -1.4, 1, -0.55)], "#eee3c6"),
@@ -46,7 +46,7 @@ def bottle(pen: Pen, rng: np.random.Generator) -> None:
 
 def vase(pen: Pen, rng: np.random.Generator) -> None:
     """With daisies in it."""
-    petal = rng.choice(["#fffaf0", "#f7c531", "#ee8fb0", "#b9a0ea"])
+    petal = str(rng.choice(["#fffaf0", "#f7c531", "#ee8fb0", "#b9a0ea"]))
     for degrees in np.linspace(-122, -58, 5) + rng.normal(0, 4, 5):
         bloom = heading(degrees) * rng.uniform(1.0, 1.6) + (0, -1.3)
         middle = (0.35 * bloom[0], (bloom[1] - 1.3) / 2)

@@ -59,7 +59,7 @@ def jetty(stage: Stage, cast: Counter[str]) -> None:
     """Tea by the lake."""
     rng = stage.rng
     backdrops.lake(stage.layer, rng, int(rng.integers(130, 170)))
-    stage.prop(props.reeds, (rng.choice([15, WIDTH - 15]), 600), 380, afloat, 0.7)
+    stage.prop(props.reeds, (int(rng.choice([15, WIDTH - 15])), 600), 380, afloat, 0.7)
     labels = rng.permutation(list(cast.elements())).tolist()
     places = list(zip(labels, spots(rng, len(labels), (290, 380)), strict=True))
     for x, size in (spot for label, spot in places if label == "swan"):
@@ -73,7 +73,7 @@ def jetty(stage: Stage, cast: Counter[str]) -> None:
 def table(stage: Stage, cast: Counter[str]) -> None:
     rng = stage.rng
     edge = rng.uniform(490, 520) if cast["gecko"] else rng.uniform(400, 470)
-    backdrops.wall(stage.layer, rng, rng.choice(["brick", "tiles", "stripes", "plaster"]))
+    backdrops.wall(stage.layer, rng, str(rng.choice(["brick", "tiles", "stripes", "plaster"])))
     for x, size in spots(rng, cast["gecko"], (320, 380)):
         stage.subject("gecko", (x, rng.uniform(180, 195)), size, clinging)
     for x in rng.permutation([170, 480, 790])[:2]:
@@ -97,7 +97,7 @@ def _tea_things(stage: Stage, top: float, bottom: float) -> None:
 
 def wall(stage: Stage, cast: Counter[str]) -> None:
     rng = stage.rng
-    backdrops.wall(stage.layer, rng, rng.choice(["brick", "plaster", "brick", "tiles"]))
+    backdrops.wall(stage.layer, rng, str(rng.choice(["brick", "plaster", "brick", "tiles"])))
     for corner, degrees in (((0, -10), 8), ((WIDTH + 10, 0), 100), ((-10, HEIGHT), -82), ((WIDTH, HEIGHT + 10), 186)):
         length = rng.uniform(380, 620)
         props.vine(Pen(stage.layer, corner, (length, length), degrees + rng.normal(0, 5)), rng)
@@ -115,7 +115,7 @@ def garden(stage: Stage, cast: Counter[str]) -> None:
         if rng.random() < 0.45:
             stage.prop(props.stone, (x, y + size / 4), size, clinging)
         else:
-            colour = mix(rng.choice(["#b5451f", "#4c8030"]), "#e0b030", rng.uniform(0, 0.8))
+            colour = mix(str(rng.choice(["#b5451f", "#4c8030"])), "#e0b030", rng.uniform(0, 0.8))
             props.leaf(Pen(stage.layer), (x, y) - heading(degrees) * size / 2, degrees, size, colour)
 
 

@@ -53,7 +53,7 @@ def taught(sample_folder):
 def test_a_neural_model_learns_from_sam_and_detects_without_it(taught, sample_folder, tmp_path, monkeypatch):
     stages, photos = taught
     given, *outlines = stages.sam_outlines().rings
-    assert not given and min(map(overlap, outlines, photos[1:])) > 0.85
+    assert not given and min(map(overlap, outlines, photos[1:], strict=False)) > 0.85
     added = stages.sam_outlines().added_to(stages.training).photos
     assert [photo.objects[0].polygons for photo in added] == [photos[0].objects[0].polygons, *outlines]
 

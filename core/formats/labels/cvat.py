@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 
-def read(reading: Reading, root: "Element") -> None:
+def read(reading: Reading, root: Element) -> None:
     declared = dict.fromkeys(text(name.text) for name in root.iterfind("meta//labels/label/name"))
     reading.classes = {name: index for index, name in enumerate(declared)}
     for element in root.findall("image"):
@@ -56,7 +56,7 @@ def read(reading: Reading, root: "Element") -> None:
                     image.annotations.append(_annotation(shape, track.get("label")))
 
 
-def _annotation(shape: "Element", label: str | None) -> RawAnnotation:
+def _annotation(shape: Element, label: str | None) -> RawAnnotation:
     def values(*names: str) -> list[float]:
         return [number(shape.attrib[name]) for name in names]
 

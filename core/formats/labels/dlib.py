@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 
-def read(reading: Reading, root: "Element") -> None:
+def read(reading: Reading, root: Element) -> None:
     parts: dict[str, set[str]] = {}
     for box in root.iter("box"):
         parts.setdefault(_label(box), set()).update(text(part.get("name")) for part in box.findall("part"))
@@ -25,11 +25,11 @@ def read(reading: Reading, root: "Element") -> None:
                 image.annotations.append(_annotation(box, names.get(_label(box), ())))
 
 
-def _label(box: "Element") -> str:
+def _label(box: Element) -> str:
     return text(box.findtext("label")) or UNNAMED
 
 
-def _annotation(box: "Element", names: tuple[str, ...]) -> RawAnnotation:
+def _annotation(box: Element, names: tuple[str, ...]) -> RawAnnotation:
     x, y, width, height = (number(box.attrib[name]) for name in ("left", "top", "width", "height"))
     found = {text(part.get("name")): [number(part.attrib[axis]) for axis in "xy"] for part in box.findall("part")}
     landmarks = np.array([found.get(name, [np.nan] * 2) for name in names]) if found else None

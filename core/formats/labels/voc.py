@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
 
-def read(reading: Reading, root: "Element") -> None:
+def read(reading: Reading, root: Element) -> None:
     size = declared_size(root.findtext("size/width"), root.findtext("size/height"))
     size = size or declared_size(root.findtext("imagesize/ncols"), root.findtext("imagesize/nrows"))
     image = reading.add_image(root.findtext("filename"), root.findtext("path"), stem=reading.file.stem, size=size)
@@ -23,7 +23,7 @@ def read(reading: Reading, root: "Element") -> None:
                 image.annotations.append(_annotation(item))
 
 
-def _annotation(item: "Element") -> RawAnnotation:
+def _annotation(item: Element) -> RawAnnotation:
     outlines = [
         points([part.text for part in polygon.iter() if re.fullmatch(r"[xy]\d*", part.tag)]) - 1
         for polygon in item.findall("polygon")

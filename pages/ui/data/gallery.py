@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from math import ceil
-from typing import TypeVar
 
 import streamlit as st
 
@@ -16,7 +15,6 @@ from core.formats.tables import csv_text
 from .. import controls, state
 from . import widgets
 
-T = TypeVar("T")
 PAGE_SIZE = 24
 _SIDE = 400
 _KINDS = {
@@ -56,7 +54,7 @@ def draw(dataset: Dataset) -> None:
     widgets.component("tiles")(key="gallery", data=data, on_clicked_change=_open)
 
 
-def paged(items: Sequence[T], caption: str, key: str) -> Sequence[T]:
+def paged[T](items: Sequence[T], caption: str, key: str) -> Sequence[T]:
     pages = ceil(len(items) / PAGE_SIZE)
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         st.caption(caption, width="content")

@@ -130,7 +130,7 @@ def _gallery(search: Search, photos: Sequence[Photo], number: int, label: str) -
     shown = gallery.page_around(number, len(photos), _MOST_TILES)
     own = photos[shown.start : shown.stop]
     found = search.find(own)
-    pictures = search.cached(("tiles", label), own, lambda: list(map(picture, own, found)))
+    pictures = search.cached(("tiles", label), own, lambda: list(map(picture, own, found, strict=False)))
     tiles = [gallery.Tile(one, hint=photo.file_name) for one, photo in zip(pictures, own, strict=True)]
     if len(photos) > 1:
         gallery.tiles(tiles, "photos", selected=number, first=shown.start, on_click=_select)

@@ -57,7 +57,7 @@ def draw_counts(search: Search, photos: Sequence[Photo], label: str) -> None:
         rows = count_rows(photo_counts(photos, [passing(own, threshold) for own in found], labels))
         return csv_text([list(rows[0]), *(list(row.values()) for row in rows)])
 
-    say(THRESHOLD.listed(map(sentence, THRESHOLD.values, totals)), "totals")
+    say(THRESHOLD.listed(map(sentence, THRESHOLD.values, totals, strict=False)), "totals")
     charts.show(figure, "photo-counts")
     _table([{"No.": number} | row for number, row in enumerate(rows, 1)])
     st.download_button(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from core.base.digest import digest
 from core.base.parallel import thread_map
@@ -21,7 +21,6 @@ from core.workspace import ready
 from .. import link, page, state
 from ..live import dials
 
-T = TypeVar("T")
 THRESHOLD = dials.steps("detect.threshold", 0.01, 0.99, 0.01)
 
 
@@ -40,7 +39,7 @@ class Search:
         self.summary = ready.fetch(f"summary {key}", Summary, lambda: Summary(self.model.labels, self.model.notes))
 
     @classmethod
-    def of_current_data(cls) -> "Search":
+    def of_current_data(cls) -> Search:
         run = state.run()
         return cls(state.model, digest(state.dataset_key(), state.settings(), state.seed(), run.id if run else ""))
 
@@ -49,7 +48,7 @@ class Search:
         """Ask for it first in the page's own thread, since training draws its progress."""
         return self._load()
 
-    def cached(self, what: object, photos: Sequence[Photo], compute: Callable[[], T]) -> T:
+    def cached[T](self, what: object, photos: Sequence[Photo], compute: Callable[[], T]) -> T:
         """Kept until the model, the photos or their labels change."""
         truth = [(p.content_digest, p.file_name, p.labelled, p.partial, p.objects) for p in photos]
         kind: Any = object

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -25,7 +25,6 @@ from core.measurement.specimens import Specimens
 from .. import controls, link, page, state, uploads
 from ..detect.search import Search
 
-T = TypeVar("T")
 _SOURCE = "measure.source"
 _EXAMPLE = "worms"
 
@@ -39,7 +38,7 @@ class Source:
     facts: Facts | None = None
     scale: float = 0  # to begin with; 0 is none
 
-    def cached(self, name: str, key: object, compute: Callable[[], T]) -> T:
+    def cached[T](self, name: str, key: object, compute: Callable[[], T]) -> T:
         """Only the latest result of each name is kept."""
         if self.kept.get(name, (None,))[0] != (self.key, key):
             self.kept[name] = (self.key, key), compute()

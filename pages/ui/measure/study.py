@@ -37,7 +37,7 @@ class Analysis:
     advice: str  # why there is no comparison
 
     @classmethod
-    def of(cls, source: Source) -> "Analysis":
+    def of(cls, source: Source) -> Analysis:
         settings, seed = controls.current(MeasureSettings(), _SETTINGS), state.seed()
         try:
             raw = _raw(source, settings)

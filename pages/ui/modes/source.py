@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -18,7 +17,6 @@ from core.formats.shapes.samples import SHAPE_SAMPLES, load_shape_sample
 from .. import controls, page, state, uploads
 from .study import Decisions, ShapeStudy
 
-T = TypeVar("T")
 _UPLOAD = "upload"
 _FEW = 20
 _WIDE = 10  # median distances
@@ -85,7 +83,7 @@ def _reading() -> SampleSettings:
         return controls.settings_panel(SampleSettings(), "reading")
 
 
-def _cached(what: object, kind: type[T], compute: Callable[[], T]) -> T:
+def _cached[T](what: object, kind: type[T], compute: Callable[[], T]) -> T:
     return state.memory().fetch(digest("shape source", what), kind, compute)
 
 

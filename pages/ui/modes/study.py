@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 import streamlit as st
@@ -17,7 +16,6 @@ from core.figures.shapes import Pen
 
 from .. import controls, page, state
 
-T = TypeVar("T")
 SIGMAS = (0.0, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 20.0)
 
 
@@ -44,7 +42,7 @@ class Decisions:
     excluded: set[int] = field(default_factory=set)  # `Sample.numbers`
 
     @classmethod
-    def about(cls, *identity: object) -> "Decisions":
+    def about(cls, *identity: object) -> Decisions:
         return st.session_state.setdefault("shapes.decisions", {}).setdefault(digest(identity), cls())
 
 
@@ -57,7 +55,7 @@ class ShapeStudy:
     key: str
 
     @classmethod
-    def of(cls, whole: Sample, settings: ModeSettings, decisions: Decisions | None = None) -> "ShapeStudy":
+    def of(cls, whole: Sample, settings: ModeSettings, decisions: Decisions | None = None) -> ShapeStudy:
         decisions = decisions or Decisions()
         rows = {row for row, number in enumerate(whole.numbers) if number in decisions.excluded}
         sample = whole.without(rows) if rows else whole
@@ -71,7 +69,7 @@ class ShapeStudy:
         modes.require_some()
         return cls(decisions, sample, settings, modes, key)
 
-    def cached(self, what: object, kind: type[T], compute: Callable[[], T]) -> T:
+    def cached[T](self, what: object, kind: type[T], compute: Callable[[], T]) -> T:
         return state.memory().fetch(digest(self.key, what), kind, compute)
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -23,7 +23,6 @@ from core.workspace.listings import content_key
 from .. import controls, gallery, link, page, state
 from ..queueing import QueuedCache
 
-T = TypeVar("T")
 Draw = Callable[..., Sketch]
 WAYS = {"pixels": "Pixels and fitted shapes", "contours": "Contours (first paper)"}
 _MOST_TILES = 32
@@ -36,12 +35,12 @@ class StageView:
     group: int = 0
 
     @classmethod
-    def of(cls, label: str, settings: Settings, data: Dataset | None = None) -> "StageView":
+    def of(cls, label: str, settings: Settings, data: Dataset | None = None) -> StageView:
         """By default the class is learnt from the data in the sidebar."""
         data = state.training() if data is None else data
         return cls(Stages(data, label, settings, state.seed(), QueuedCache(state.cache())), data)
 
-    def changed(self, key: str, value: object) -> "StageView":
+    def changed(self, key: str, value: object) -> StageView:
         """The view with one setting changed. The link keeps the old value, so other pages do not retrain."""
         return self.of(self.stages.label, self.stages.settings.updated({key: value}), self.data)
 
@@ -53,7 +52,7 @@ class StageView:
     def count(self) -> int:
         return len(self.stages.windows(self.group))
 
-    def cached(self, stage: str, what: object, compute: Callable[[], T]) -> T:
+    def cached[T](self, stage: str, what: object, compute: Callable[[], T]) -> T:
         """Kept until the stage's result changes."""
         kind: Any = object
         return state.memory().fetch(digest("drawn", self.stages.key(stage, self.group), what), kind, compute)

@@ -104,7 +104,9 @@ def live_and_dead(place: DeltaGenerator) -> None:
         photos = (measured.raw.specimens.objects[design.members[design.groups == n][-1]].photo for n in (0, 1))
         pictures = (svg_uri(measured_photo_sketch(measured, photo), gallery.SMALL) for photo in photos if photo)
         gallery.tiles(
-            list(map(gallery.Tile, pictures, (f"A {name} well" for name in design.names))), "wells", columns=1
+            list(map(gallery.Tile, pictures, (f"A {name} well" for name in design.names), strict=False)),
+            "wells",
+            columns=1,
         )
     with plot:
         charts.show(trait_figure(measured, design, "bend"), "live-dead", least=340)
