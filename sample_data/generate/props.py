@@ -75,7 +75,7 @@ def vine(pen: Pen, rng: np.random.Generator) -> None:
     """A leafy shoot from the origin to (1, 0)."""
     knots = np.c_[np.linspace(0, 1, 5), rng.normal(0, 0.035, 5)]
     pen.solid([tube(knots, [0.007, 0.003])], "#5b4a2a", shadow=3)
-    light = rng.choice(["#7fb23c", "#6aa84a", "#c9772b"], p=[0.45, 0.4, 0.15])
+    light = str(rng.choice(["#7fb23c", "#6aa84a", "#c9772b"], p=[0.45, 0.4, 0.15]))
     for index, (x, y) in enumerate(spline(knots, count=12)):
         degrees = (-1) ** index * rng.uniform(35, 75)
         leaf(pen, (x, y), degrees, rng.uniform(0.14, 0.2) * (1 - 0.3 * x), mix("#285c2a", light, rng.random()))
