@@ -21,6 +21,7 @@ _BUDGET = 700_000  # pixels
 _DIAGONAL = 128  # of a usual box in the trial, at most
 _THICKNESS = 7.5  # thin objects keep at least this many working pixels across, where the photo has them
 _ROUND = 0.08  # outlines with smaller moments than this have no direction to speak of
+_SMALL = 32  # pixels along a usual box
 _AFFORDABLE_SIDE = 400  # a photo is never made smaller than this
 
 
@@ -31,6 +32,7 @@ class PixelTrial:
     crowding: float  # objects a photo, boxed or not
     alignment: float  # 1 if the objects all lie one way, and about 0.7 if they lie at any angle
     aspect_spread: float  # of the logarithms of all boxes' aspects, which is large when long objects turn
+    small: bool  # the objects have too few pixels for HOG to see much of them
 
 
 @stage("Trying pixels", cost=4)
@@ -38,8 +40,10 @@ def try_pixels(training: TrainingSet, rng: np.random.Generator) -> PixelTrial:
     scale, spread = _first_scale(training), float(log_aspects(training.boxes).std())
     images = training_tiles(training, scale, _BUDGET, thorough=False)
     boxed = sum(len(image.boxes) for image in images)
+    labelled = sum(len(image.boxes) + len(image.others) for image in images) / max(len(images), 1)
+    trial = PixelTrial(scale, 0, labelled, 1, spread, bool(np.median(sizes(training.boxes).max(axis=1)) < _SMALL))
     if not boxed:
-        return PixelTrial(scale, 0, 0, 1, spread)
+        return trial
     if all(
         np.ptp(image.pixels[window(box + [-2, -2, 2, 2])], axis=(0, 1)).max() < 3
         for image in images
@@ -53,20 +57,15 @@ def try_pixels(training: TrainingSet, rng: np.random.Generator) -> PixelTrial:
     outlined = sum(map(len, found)) / boxed
     rings = teaching_rings([image.given.added(item) for image, item in zip(images, found, strict=True)], 60)[0]
     if not len(rings):
-        return PixelTrial(scale, 0, 0, 1, spread)
+        return trial
     needed = scale.factor * _THICKNESS / np.quantile(thicknesses(rings), 0.15)
     # Only objects a few pixels across gain from being enlarged.
     most = max(1, min(scale.factor * 4 / np.median(thicknesses(rings)), 2))
     factor = min(max(needed, _AFFORDABLE_SIDE / scale.side), most)
     unboxed = sum(_lookalikes(maps, image, rings) for maps, image in zip(evidence, images, strict=True))
-    crowding = (sum(len(image.boxes) + len(image.others) for image in images) + unboxed) / len(images)
-    return PixelTrial(
-        replace(scale, factor=1.0 if 0.8 < factor < 1.2 else float(factor)),
-        outlined,
-        crowding,
-        _alignment(rings),
-        spread,
-    )
+    scale = replace(scale, factor=1.0 if 0.8 < factor < 1.2 else float(factor))
+    crowding = labelled + unboxed / len(images)
+    return replace(trial, scale=scale, outlined=outlined, crowding=crowding, alignment=_alignment(rings))
 
 
 def _lookalikes(evidence: PixelEvidence, image: TrainingTile, rings: Array) -> int:

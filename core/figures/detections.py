@@ -25,7 +25,7 @@ from .sketch_plot import sketch_figure
 
 TERMS = {
     "verifier": "Verifier", "template": "Template", "votes": "Part votes", "size": "Usual size", "shape": "Shape fit",
-    "overlap": "Overlap", "baseline": "Baseline",
+    "overlap": "Overlap", "other classes": "Other classes", "baseline": "Baseline",
 }  # fmt: skip
 LINES = {  # The colour, width and kind of each layer of lines, from the lowest up.
     "truth": (theme.TRUTH, 2.5, "line"), "box": (theme.DETECTION, 1.8, "line"), "guess": (theme.GUESS, 2.5, "dashed"),

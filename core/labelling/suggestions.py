@@ -120,10 +120,7 @@ def _learn(dataset: Dataset, labels: list[str]) -> Model:
 
 
 def is_crowd(photos: Sequence[Photo]) -> bool:
-    """Whether a photo usually has many boxes, or several tiny ones. Templates take ten times as long there.
-
-    Training's own trial of pixels needs more boxes than a person has drawn so far, and often gives up on a crowd.
-    """
+    """Whether a photo usually has many boxes, or several tiny ones. Even trying templates would take too long there."""
     boxed = [photo for photo in photos if photo.objects]
     shares = [np.sqrt(areas(np.array(item.box))) / max(p.width, p.height) for p in boxed for item in p.objects]
     return len(shares) >= len(boxed) * (MIN_BOXES if np.median(shares) < _TINY else _CROWD)
