@@ -6,11 +6,14 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
 
 from core.base.cache import MemoryCache
+from core.crowds.prior import ShapePrior
+from core.crowds.search import FITTED, Hypotheses, hypothesise
 from core.data.dataset import Dataset
 from core.data.images import load_photo
 from core.evaluation.scores import evaluate
@@ -21,6 +24,7 @@ from core.pipeline.detect import detect, detect_photos
 from core.pipeline.model import Model, save_model
 from core.pipeline.settings import Settings
 from core.pipeline.train import train
+from core.segmentation.pixel_classifier import PixelEvidence
 
 from .api_call import warm_up
 from .processes import measured, script_figures, timed
@@ -40,6 +44,7 @@ VARIANTS: dict[str, dict[str, object]] = {
     "Plain MKL": {"verifier.mkl.method": "mkl"},
     "No verifier": {"verifier.enabled": False},
 }
+UNFITTED = "No fitted shapes"
 
 
 def run(
@@ -125,16 +130,20 @@ def _ablation(lab: Path) -> list[Table]:
         for variant, changes in VARIANTS.items():
             model = train(data, Settings().updated(changes), cache=cache)
             figures[variant, name] = _scored(model, lab / name)
-        own = _half_turn_gaps(train(data, cache=cache), lab / name)
+        model = train(data, cache=cache)
+        with patch("core.crowds.detector.hypothesise", _regions):
+            figures[UNFITTED, name] = _scored(model, lab / name)
+        own = _half_turn_gaps(model, lab / name)
         gaps.append([name, len(own), float(np.median(own)), mean(own), mean(gap > 0.1 for gap in own)])
     rows: list[list[Cell]] = [
-        [variant, *(figures[variant, name]["mask_ap"] for name in CROWDS)] for variant in VARIANTS
+        [variant, *(figures[variant, name]["mask_ap"] for name in CROWDS)] for variant in (*VARIANTS, UNFITTED)
     ]
     return [
         Table(
             "What the shape model and the verifier add in crowds",
             "Mask AP on `test.json`, with one seed and the same pixel classifier. Without a constraint the fits still "
-            "start from the training shapes, deform smoothly, and are verified.",
+            "start from the training shapes, deform smoothly, and are verified. The last row keeps only blobs "
+            "and watershed basins.",
             ["Variant", *CROWDS], rows,
         ),
         Table(
@@ -144,6 +153,11 @@ def _ablation(lab: Path) -> list[Table]:
             ["Pack", "Objects", "Median", "Mean", "Reversed"], gaps,
         ),
     ]  # fmt: skip
+
+
+def _regions(evidence: PixelEvidence, prior: ShapePrior, constraint: str) -> Hypotheses:
+    found = hypothesise(evidence, prior, constraint)
+    return found.take(found.sources != FITTED)
 
 
 def _half_turn_gaps(model: Model, pack: Path) -> list[float]:

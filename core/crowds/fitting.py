@@ -8,10 +8,11 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.compiled import compiled
-from .prior import ShapePrior, clockwise
+from .prior import MODES, ShapePrior, clockwise
 from .rings import length, outward_normals, signed_areas, smoothing, thicknesses, value_at
 
 _PROBES = 34  # about this many points of a ring look for its boundary
+_UNKNOWNS = MODES + 4  # with the pose; a constant, so that the compiler unrolls the loops over them
 _SIDE = 5  # samples along a normal, each way
 _NOISE = 0.12  # how far a boundary may lie from the model's outline, in thicknesses
 _FAINT = 0.15  # a smaller fall in the evidence is no boundary
@@ -34,7 +35,8 @@ def fit_rings(rings: Array, interior: Array, prior: ShapePrior, constraint: str,
     axes = basis.view(float)
     scores = (shapes - centres).view(float) @ axes.T / (np.square(axes).sum(axis=1) + 1e-12)
     _fit(
-        rings, signed_areas(rings) < 0, factors, centres, np.ascontiguousarray(basis.T), scores, interior,
+        rings, signed_areas(rings) < 0, factors, centres, np.stack([basis.real.T, basis.imag.T], axis=1).astype(np.float32, order="C"),
+        scores.astype(np.float32), interior,
         np.maximum(reach * thicknesses(rings[:, ::4]), 2.0), size_mean, whitening, steps,
     )  # fmt: skip
     return rings
@@ -80,14 +82,16 @@ def _fit(
     rings: Array, flips: Array, factors: Array, centres: Array, basis: Array, scores: Array, interior: Array,
     reaches: Array, size_mean: Array, whitening: Array, steps: int,
 ) -> None:  # fmt: skip
-    """Gauss-Newton steps on each ring's position, its complex scale and its mode scores, whose prior is N(0, I)."""
-    points, modes = basis.shape
-    stride, unknowns = max(round(points / _PROBES), 1), modes + 4
-    chosen = np.arange(0, points, stride)
+    """Gauss-Newton steps on each ring's position, its complex scale and its mode scores, whose prior is N(0, I).
+
+    `basis` is (points, 2, MODES): how each mode moves each point across and down.
+    """
+    points = len(basis)
+    chosen = np.arange(0, points, max(round(points / _PROBES), 1))
     count = len(chosen)
-    shape, slopes = np.empty(count, np.complex128), np.empty((count + 2, unknowns))
-    gaps, profile, growth = np.empty(count + 2), np.empty(2 * _SIDE + 3), np.empty((2, unknowns))
-    system, change = np.empty((unknowns, unknowns)), np.empty(unknowns)
+    shape, slopes = np.empty(count, np.complex128), np.empty((count + 2, _UNKNOWNS), np.float32)
+    gaps, profile = np.empty(count + 2, np.float32), np.empty(2 * _SIDE + 3)
+    system, change = np.empty((_UNKNOWNS, _UNKNOWNS), np.float32), np.empty(_UNKNOWNS, np.float32)
     for index in range(len(rings)):
         ring, score, factor, flip = rings[index], scores[index], factors[index], flips[index]
         # A mirror image is fitted in the mirrored plane.
@@ -101,7 +105,7 @@ def _fit(
                 area += (shape[i] * shape[i - 1].conjugate()).imag / 2
             area = max(area, 1.0)
             noise = max(_NOISE * 2 * area / perimeter, 0.5)
-            growth[:] = 0
+            slopes[:] = 0
             for i in range(count):
                 behind, ahead = shape[i] - shape[i - 1], shape[(i + 1) % count] - shape[i]
                 across = -0.5j * (behind + ahead)
@@ -119,58 +123,65 @@ def _fit(
                     weight = 0.0
                 weight = np.sqrt(weight / (1 + (move / (3 * noise)) ** 2)) / noise
                 gaps[i] = weight * move
-                for k in range(unknowns):
-                    if k < modes:
-                        motion = factor * basis[chosen[i], k]
-                    else:
-                        motion = (1.0 if k % 2 == modes % 2 else 1j) * (shape[i] if k >= modes + 2 else 1.0)
-                    slopes[i, k] = weight * (motion.real * normal.real + motion.imag * normal.imag)
-                    growth[0, k] += (motion.real * bend.real + motion.imag * bend.imag) / perimeter
-                    growth[1, k] += (motion.real * across.real + motion.imag * across.imag) / area
+                _add_slopes(slopes, i, basis, chosen[i], factor, shape[i], weight * normal)
+                for row in range(2):
+                    growth = whitening[row, 0] / perimeter * bend + whitening[row, 1] / area * across
+                    _add_slopes(slopes, count + row, basis, chosen[i], factor, shape[i], growth)
             longer, larger = size_mean[0] - np.log(1.02 * perimeter), size_mean[1] - np.log(1.02 * area)
             for row in range(2):
                 gaps[count + row] = whitening[row, 0] * longer + whitening[row, 1] * larger
-                for k in range(unknowns):
-                    slopes[count + row, k] = whitening[row, 0] * growth[0, k] + whitening[row, 1] * growth[1, k]
             system[:] = 0
-            for k in range(unknowns):
+            for k in range(_UNKNOWNS):
                 # The pose has no prior, only damping, which holds it still where the evidence says nothing.
-                system[k, k] = 1 if k < modes else 1 / reaches[index] ** 2 if k < modes + 2 else 40
-                change[k] = -score[k] if k < modes else 0
+                system[k, k] = 1 if k < MODES else 1 / reaches[index] ** 2 if k < MODES + 2 else 40
+                change[k] = -score[k] if k < MODES else 0
             for i in range(count + 2):
-                for k in range(unknowns):
+                for k in range(_UNKNOWNS):
                     slope = slopes[i, k]
                     change[k] += slope * gaps[i]
-                    for j in range(unknowns):
+                    for j in range(_UNKNOWNS):
                         system[k, j] += slope * slopes[i, j]
             _solve(system, change)
-            for k in range(modes):
+            for k in range(MODES):
                 score[k] += change[k]
-            middle += complex(change[modes], change[modes + 1])
-            factor *= np.exp(complex(min(max(change[modes + 2], -0.3), 0.3), change[modes + 3]))
+            middle += complex(change[MODES], change[MODES + 1])
+            factor *= np.exp(complex(min(max(change[MODES + 2], -0.3), 0.3), change[MODES + 3]))
         for i in range(points):
             point = middle + factor * _deformed(centres[index], basis, score, i)
             ring[i] = point.conjugate() if flip else point
 
 
 @compiled(fastmath=True, inline="always")
+def _add_slopes(
+    slopes: Array, row: int, basis: Array, point: int, factor: complex, place: complex, direction: complex
+) -> None:
+    """Add to a row how far each unknown moves one point of a ring, at `place` from its middle, along `direction`."""
+    own, turned = direction * factor.conjugate(), direction * place.conjugate()
+    across, down = np.float32(own.real), np.float32(own.imag)
+    for k in range(MODES):
+        slopes[row, k] += basis[point, 0, k] * across + basis[point, 1, k] * down
+    for k, slope in enumerate((direction.real, direction.imag, turned.real, turned.imag)):
+        slopes[row, MODES + k] += slope
+
+
+@compiled(fastmath=True, inline="always")
 def _deformed(centre: Array, basis: Array, score: Array, point: int) -> complex:
-    x, y = centre[point].real, centre[point].imag
-    for k in range(len(score)):
-        x, y = x + score[k] * basis[point, k].real, y + score[k] * basis[point, k].imag
-    return complex(x, y)
+    x = y = np.float32(0)
+    for k in range(MODES):
+        x, y = x + score[k] * basis[point, 0, k], y + score[k] * basis[point, 1, k]
+    return centre[point] + complex(x, y)
 
 
 @compiled(fastmath=True, error_model="numpy")
 def _solve(system: Array, values: Array) -> None:
     """Gaussian elimination in place. A call to LAPACK would cost more than the arithmetic of so small a system."""
-    for k in range(len(values)):
-        for i in range(k + 1, len(values)):
+    for k in range(_UNKNOWNS):
+        for i in range(k + 1, _UNKNOWNS):
             ratio = system[k, i] / system[k, k]
             values[i] -= ratio * values[k]
-            for j in range(i, len(values)):
+            for j in range(i, _UNKNOWNS):
                 system[i, j] -= ratio * system[k, j]
-    for k in range(len(values) - 1, -1, -1):
-        for j in range(k + 1, len(values)):
+    for k in range(_UNKNOWNS - 1, -1, -1):
+        for j in range(k + 1, _UNKNOWNS):
             values[k] -= system[k, j] * values[j]
         values[k] /= system[k, k]

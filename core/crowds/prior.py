@@ -14,7 +14,7 @@ from .correspondence import Numbering, learn_numbering
 from .heads import head_first
 from .rings import concavities, perimeters, signed_areas, thicknesses
 
-_MODES = 14
+MODES = 12  # that a fit may use
 _EXEMPLARS = 48
 _MOST_SHAPES = 300
 _OUTLIER = 6  # an outline that mismatches this many times as much as most is two objects or a part of one
@@ -124,7 +124,7 @@ class ShapePrior:
 
     def _basis(self, covariance: Array) -> Array:
         variances, axes = np.linalg.eigh(covariance)
-        return np.ascontiguousarray((axes[:, -_MODES:] * np.sqrt(variances[-_MODES:].clip(0))).T).view(complex)
+        return np.ascontiguousarray((axes[:, -MODES:] * np.sqrt(variances[-MODES:].clip(0))).T).view(complex)
 
 
 def log_sizes(rings: Array) -> Array:

@@ -20,7 +20,8 @@ from .watershed import region_rings
 BLOB, BASIN, FITTED = range(3)
 _SCRAMBLE = np.sqrt([2, 3, 5, 7, 11, 13])  # turns six whole numbers into one key
 _SURE = 0.85  # a region of this merit needs no fit
-_ROUNDS = (0.9, 4), (0.7, 3), (0.5, 3)  # how far a point looks, in thicknesses, and for how many steps
+_EXPLAINED = 0.75  # and along one of this merit no other fits start
+_ROUNDS = (0.9, 3), (0.7, 3), (0.5, 2)  # how far a point looks, in thicknesses, and for how many steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ def hypothesise(evidence: PixelEvidence, prior: ShapePrior, constraint: str) -> 
     regions, whole = region_rings(evidence, len(prior.mean), max(0.15 * least, 5), 4 * most)
     regions = prior.numbering.number(regions)[0]
     found = judged(regions, regions, np.where(whole, BLOB, BASIN))
-    explained = filled(regions[found.merit > _SURE], shape).counts() > 0
+    explained = filled(regions[found.merit > _EXPLAINED], shape).counts() > 0
     unexplained = ~cv2.dilate(explained.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
     starts = placed_exemplars(interior, unexplained, prior)
     starts = np.concatenate([starts, regions[(found.merit <= _SURE) & (found.merit > 0.25)]])
@@ -78,7 +79,7 @@ def _promising(rings: Array, interior: Array) -> Array:
     step = 1.5 * outward_normals(points)
     support = (values_at(interior, points - step) * (1 - 0.6 * values_at(interior, points + step))).mean(axis=1)
     support *= (inside_of(points, interior.shape) == points).mean(axis=1) > 0.55
-    order = np.argsort(-support, kind="stable")[: np.count_nonzero(support > 0.3)]
+    order = np.argsort(-support, kind="stable")[: np.count_nonzero(support > 0.38)]
     middles, cell = points[order].mean(axis=1), 2 ** np.round(np.log2(0.8 * thicknesses(points[order]) + 1))
     places = np.column_stack([ring_boxes(points[order]), middles.real, middles.imag]) // cell[:, None]
     return order[np.unique(places @ _SCRAMBLE, return_index=True)[1]]
