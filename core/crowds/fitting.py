@@ -34,9 +34,9 @@ def fit_rings(rings: Array, interior: Array, prior: ShapePrior, constraint: str,
         centres, basis = prior.projected(shapes, constraint), 0.6 * prior.learnt_basis
     axes = basis.view(float)
     scores = (shapes - centres).view(float) @ axes.T / (np.square(axes).sum(axis=1) + 1e-12)
+    motions = np.stack([basis.real.T, basis.imag.T], axis=1).astype(np.float32, order="C")
     _fit(
-        rings, signed_areas(rings) < 0, factors, centres, np.stack([basis.real.T, basis.imag.T], axis=1).astype(np.float32, order="C"),
-        scores.astype(np.float32), interior,
+        rings, signed_areas(rings) < 0, factors, centres, motions, scores.astype(np.float32), interior,
         np.maximum(reach * thicknesses(rings[:, ::4]), 2.0), size_mean, whitening, steps,
     )  # fmt: skip
     return rings
