@@ -8,7 +8,7 @@ from ..base.arrays import Array
 from ..contours.gradients import gradient_cells
 from ..data.crops import ImagePyramid
 from ..learning.whitening import CELL, SIDE
-from .sliding import packed
+from .sliding import framed_words
 
 _REPEATED = 2  # cells beyond the photo that repeat its border, as they do round a training box
 _BLANK = 1  # and beyond those, cells that hold the level's mean
@@ -42,12 +42,9 @@ class Level:
         return [(start, np.minimum(start + _TILE, self.end)) for start in starts]
 
     def cells(self, image: ImagePyramid, start: Array, stop: Array) -> Array:
-        """The `packed` HOG from one place up to another."""
+        """The packed HOG from one place up to another."""
         low, high = np.maximum(start - _HALO, _BLANK), np.minimum(stop + _HALO, self.end - _BLANK)
         box, (columns, rows) = np.concatenate([(low - PAD) * self.cell, (high - PAD) * self.cell]), high - low
         cells = gradient_cells(image.cut(box, (int(columns) * CELL, int(rows) * CELL)), CELL)
-        blank = packed(cells[::2, ::2].mean(axis=(0, 1), keepdims=True))
-        padded = np.tile(blank, (rows + 2 * _BLANK, columns + 2 * _BLANK))
-        padded[:, _BLANK:-_BLANK, _BLANK:-_BLANK] = packed(cells)
         (x0, y0), (x1, y1) = start - low + _BLANK, stop - low + _BLANK
-        return padded[:, y0:y1, x0:x1]
+        return framed_words(cells, _BLANK)[:, y0:y1, x0:x1]

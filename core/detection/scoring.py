@@ -17,6 +17,7 @@ from .unboxed import lowest_likely
 from .verifier import Verification
 
 _SLACK = 0.4  # of margin
+_BOX_VOTING = BoxVoting(most_inside=0.65, most_held=0.9)  # parts of an object, and loose boxes round it, spoil counts
 _MISCOUNT = 0.25  # the F-measure that a threshold may give up for each unit of relative error in the count
 
 
@@ -69,7 +70,7 @@ def learn_scoring(
     for name in mining[0].proposals.terms:
         values = np.concatenate([mined.proposals.terms[name] for mined in mining])
         usual[name] = (float(values.mean()), float(values.std()) + 1e-3) if len(values) else (0, 1)
-    scoring, scores, hits = Scoring(settings, usual), [], []
+    scoring, scores, hits = Scoring(settings, usual, box_voting=_BOX_VOTING), [], []
     for mined, verified in zip(mining, verification.held_out, strict=True):
         total = summed(scoring.margins(mined.proposals, verified if verification.verifier else None))
         kept = scoring.box_voting.kept(examples.turning.compared(mined.proposals.poses, mined.extents), total)

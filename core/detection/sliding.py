@@ -28,15 +28,17 @@ class HogPyramid(NamedTuple):
 
     @classmethod
     def of(cls, levels: Sequence[tuple[Array, Array]]) -> HogPyramid:
-        """From each level's `packed` cells and their size."""
+        """From each level's `framed_words` and their size."""
         maps, cell_sizes = zip(*levels, strict=True)
         words = np.concatenate([*maps, np.zeros(_BLOCK, np.int32)], axis=None)
         return cls(words, np.array([own.shape for own in maps]), np.array(cell_sizes))
 
 
-def packed(cells: Array, unit: float = _UNIT) -> Array:
-    """(rows, columns, channels) as (planes, rows, columns) words, without the energy."""
-    return np.moveaxis(np.rint(cells * unit).astype(np.int16)[..., :BINS].view(np.int32), -1, 0)
+def framed_words(cells: Array, margin: int) -> Array:
+    """(rows, columns, channels) as (planes, rows, columns) words without the energy, in a margin of the mean cell."""
+    halves = np.empty((HALF, cells.shape[0] + 2 * margin, cells.shape[1] + 2 * margin, 2), np.int16)
+    _pack(cells, margin, halves)
+    return halves.view(np.int32)[..., 0]
 
 
 def packed_pair(pair: Array) -> tuple[Array, float]:
@@ -45,7 +47,8 @@ def packed_pair(pair: Array) -> tuple[Array, float]:
     folded[..., :HALF] += ENERGY_SHARE * pair[..., BINS:]  # The energy is a sum of those channels.
     # Neither a weight nor a whole sum may overflow.
     unit = 1 / max(abs(folded).max() / 32_000, abs(folded).sum(axis=(1, 2, 3)).max() * _UNIT / 2e9, 1e-20)
-    return np.ascontiguousarray(np.moveaxis(packed(folded, unit), 1, -1)), float(1 / unit / _UNIT)
+    words = np.rint(folded * unit).astype(np.int16, order="C").view(np.int32)
+    return np.ascontiguousarray(words.transpose(3, 1, 2, 0)), float(1 / unit / _UNIT)
 
 
 def slide(pyramid: HogPyramid, weights: Array, step: float, bias: float) -> Array:
@@ -54,6 +57,21 @@ def slide(pyramid: HogPyramid, weights: Array, step: float, bias: float) -> Arra
     sums, peaks = np.empty((3, counts.max() + _BLOCK), np.int32), np.empty((counts.sum(), 5), np.float32)
     offsets = np.empty(weights.shape[:3], np.int64)
     return peaks[: _search(pyramid.words, pyramid.shapes, weights, step, bias, offsets, sums, peaks)]
+
+
+@compiled(fastmath=True, error_model="numpy")
+def _pack(cells: Array, margin: int, halves: Array) -> None:
+    rows, columns, _ = cells.shape
+    mean, unit, share = np.zeros(BINS, np.float32), np.float32(_UNIT), 1 / ((rows + 1) // 2 * ((columns + 1) // 2))
+    for y in range(0, rows, 2):
+        for x in range(0, columns, 2):
+            for k in range(BINS):
+                mean[k] += cells[y, x, k] * share
+    for y in range(halves.shape[1]):
+        for x in range(halves.shape[2]):
+            inside = margin <= y < rows + margin and margin <= x < columns + margin
+            for k in range(BINS):
+                halves[k // 2, y, x, k % 2] = np.rint((cells[y - margin, x - margin, k] if inside else mean[k]) * unit)
 
 
 @compiled(fastmath=True, error_model="numpy")

@@ -30,7 +30,16 @@ from .samples import (
 )
 
 # The features that get a kernel each, beside `LAYOUT`.
-KERNELS = ("fine hog", "coarse hog", "laplacian hog", "foreground hog", "hog covariance", "lbp")
+KERNELS = (
+    "fine hog",
+    "coarse hog",
+    "laplacian hog",
+    "foreground hog",
+    "hog covariance",
+    "lbp",
+    "foreground map",
+    "geodesic map",
+)
 # With `neural=true`. Beside DINOv2's kernels, more of HOG only do harm. The prefilter needs this one.
 NEURAL_KERNELS = ("coarse hog", "dinov2 ninths", "dinov2 quarters", "dinov2 centre")
 _NEURAL_KEPT = 14  # proposals that always pass the prefilter, which judges far less well than DINOv2
@@ -65,7 +74,9 @@ class Verifier:
         crops, margins = self.features.crops(image, proposals), np.full(len(proposals), np.nan)
         cheap = self.features.describe(image, crops, proposals, list(self.prefilter.weights))
         rows = self.prefilter.passing(cheap, proposals.scores)
-        features = self.features.describe(image, crops[rows], proposals[rows])
+        rest = [name for name in self.classifier.kernels if name not in cheap]
+        features = {name: values[rows] for name, values in cheap.items()}
+        features |= self.features.describe(image, crops[rows], proposals[rows], rest)
         if self.outliners:
             fits = [self.outliners[proposals.groups[row]].fit_features(image, proposals.poses[row]) for row in rows]
             features["shape fit"] = np.array(fits)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.compiled import compiled
 from ..contours.gradients import HALF, gradient_cells
 from .batch import Batch, shared, with_subjects
 from .words import Words, learn_words
@@ -14,6 +15,7 @@ SPAN = 1.25  # a crop shows this much of its box's width and height
 _SURROUNDINGS = 0.3  # how much edges away from the object still count
 _FINE = 4  # pixels a cell
 _COLOURS = 6 * 8 * 8
+_GRAIN = 4  # steps of colour up to this are noise or shading, and cost a path nothing
 # Tables for 8-bit pixels: Lab with colour stressed over lightness, and a square root.
 _VIVID = ((np.arange(256)[None, :, None] - 128) * np.array([0.5, 2.5, 2.5]) + 128).clip(0, 255).astype(np.uint8)
 _ROOT = (16 * np.arange(256) ** 0.5).astype(np.uint8)
@@ -65,6 +67,15 @@ def foreground_map(batch: Batch) -> Array:
     """That probability itself on a coarse grid, judged by the box against its margin."""
     _, height, width, _ = _crops(batch).shape
     return _halved(_halved(_foreground(_colour_bins(batch), *_zones(height // 2, width // 2)).reshape(-1, width // 2)))
+
+
+def geodesic_map(batch: Batch) -> Array:
+    """How much change of colour cuts each place off from the border (Wei and others 2012): the box's silhouette."""
+    _, height, width, _ = _crops(batch).shape
+    distances = np.zeros((len(batch), height // 2, width // 2), np.float32)
+    _from_border(_lab(batch).reshape(*distances.shape, 3), distances)
+    coarse = _halved(_halved(np.sqrt(distances).reshape(-1, width // 2))).reshape(len(batch), -1)
+    return coarse / (coarse.mean(axis=1, keepdims=True) + 0.3)
 
 
 def fit_words(batch: Batch, words: int, rng: np.random.Generator) -> Words:
@@ -159,6 +170,37 @@ def _foreground(bins: Array, *sides: Array) -> Array:
     shares = (np.broadcast_to(side / (side.sum(axis=-1, keepdims=True) + 1e-9), bins.shape) for side in sides)
     inside, outside = (np.bincount(bins.ravel(), share.ravel()) for share in shares)
     return ((inside + 0.002) / (inside + outside + 0.004)).astype(np.float32)[bins]
+
+
+@compiled(fastmath=True)
+def _from_border(lab: Array, distances: Array) -> None:
+    """Two sweeps each way, which find all but the most winding paths. The border's distances stay 0."""
+    f, (count, height, width) = np.float32, distances.shape
+    steps = np.zeros((2, height, width), f)  # to the next pixel on the right, and to that below
+    for image in range(count):
+        own, found = lab[image], distances[image]
+        for down in range(2):
+            for y in range(height - 1):
+                here, there = own[y].ravel(), own[y + down, 1 - down :].ravel()
+                for x in range(width - 1):
+                    light, a, b = (
+                        f(here[3 * x]) - f(there[3 * x]),
+                        f(here[3 * x + 1]) - f(there[3 * x + 1]),
+                        f(here[3 * x + 2]) - f(there[3 * x + 2]),
+                    )
+                    steps[down, y, x] = max(np.sqrt(light * light + f(4) * (a * a + b * b)) - f(_GRAIN), f(0))
+        found[1:-1, 1:-1] = 1e6
+        for _ in range(2):
+            for y in range(1, height - 1):
+                last = f(0)
+                for x in range(1, width - 1):
+                    last = min(min(found[y, x], found[y - 1, x] + steps[1, y - 1, x]), last + steps[0, y, x - 1])
+                    found[y, x] = last
+            for y in range(height - 2, 0, -1):
+                last = f(0)
+                for x in range(width - 2, 0, -1):
+                    last = min(min(found[y, x], found[y + 1, x] + steps[1, y, x]), last + steps[0, y, x])
+                    found[y, x] = last
 
 
 def _halved(image: Array) -> Array:

@@ -28,6 +28,7 @@ FEATURES = {
     "laplacian hog": Feature("HOG of the Laplacian", crops.laplacian_hog),
     "foreground hog": Feature("HOG of the foreground", crops.foreground_hog),
     "foreground map": Feature("Foreground map", crops.foreground_map),
+    "geodesic map": Feature("Geodesic map", crops.geodesic_map),
     "visual words": Feature("Visual words", crops.visual_words, crops.fit_words),
     "hog covariance": Feature("HOG covariance", crops.hog_covariance, crops.fit_words),
     "lbp": Feature("Local binary patterns", crops.lbp),

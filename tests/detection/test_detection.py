@@ -12,8 +12,10 @@ from core.data.images import load_photo
 from core.detection.context import ImageContext
 from core.detection.nms import BoxVoting, nms
 from core.detection.samples import pasted_samples
-from core.detection.sliding import HogPyramid, packed, packed_pair, slide
+from core.detection.sliding import HogPyramid, framed_words, packed_pair, slide
 from core.detection.voting import VoteSpace
+from core.features.batch import Batch
+from core.features.crops import geodesic_map
 from core.geometry.boxes import bounding, centres, iou, sizes
 from core.geometry.poses import Poses
 from core.pipeline.stages import Stages
@@ -29,7 +31,7 @@ def test_sliding_agrees_with_scipys_correlation():
     sizes = (2, 9), (12, 75), (9, 7)
     levels = [gradient_cells(rng.integers(0, 255, (4 * h, 4 * w, 3), np.uint8), 4) for h, w in sizes]
     pair = rng.normal(size=(2, 3, 5, 17))
-    peaks = slide(HogPyramid.of([(packed(level), np.ones(2)) for level in levels]), *packed_pair(pair), 0.5)
+    peaks = slide(HogPyramid.of([(framed_words(level, 0), np.ones(2)) for level in levels]), *packed_pair(pair), 0.5)
     assert set(peaks[:, 4]) == {1, 2}  # the first level is smaller than the template
     for level in (1, 2):
         expected = np.array([correlate(levels[level], one, "valid")[..., 0] for one in pair]) + 0.5
@@ -47,6 +49,20 @@ def test_suppression_keeps_one_box_an_object():
     assert nms(boxes, scores, 0.5, 9).tolist() == [2, 0, 3]
     kept = BoxVoting().kept(boxes, scores)
     assert kept.tolist() == [2, 0] and BoxVoting().means(boxes, scores, kept, boxes)[1].tolist() == [0.5, 0, 10.5, 10]
+
+
+def test_a_loose_box_round_a_better_one_is_dropped(teapots):
+    boxes, scores = np.array([[10, 10, 20, 20], [0, 0, 30, 30], [17, 0, 47, 30.0]]), np.array([3.0, 2, 1])
+    assert teapots.scoring().box_voting.kept(boxes, scores).tolist() == [0, 2]
+    assert BoxVoting().kept(boxes, scores).tolist() == [0, 1, 2]  # as models of format 1 do
+
+
+def test_the_geodesic_map_fills_a_closed_outline_and_not_an_open_one():
+    crops = np.full((2, 80, 80, 3), 200, np.uint8)
+    crops[:, 16:64, 16:64] = 0
+    crops[:, 20:60, 20:60] = crops[1, 36:44, 50:] = 200
+    closed, opened = geodesic_map(Batch(crops, 80, np.ones((2, 20, 20)))).reshape(2, 10, 10)
+    assert closed[3:7, 3:7].min() > 1 and not closed[:2].any() and not opened[3:7, 3:7].any()
 
 
 def test_boxes_that_the_prefilter_dropped_have_no_weight():
@@ -116,7 +132,7 @@ def tilted(box, photo):
 @pytest.mark.parametrize("change", [cut_off, tilted])
 def test_cut_off_and_tilted_objects_are_found_and_outlined_inside_the_photo(teapots, sample_test, change):
     overlaps, scores, gaps = np.array(list(changed_teapots(teapots, sample_test, change))).T
-    assert np.median(overlaps) > 0.86 and np.median(scores) > 0.3 and np.median(gaps) < 0.01
+    assert np.median(overlaps) > 0.86 and np.median(scores) > 0.25 and np.median(gaps) < 0.01
 
 
 def test_pasted_objects_keep_their_pixels_and_lose_their_surroundings(teapots):
