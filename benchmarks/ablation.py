@@ -6,8 +6,10 @@ from functools import partial
 from pathlib import Path
 from statistics import mean
 
+from core.base.arrays import spread
 from core.base.cache import MemoryCache
 from core.base.parallel import thread_map
+from core.data.dataset import Dataset
 from core.data.detections import Detections
 from core.detection.context import ImageContext
 from core.evaluation.scores import Evaluation, evaluate
@@ -20,6 +22,7 @@ from core.pipeline.train import train
 from .report import Table
 
 PARTS = ("boxes", "outlines")
+_TRAINING, _TEST = 120, 100  # the most photos of a class
 BOXES = {
     "Default": "",
     "Boxes only: no shape fit. The rows below start from this": "score.shape=0",
@@ -54,8 +57,9 @@ def run(data: Path, part: str = "boxes") -> list[Table]:
         ]
         title, columns, variants = "What each stage adds to outlines", ["`outlines` F", "`outlines` AP"], OUTLINES
     method = (
-        "Means over the classes of a pack, trained on `CLASS.train.json` and scored on every second photo of "
-        "`CLASS.test.json`, with one seed. One object more or less found moves the `ethz` mean by about 0.02."
+        f"Means over the classes of a pack, trained on up to {_TRAINING} photos of `CLASS.train.json` and scored on "
+        f"every second photo of `CLASS.test.json`, up to {_TEST}, with one seed. One object more or less found moves "
+        "the `ethz` mean by about 0.02."
     )
     if part == "boxes":
         method += " Overlap is the mean intersection over union of the objects found."
@@ -70,8 +74,14 @@ def _measure(pack: Path, variants: Sequence[str], outlined: int) -> list[dict[st
     """The mean figures of each variant. Only the first `outlined` of them fit outlines."""
     by_class = []
     for training in sorted(pack.glob("*.train.json")):
-        dataset, cache, figures = load_dataset(training), MemoryCache(2 << 30), []
-        photos = load_dataset(training.with_name(training.name.replace(".train.", ".test."))).photos[1::2]
+        known = load_dataset(training).photos
+        dataset, cache, figures = (
+            Dataset(tuple(known[i] for i in spread(len(known), _TRAINING))),
+            MemoryCache(2 << 30),
+            [],
+        )
+        unseen = load_dataset(training.with_name(training.name.replace(".train.", ".test."))).photos[1::2]
+        photos = [unseen[i] for i in spread(len(unseen), _TEST)]
         images: list[ImageContext] = []  # They keep their HOG from one variant to the next.
         for number, changes in enumerate(variants):
             model = train(dataset, Settings().updated(dict(pair.split("=") for pair in changes.split())), cache=cache)
