@@ -1,6 +1,6 @@
 """A photo being searched. What is computed from it is shared by every class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from copy import copy
 from functools import cache, partial
 
@@ -115,5 +115,16 @@ class ImageCache:
         image = open_image(photo, side)
         if self._pixels < _KEPT_PIXELS:
             self._kept[photo, side] = image
-            self._pixels += max(image.pixels.size // 3, 200_000)  # a small photo's pyramid is as big as any
+            self._pixels += _weight(image)
         return image
+
+    def make_room(self, wanted: Collection[Photo]) -> None:
+        """Before the next class: if its photos may not all fit, the others are let go."""
+        missing = set(wanted) - {photo for photo, _ in self._kept}
+        if self._pixels + len(missing) * self._pixels / max(len(self._kept), 1) > _KEPT_PIXELS:
+            self._kept = {key: image for key, image in self._kept.items() if key[0] in wanted}
+            self._pixels = sum(map(_weight, self._kept.values()))
+
+
+def _weight(image: ImageContext) -> int:
+    return max(image.pixels.size // 3, 200_000)  # a small photo's pyramid is as big as any

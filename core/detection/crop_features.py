@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,22 @@ _VOCABULARY_CROPS = 40
 _WORDS = 128
 
 
+class Crops(NamedTuple):
+    """All that features need of proposals, so that those of many photos can be described at once."""
+
+    pixels: Array  # (n, height, width, 3)
+    sharp: Array  # the same for `Pretrained`, or (n, 0)
+    groups: Array
+    layouts: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence[Crops]) -> Crops:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: Array) -> Crops:
+        return Crops(*(values[rows] for values in self))
+
+
 @dataclass(frozen=True, eq=False)
 class Pretrained:
     """The features that come from DINOv2, which gets sharper crops than the others."""
@@ -39,21 +56,21 @@ class CropFeatures:
     span: float = SPAN
     pretrained: Pretrained | None = None
 
-    def crops(self, image: ImageContext, proposals: Proposals) -> Array:
-        """(n, height, width, 3)."""
-        return image.warp(image.framed(proposals.poses).grown(self.span), self.size)
-
-    def describe(
-        self, image: ImageContext, crops: Array, proposals: Proposals, names: Sequence[str] = ()
-    ) -> dict[str, Array]:
-        """An (n, d) array for `LAYOUT` and for each feature, or only for those in `names`."""
-        features = self.describer.vectors(Batch(crops, self.describer.size, self.covers[proposals.groups]), names)
+    def crops(self, image: ImageContext, proposals: Proposals, size_noise: Array | float = 0) -> Crops:
+        """`size_noise` is added to the logarithm of each box's size."""
         poses = image.framed(proposals.poses)
+        pixels = image.warp(wider := poses.grown(self.span), self.size)
+        sharp = image.warp(wider, self.pretrained.size) if self.pretrained else np.empty((len(pixels), 0))
+        layouts = np.column_stack([image.log_sizes(poses.boxes) + size_noise, log_aspects(poses.boxes)])
+        return Crops(pixels, sharp, proposals.groups, layouts.astype(np.float32))
+
+    def describe(self, crops: Crops, names: Sequence[str] = ()) -> dict[str, Array]:
+        """An (n, d) array for `LAYOUT` and for each feature, or only for those in `names`."""
+        features = self.describer.vectors(Batch(crops.pixels, self.describer.size, self.covers[crops.groups]), names)
         if (own := self.pretrained) and (not names or set(names) & set(own.describer.names)):
             own.identity.check()
-            features |= own.describer.vectors(Batch(image.warp(poses.grown(self.span), own.size), 0), names)
-        boxes = poses.boxes
-        return features | {LAYOUT: np.column_stack([image.log_sizes(boxes), log_aspects(boxes)]).astype(np.float32)}
+            features |= own.describer.vectors(Batch(crops.sharp, 0), names)
+        return features | {LAYOUT: crops.layouts}
 
 
 def learn_crop_features(

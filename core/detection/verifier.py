@@ -15,13 +15,12 @@ from ..mkl.classifier import Classifier, fit_classifier
 from ..mkl.settings import MklSettings
 from ..segmentation.foreground import Foreground
 from .context import ImageContext, Images
-from .crop_features import LAYOUT, CropFeatures, learn_crop_features
+from .crop_features import CropFeatures, Crops, learn_crop_features
 from .mining import NEGATIVE_IOU, MinedImage
 from .outlining import Outliner
 from .prefilter import Prefilter, learn_prefilter
 from .proposals import Proposals
 from .samples import (
-    Samples,
     jittered_samples,
     mined_samples,
     pasted_samples,
@@ -45,6 +44,7 @@ NEURAL_KERNELS = ("coarse hog", "dinov2 ninths", "dinov2 quarters", "dinov2 cent
 _NEURAL_KEPT = 14  # proposals that always pass the prefilter, which judges far less well than DINOv2
 _FEWEST_NEGATIVES = 6
 _BATCH = 256  # proposals, whose crops and features are held at once
+_BLOCK = 48  # training crops: enough to spread the cost of each call, and few enough for the processor's cache
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,11 @@ class Verifier:
 
     def _margins(self, image: ImageContext, proposals: Proposals) -> Array:
         crops, margins = self.features.crops(image, proposals), np.full(len(proposals), np.nan)
-        cheap = self.features.describe(image, crops, proposals, list(self.prefilter.weights))
+        cheap = self.features.describe(crops, list(self.prefilter.weights))
         rows = self.prefilter.passing(cheap, proposals.scores)
         rest = [name for name in self.classifier.kernels if name not in cheap]
         features = {name: values[rows] for name, values in cheap.items()}
-        features |= self.features.describe(image, crops[rows], proposals[rows], rest)
+        features |= self.features.describe(crops.take(rows), rest)
         if self.outliners:
             fits = [self.outliners[proposals.groups[row]].fit_features(image, proposals.poses[row]) for row in rows]
             features["shape fit"] = np.array(fits)
@@ -113,13 +113,12 @@ def learn_verifier(
     kernels = NEURAL_KERNELS if neural else KERNELS
     crop_features = learn_crop_features(kernels, examples, image, [group.prior for group in regions], rng)
 
-    def describe(item: Samples) -> dict[str, Array]:
-        picture = item.image()
-        features = crop_features.describe(picture, crop_features.crops(picture, item.proposals), item.proposals)
-        features[LAYOUT][:, 0] += item.size_noise
-        return features
-
-    batches = thread_map(describe, samples, within(progress, 0, 0.6), "Describing proposals")
+    cuts = thread_map(lambda item: crop_features.crops(item.image(), item.proposals, item.size_noise), samples)
+    crops = Crops.joined(cuts)
+    blocks = np.array_split(np.arange(len(crops.groups)), -(-len(crops.groups) // _BLOCK))
+    batches = thread_map(
+        lambda rows: crop_features.describe(crops.take(rows)), blocks, within(progress, 0, 0.6), "Describing proposals"
+    )
     features = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
     soft_labels = np.concatenate([item.soft_labels for item in samples])
     photos = np.concatenate([np.full(len(item.ious), item.photo) for item in samples])

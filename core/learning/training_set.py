@@ -13,6 +13,7 @@ from ..geometry.boxes import areas, sizes
 
 MOST_BOXES = 400
 MOST_BACKGROUNDS = 120
+_GOLDEN = (5**0.5 - 1) / 2
 FEWEST_PIXELS = 16.0  # a smaller object has hardly any shape, and is sought only if training shows such
 
 
@@ -56,8 +57,10 @@ def gather(dataset: Dataset, label: str) -> TrainingSet:
     sources = np.repeat(np.arange(len(showing)), [len(boxes) for _, boxes in showing])
     kept = spread(len(sources), MOST_BOXES)
     # An unlabelled photo may show the class, so it is no safe background.
-    without = [photo for photo in dataset.photos if photo.labelled and not len(photo.boxes(label))]
-    photos = [photo for photo, _ in showing] + [without[i] for i in spread(len(without), MOST_BACKGROUNDS)]
+    without = [i for i, photo in enumerate(dataset.photos) if photo.labelled and not len(photo.boxes(label))]
+    # Multiples of the golden ratio spread evenly, and give every class nearly the same photos, whose HOG they share.
+    backgrounds = sorted(sorted(without, key=lambda i: i * _GOLDEN % 1)[:MOST_BACKGROUNDS])
+    photos = [photo for photo, _ in showing] + [dataset.photos[i] for i in backgrounds]
     thin = sum(len(photo.boxes(label)) for photo in dataset.photos) - enough
     notes = [
         f"Left out {counted(thin, 'box')} of {label!r} under {MIN_TRAINING_SIDE} pixels wide or tall." * bool(thin),

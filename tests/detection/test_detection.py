@@ -9,7 +9,7 @@ from core.contours.gradients import gradient_cells
 from core.contours.pas import dissimilarity
 from core.contours.segments import SegmentSettings
 from core.data.images import load_photo
-from core.detection.context import ImageContext
+from core.detection.context import ImageCache, ImageContext
 from core.detection.nms import BoxVoting, nms
 from core.detection.samples import pasted_samples
 from core.detection.sliding import HogPyramid, framed_words, packed_pair, slide
@@ -63,6 +63,15 @@ def test_the_geodesic_map_fills_a_closed_outline_and_not_an_open_one():
     crops[:, 20:60, 20:60] = crops[1, 36:44, 50:] = 200
     closed, opened = geodesic_map(Batch(crops, 80, np.ones((2, 20, 20)))).reshape(2, 10, 10)
     assert closed[3:7, 3:7].min() > 1 and not closed[:2].any() and not opened[3:7, 3:7].any()
+
+
+def test_a_full_image_cache_keeps_what_the_next_class_needs_and_takes_the_rest(sample_train, monkeypatch):
+    monkeypatch.setattr("core.detection.context._KEPT_PIXELS", 400_000)
+    cache, (own, shared, later) = ImageCache(), sample_train.photos[:3]
+    _, kept = cache.open(own, 100), cache.open(shared, 100)
+    assert cache.open(later, 100) is not cache.open(later, 100)
+    cache.make_room([shared, later])
+    assert cache.open(shared, 100) is kept and cache.open(later, 100) is cache.open(later, 100)
 
 
 def test_boxes_that_the_prefilter_dropped_have_no_weight():

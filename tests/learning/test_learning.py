@@ -1,15 +1,19 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
 
 from core.contours.gradients import CHANNELS
 from core.data.crops import ImagePyramid
+from core.data.dataset import Annotation, Dataset, Photo
 from core.data.frame import Frame
 from core.formats.samples import load_sample
 from core.geometry.boxes import log_aspects
 from core.geometry.poses import Poses
 from core.learning.assembly import AssemblySettings, choose_occurrences
 from core.learning.examples import facing
+from core.learning.training_set import gather
 from core.pipeline.settings import Settings
 from core.pipeline.stages import Stages
 
@@ -17,6 +21,13 @@ from core.pipeline.stages import Stages
 @pytest.fixture(scope="module")
 def swans(sample_train):
     return Stages(sample_train, "swan")
+
+
+def test_classes_take_an_even_and_nearly_equal_sample_of_backgrounds():
+    photos = [Photo(str(i), Path(), 99, 99, (Annotation(f"kind {i // 10}", (9, 9, 50, 50)),)) for i in range(500)]
+    first, second = ({*gather(Dataset(tuple(photos)), label).photos[10:]} for label in ("kind 3", "kind 40"))
+    assert len(first) == 120 and len(first & second) > 110
+    assert len({photo.objects[0].label for photo in first}) == 49
 
 
 def true_rings(stages):
