@@ -17,7 +17,7 @@ _FINE = 96  # points that are matched one by one
 _BAND = 7  # how many of those a point may slide
 _SLIDING = 0.02  # the cost of sliding by one
 _SLIGHT, _GROSS = 0.005, 0.06  # mismatches between a class and its mirror image, or its half turn
-_STEADY = 0.88  # a squared mean over a mean square: 1 for equal amounts, and 0.75 for amounts spread evenly from 0
+_STEADY = 0.95  # a squared mean over a mean square: 1 for equal amounts, and 0.75 for amounts spread evenly from 0
 
 _STEPS = np.arange(_COARSE)
 # Every way to number a ring: from each of its points, forwards and then backwards.

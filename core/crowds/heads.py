@@ -7,7 +7,7 @@ import numpy as np
 from ..base.arrays import Array
 from .rings import outward_normals, points_along, smoothing, thicknesses
 
-_DEPTHS = np.array([0.2, 0.35, 0.5])  # at which colours are read, in thicknesses from the outline
+_DEPTHS = np.array([0.25, 0.38, 0.5])  # at which colours are read, as shares of the way across
 _LEAST_NOISE = 0.003
 _FLAT = 4.0  # grey levels; an object with less contrast than this along it has no pattern to speak of
 
@@ -20,14 +20,16 @@ def lopsidedness(rings: Array, pixels: Array) -> Array:
     count = rings.shape[1]
     # A bend slides one side along the other, so a width is measured to the nearest of a few points across.
     across = (np.arange(-(count // 25), count // 25 + 1) - np.arange(count)[:, None]) % count
-    thickness = thicknesses(rings)[:, None] + 1e-6
-    widths = abs(rings[:, across] - rings[..., None]).min(axis=2) / thickness
-    places = rings[..., None] - _DEPTHS * (thickness * outward_normals(rings))[..., None]
+    chords = rings[:, across] - rings[..., None]
+    chords = np.take_along_axis(chords, abs(chords).argmin(axis=2)[..., None], axis=2)
+    widths, places = abs(chords) / (thicknesses(rings)[:, None, None] + 1e-6), rings[..., None] + _DEPTHS * chords
     rows, columns = (
         np.rint(part).astype(int).clip(0, side - 1)
         for part, side in zip((places.imag, places.real), pixels.shape, strict=False)
     )
-    colours = pixels[rows, columns].mean(axis=2)
+    # The ground shows through at the tips, so a colour counts by the width at which it is read.
+    colours, shares = pixels[rows, columns].mean(axis=2), widths / (widths.mean(axis=1, keepdims=True) + 1e-6)
+    colours = shares * (colours - (shares * colours).mean(axis=1, keepdims=True))
     colours /= colours.std(axis=1).mean(axis=1)[:, None, None] + _FLAT
     waves = np.cos(2 * np.pi * np.outer([1, 3], np.arange(count)) / count) / count
     return (waves @ np.dstack([widths, colours])).transpose(0, 2, 1).reshape(-1, 8)

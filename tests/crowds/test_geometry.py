@@ -6,6 +6,7 @@ from matplotlib.path import Path
 
 from core.crowds.correspondence import learn_numbering
 from core.crowds.fitting import fit_rings
+from core.crowds.heads import head_first, learn_head
 from core.crowds.prior import learn_prior
 from core.crowds.rings import filled, mask_ious, meeting, signed_areas
 from core.crowds.selection import select
@@ -14,7 +15,7 @@ from core.crowds.watershed import region_rings
 from core.deformation.settings import ModeSettings
 from core.geometry.boxes import areas, intersections
 from core.segmentation.pixel_classifier import PixelEvidence
-from tests.crowds.drawing import disc, spaced_worms, worm
+from tests.crowds.drawing import disc, painted, spaced_worms, worm
 
 SHAPE = 120, 140
 
@@ -53,6 +54,8 @@ def test_a_point_keeps_its_number_however_the_object_turns_bends_and_starts():
     true = np.array(spaced_worms(0, 4, 5))
     numbering = learn_numbering(np.array([np.roll(ring, rng.integers(100)) for ring in true]), mirror=True)
     numbered = numbering.number(np.array([np.roll(ring, rng.integers(100)) for ring in true]))[0]
+    pixels = painted(true, (425, 530))
+    numbered = head_first(numbered, pixels, learn_head([(numbered, pixels)], rng))
     # The drawn rings all start at one tip, and point 0 must be that tip on every worm, or the other on every worm.
     places = abs(true - numbered[:, :1]).argmin(axis=1)
     assert min(abs((places - tip + 50) % 100 - 50).max() for tip in (0, 50)) <= 4
