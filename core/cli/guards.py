@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ..base.errors import ShapewrightError
@@ -32,6 +33,8 @@ def check_outputs(*outputs: Path | None, inputs: Iterable[Path | None] = ()) -> 
 
 def _check_writable(path: Path) -> None:
     try:
+        with suppress(FileNotFoundError):
+            path.stat()  # `exists` hides why a name cannot be used
         if path.exists() and not (path.is_file() or path.is_dir()):
             raise ShapewrightError(f"Cannot write {path}: it is no ordinary file.")
         if path.exists() and not os.access(path, os.W_OK):

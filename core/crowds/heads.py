@@ -8,7 +8,7 @@ from ..base.arrays import Array
 from .rings import outward_normals, points_along, smoothing, thicknesses
 
 _DEPTHS = np.array([0.25, 0.38, 0.5])  # at which colours are read, as shares of the way across
-_LEAST_NOISE = 0.003
+_LEAST_NOISE = 0.01
 _FLAT = 4.0  # grey levels; an object with less contrast than this along it has no pattern to speak of
 
 

@@ -47,6 +47,7 @@ def train(
     landmarks = {}
     for done in range(count):
         stages = waiting.pop(0)
+        images.make_room(stages.training.photos)
         detectors.append(stages.learn(within(progress, done / count, (done + 1) / count)))
         if stages.landmarks().placer:
             landmarks[stages.label] = stages.landmarks()
