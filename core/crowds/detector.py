@@ -36,6 +36,10 @@ from .verifier import Judge
 _TILE = 1100
 _SEAM = 4  # a tile also keeps hypotheses centred this far outside its core, so that none falls between two
 _MOST_ENLARGED = 2.0
+_PACKED = 8  # objects a training tile; fewer say too little of a new photo's magnification
+_FEWEST = 4
+_MEDIOCRE, _POOR = 0.4, 0.55  # merits
+_MOST_DOUBLED = 4_000_000  # working pixels
 _COARSE = 0.35  # below this working scale, outlines are finished on the photo's own pixels
 
 
@@ -52,9 +56,20 @@ class Explanation:
 
     @property
     def worth(self) -> float:
-        """The area of the photo that is explained, weighted by how surely."""
-        areas = abs(signed_areas(self.hypotheses.rings[self.chosen])) / self.scales.prod()
-        return float(areas @ np.tanh(summed(self.terms) / 2).clip(0))
+        """The area of the photo that is explained, weighted by how well. Pieces of objects count for little."""
+        return float(self.areas @ (self.hypotheses.merit[self.chosen] - _MEDIOCRE).clip(0) / self.scales.prod())
+
+    @property
+    def areas(self) -> Array:
+        return abs(signed_areas(self.hypotheses.rings[self.chosen]))
+
+    def zoom(self, prior: ShapePrior) -> float:
+        """A half or two, if the objects are poorly explained and mostly larger or smaller than the boxed; else 1."""
+        areas = self.areas + 1
+        if len(areas) < _FEWEST or np.average(self.hypotheses.merit[self.chosen], weights=areas) > _POOR:
+            return 1
+        size, (small, large) = np.average(np.log(areas), weights=areas), np.quantile(prior.sizes[:, 1], [0.15, 0.85])
+        return 0.5 if size > large else 2 if size < small and self.pixels.size < 3 * _MOST_DOUBLED else 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +81,7 @@ class CrowdDetector:
     prior: ShapePrior
     constraint: str
     judge: Judge
+    packed: bool  # other magnifications may be tried
     hollow: bool  # holes are sought
     rivals: tuple[str, ...]  # the classes that are never on the same object as this one
 
@@ -109,6 +125,10 @@ class CrowdDetector:
     def search(self, image: ImageContext) -> Detections:
         size = image.width, image.height
         best = max((self.explain(image, factor) for factor in self.factors(*size)), key=lambda one: one.worth)
+        if self.packed and (zoom := best.zoom(self.prior)) != 1:
+            whole = ImageContext(image.original(), size) if image.original and zoom > 1 else image
+            other = self.explain(whole, zoom * best.scales.max())
+            best = other if other.worth > 2 * best.worth else best
         chosen = best.hypotheses.take(best.chosen)
         rings = self.prior.renumbered(chosen.rings, best.pixels)
         points, starts = (to_photo(own, best.scales).clip(0, size) for own in (rings, chosen.starts))
@@ -195,5 +215,6 @@ def make_crowd_detector(
     rivals = {item.label for photo in training.photos for item in photo.objects} - containers(training)
     return CrowdDetector(
         training.label, pixel_trial.scale, aspects, pixels.classifier, shape_prior, settings.constraint, judge,
+        bool(np.quantile([len(item) for item in pixels.outlines], 0.75) >= _PACKED),
         pixels.hollow, tuple(sorted(rivals - {training.label})),
     )  # fmt: skip

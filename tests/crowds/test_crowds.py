@@ -66,6 +66,13 @@ def test_the_same_view_at_twice_the_size_gives_the_same_objects(model):
     assert len(found) == 12 and overlaps(2 * np.array(true) + 0.5 + 0.5j, found, (640, 850)).min() > 0.7
 
 
+@pytest.mark.parametrize("zoom, shape", [(2.2, (700, 1200)), (0.6, (200, 425))])
+def test_a_crowd_at_another_magnification_is_found_whole(model, zoom, shape):
+    true = zoom * np.array(spaced_worms(7))
+    found = core.detect(model, painted(true, shape))
+    assert len(found) == 12 and overlaps(true, found, shape).min() > 0.6
+
+
 @pytest.mark.parametrize("shape", [SHAPE, (1, 1), (3, 500)])
 def test_an_empty_photo_gives_nothing(model, shape):
     assert not len(core.detect(model, painted([], shape)))
