@@ -15,9 +15,9 @@ from ..matching.snapping import smoothed
 
 @dataclass(frozen=True, eq=False)
 class Hold:
-    trial: tuple[float, ...] = (0.1, 0.0, 0.55, 1.2, 0.3)  # of the guided cut, as in `Segmenter.trials`
-    weight: float = 0.5  # the log-odds well inside the fit, and against well outside it
-    softness: float = 10.0  # pixels of the window over which they change
+    trial: tuple[float, ...] = (0.5, 0.0, 0.1, 0.5, 0.8)  # of the guided cut, as in `Segmenter.trials`
+    weight: float = 1.2  # the log-odds well inside the fit, and against well outside it
+    softness: float = 6.0  # pixels of the window over which they change
     allowance: float = 2.0  # how far a point may lie from the plausible shape, in usual gaps between training shapes
     firm: float = 0.6  # the edge strength at which a stretch of the outline stands, however far it lies
 

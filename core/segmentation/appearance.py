@@ -17,9 +17,6 @@ from .transfer import Exemplars, window_cells
 _LOOKS = 22  # the first features, which describe the pixels alone
 FEATURES = _LOOKS + 14
 _SAMPLES = 24_000
-_STEPS = 120
-# Noise on the standardised looks and on the other features. Without it, a network learns a few dozen windows by heart.
-_NOISE = 0.7, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +32,7 @@ class Appearance:
     network: Perceptron
     exemplars: Exemplars
     weights: tuple[float, float] = (0.7, 0.5)  # of the network's log-odds and of the transferred mask's
+    bias: float = 0.0  # added to their sum
 
     def suits(self, frame: Frame) -> bool:
         """Whether the arrays are those of this frame's windows."""
@@ -48,7 +46,8 @@ class Appearance:
         rows = window.features.reshape(FEATURES, -1).T
         rough = self.network.probabilities(rows).reshape(window.features.shape[1:])
         transferred = self.exemplars.transfer(window.cells, rough, without)
-        return 1 / (1 + np.exp(-self.weights[0] * logit(rough, 0.01) - self.weights[1] * logit(transferred, 0.03)))
+        odds = self.bias + self.weights[0] * logit(rough, 0.01) + self.weights[1] * logit(transferred, 0.03)
+        return 1 / (1 + np.exp(-odds))
 
 
 def logit(chances: Array, least: float) -> Array:
@@ -87,12 +86,26 @@ def _looks(pixels: Array) -> list[Array]:
     return planes
 
 
-def fit_network(windows: Sequence[Description], masks: Array, weights: Array, rng: np.random.Generator) -> Perceptron:
-    """Learn (n, height, width) masks from pixels drawn in proportion to `weights` of the same shape."""
-    flat = weights.ravel().astype(float) + 1e-9
-    drawn = np.sort(rng.choice(len(flat), _SAMPLES, p=flat / flat.sum()))
+def draw_places(masks: Array, weights: Array, reach: float, count: int, rng: np.random.Generator) -> Array:
+    """Flat indices into (n, height, width) masks, sorted, and drawn in proportion to `weights`.
+
+    Those within about `reach` of a boundary are drawn up to six times as often, since the others are easy.
+    """
+    soft = np.array([blurred(mask.astype(np.float32), reach) for mask in masks])
+    flat = (weights * (0.05 + soft * (1 - soft))).ravel().astype(float) + 1e-9
+    return np.sort(rng.choice(len(flat), count, p=flat / flat.sum()))
+
+
+def fit_network(
+    windows: Sequence[Description], masks: Array, weights: Array, noise: float, steps: int, rng: np.random.Generator
+) -> Perceptron:
+    """Learn (n, height, width) masks from pixels drawn in proportion to `weights` of the same shape.
+
+    `noise`, in standard deviations, is added to the features, so that a few dozen windows are not learnt by heart.
+    """
+    drawn = draw_places(masks, weights, 5, _SAMPLES, rng)
     owners, pixels = np.divmod(drawn, masks[0].size)
     rows = np.concatenate([one.features.reshape(FEATURES, -1).T[pixels[owners == i]] for i, one in enumerate(windows)])
-    noise = np.repeat(np.array(_NOISE, np.float32), [_LOOKS, FEATURES - _LOOKS]) * rows.std(axis=0)
-    rows += noise * rng.standard_normal(rows.shape, np.float32)
-    return fit_perceptron(rows, 0.02 + 0.96 * masks.reshape(-1, 1)[drawn], _STEPS, rng)
+    spread = np.repeat(np.array([1, 0.78], np.float32), [_LOOKS, FEATURES - _LOOKS]) * rows.std(axis=0)
+    rows += noise * spread * rng.standard_normal(rows.shape, np.float32)
+    return fit_perceptron(rows, 0.02 + 0.96 * masks.reshape(-1, 1)[drawn], steps, rng)

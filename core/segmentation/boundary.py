@@ -101,7 +101,10 @@ def _best_path(worth: Array, jumps: Array) -> Array:
                 if totals[step, before] - jumps[column, before] > best:
                     best, came[step, column] = totals[step, before] - jumps[column, before], before
             totals[step + 1, column] = best + worth[(step - lap) % rows, column]
-    path, column = np.zeros(rows, np.int64), totals[-1].argmax()
+    path, column = np.zeros(rows, np.int64), 0
+    for other in range(columns):  # argmax would make numba import SciPy when it loads this
+        if totals[-1, other] > totals[-1, column]:
+            column = other
     for step in range(rows + 2 * lap - 1, lap - 1, -1):
         path[(step - lap) % rows], column = column, came[step, column]
     return path

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
+import cv2
 import numpy as np
 
 from ..base.arrays import Array
@@ -16,10 +18,16 @@ from .appearance import Appearance, Description, describe, fit_network
 from .cut import Cues, RegionSettings, read_cues
 from .details import Details, differences, guess_details
 from .segmenter import NO_SILHOUETTES, Region, Segmenter
-from .transfer import Exemplars
+from .transfer import Exemplars, window_cells
 
-_ROUGH_TRIALS = (1, 1, 6)  # of the rounds that come before any appearance is learnt
+_ROUGH_TRIALS = (1, 1, 4)  # of the rounds that come before any appearance is learnt
 _GIVEN_WEIGHT = 4.0  # how much more a given mask teaches than a guessed one
+# A network's noise and steps. One that guesses the very windows that it learnt from must not learn their mistakes.
+_GUESSING, _DETECTING = (0.8, 120), (0.5, 250)
+_LEARNT_ROUNDS = 2  # in which a learnt appearance segments the windows again
+_BIAS = -0.5  # log-odds in detection, where a loose box holds more clutter
+_COPIES = 60  # of the windows, from which the last network learns
+_JITTER = 0.08  # how far a detected box's sides usually err, as a share of the box
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +66,16 @@ def learn_foreground(windows: Windows, settings: RegionSettings, rng: np.random.
 
         for trials in _ROUGH_TRIALS:
             found = segmented(replace(settings, trials=min(trials, settings.trials)))
-        if found:
-            appearance, described = _learn_appearance(windows, cues, found, _masks(windows, found), rng)
+        for _ in range(_LEARNT_ROUNDS if found else 0):
+            masks, prior = _masks(windows, found), _consensus(frame, found)[0]
+            described = thread_map(partial(describe, frame=frame, prior=prior), cues)
+            network = fit_network(described, masks, _trust(windows, found), *_GUESSING, rng)
+            appearance = Appearance(network, Exemplars.of([one.cells for one in described], masks))
             found = segmented(settings, described)
     masks = _masks(windows, found)
     if found:
         details = _add_details(windows, cues, found, masks)
-        appearance = _learn_appearance(windows, cues, found, masks, rng)[0]
+        appearance = _appearance_for_detection(windows, found, masks, rng)
     boundaries = tuple(found[i].boundary if i in found else None for i in numbers)
     objectness = np.array([found[i].objectness if i in found else 0 for i in numbers])
     return Foreground(*_consensus(frame, found), masks, boundaries, objectness, appearance, details)
@@ -92,14 +103,35 @@ def _masks(windows: Windows, found: dict[int, Region]) -> Array:
     return np.array([mask(*window) for window in enumerate(windows.outlines)])
 
 
-def _learn_appearance(
-    windows: Windows, cues: Sequence[Cues], found: dict[int, Region], masks: Array, rng: np.random.Generator
-) -> tuple[Appearance, list[Description]]:
-    prior = _consensus(windows.frame, found)[0]
-    described = thread_map(lambda one: describe(one, windows.frame, prior), cues)
-    trust = [_GIVEN_WEIGHT if rings else float(i in found) for i, rings in enumerate(windows.outlines)]
-    network = fit_network(described, masks, windows.seen * np.reshape(trust, (-1, 1, 1)), rng)
-    return Appearance(network, Exemplars.of([one.cells for one in described], masks)), described
+def _trust(windows: Windows, found: dict[int, Region]) -> Array:
+    """How much each pixel of each window's mask teaches."""
+    trust = [_GIVEN_WEIGHT if rings else i in found for i, rings in enumerate(windows.outlines)]
+    return windows.seen * np.array(trust, np.float32)[:, None, None]
+
+
+def _appearance_for_detection(
+    windows: Windows, found: dict[int, Region], masks: Array, rng: np.random.Generator
+) -> Appearance:
+    """A detected box is only roughly right, so the network learns from copies of the windows whose boxes err too."""
+    frame, trust = windows.frame, _trust(windows, found)
+    prior, size = _consensus(frame, found)[0], np.array(frame.size)
+    errors = rng.normal(0, _JITTER, (max(_COPIES, len(windows)), 2, 2)).clip(-0.2, 0.2)
+
+    def copy(number: int) -> tuple[Description, Array, Array]:
+        window, scale = number % len(windows), 1 + errors[number, 1] - errors[number, 0]
+        affine = np.column_stack([np.diag(scale), size * ((1 - scale) / 2 + errors[number].mean(axis=0) / frame.span)])
+        pixels, mask, weights = (
+            cv2.warpAffine(image[window], affine, frame.size, None, cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR, border)
+            for image, border in (
+                (windows.pixels, cv2.BORDER_REPLICATE), (masks.view(np.uint8), cv2.BORDER_CONSTANT),
+                (trust, cv2.BORDER_CONSTANT),
+            )
+        )  # fmt: skip
+        return describe(read_cues(pixels, weights > 0, frame.outward), frame, prior), mask, weights
+
+    described, *truth = zip(*thread_map(copy, range(len(errors))), strict=True)
+    network = fit_network(described, np.array(truth[0]), np.array(truth[1]), *_DETECTING, rng)
+    return Appearance(network, Exemplars.of(thread_map(window_cells, windows.pixels), masks), bias=_BIAS)
 
 
 def _add_details(windows: Windows, cues: Sequence[Cues], found: dict[int, Region], masks: Array) -> Details | None:

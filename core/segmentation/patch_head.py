@@ -12,7 +12,7 @@ from ..data.crops import ImagePyramid
 from ..data.frame import Frame
 from ..geometry.poses import Poses
 from ..neural import dinov2
-from .appearance import logit
+from .appearance import draw_places, logit
 from .pixel_network import Perceptron, fit_perceptron
 
 _PATCHES = 400
@@ -45,7 +45,8 @@ class PatchHead:
         size = _CELLS * columns, _CELLS * rows
         cells = np.array([cv2.resize(mask.astype(np.float32), size, interpolation=cv2.INTER_AREA) for mask in masks])
         cells = cells.reshape(count, rows, _CELLS, columns, _CELLS).swapaxes(2, 3)
-        drawn = rng.choice(count, _SAMPLES, p=trust / trust.sum()), *rng.integers((rows, columns), size=(_SAMPLES, 2)).T
+        places = draw_places(cells.mean(axis=(3, 4)), trust[:, None, None], 0.7, _SAMPLES, rng)
+        drawn = np.unravel_index(places, tokens.shape[:3])
         features = tokens[drawn]
         features += _NOISE * features.std(axis=0) * rng.standard_normal(features.shape, np.float32)
         network = fit_perceptron(features, 0.02 + 0.96 * cells[drawn].reshape(_SAMPLES, -1), _STEPS, rng)

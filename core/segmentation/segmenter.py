@@ -56,8 +56,8 @@ class Segmenter:
     def tuned_for_appearance(self) -> Self:
         """With the trials and weights for a prior that `Appearance` has suited to the window."""
         trials = (
-            (0.7, 0.0, 0.67, 0.5, 1.0), (0.2, 0.0, 1.33, 0.75, 0.6),
-            (1.1, 0.0, 1.33, 0.75, 0.6), (0.0, 1.0, 0.5, 1.0, 0.0),
+            (0.2, 0.0, 1.33, 0.75, 0.6), (0.7, 0.0, 0.67, 0.5, 1.0), (0.25, 0.0, 0.8, 0.67, 1.0),
+            (0.25, 1.0, 0.55, 0.6, 0.0), (0.9, 0.0, 0.95, 0.5, 0.8),
         )  # fmt: skip
         return replace(
             self, trials=trials, objectness_weights=(0.8, 0.25, 0.25, 0.06, 0.3), temperature=0.025, quorum=0.5,
