@@ -1,4 +1,7 @@
-"""The defaults, `neural=true` and SAM 2.1 side by side, for accuracy and time."""
+"""The defaults, `neural=true` and SAM 2.1 side by side, for accuracy and time.
+
+The networks are slow on a processor, so each part takes a sample. `--label '*'` measures a whole pack.
+"""
 
 import json
 import sys
@@ -7,6 +10,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +18,9 @@ from core.base.arrays import spread
 from core.formats.load import load_dataset
 from core.formats.results import results_json
 from core.neural import dinov2, sam
+from core.neural.networks import has_bfloat16, load
+from core.neural.weights import SAM
 from core.pipeline.detect import detect_photos
-from core.pipeline.model import Model
 from core.pipeline.settings import Settings
 from core.pipeline.train import train
 
@@ -25,115 +30,121 @@ from .processes import script_figures, timed
 from .report import Cell, Table
 
 PARTS = ("ethz", "six", "sysu", "outlines", "lab")
+# Each part's classes, and the most test photos of one.
+SAMPLES = {
+    "ethz": ("Bottles", 120), "six": ("Bottles", 120), "sysu": ("boat", 100), "outlines": ("*", 20),
+    "lab": ("pedestrians", 30),
+}  # fmt: skip
 TARGETS = {"ethz": 0.99, "six": 0.98, "sysu": 0.96, "outlines": 0.82}
 TIME_TARGET = 0.15  # as a share of SAM's
-LAB = ("worms", "nuclei", "seeds", "tools", "pedestrians")
 WAYS = {"Default": Settings(), "Neural": Settings(neural=True)}
-SAMPLE = 16  # test photos of each class that SAM is given
+HEADINGS = {"ap": "AP", "outline_f": "outline F", "mask_ap": "mask AP", "mask_ap75": "mask AP at 0.75"}
+_FOR_SAM = 4  # test photos of each class
+# The peer asks for bfloat16. Where that is emulated it takes several times as long, which would flatter us.
+_IN_FLOAT32 = (
+    "import functools, runpy, sys, torch; torch.autocast = functools.partial(torch.autocast, enabled=False); "
+    "del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"
+)
+
+Rows = list[dict[str, Any]]  # of a results file
 
 
 def run(data: Path, part: str = "outlines", tools: Path | None = None, label: str | None = None) -> list[Table]:
-    tools = tools or data.parent / "tools"
+    names, most = (label, sys.maxsize) if label else SAMPLES[part]
+    if part == "lab":
+        title, scorer, pattern = "Lab images", "score_masks.py", f"lab/{names}/train.json"
+    else:
+        title, scorer, pattern = PACKS[part].title, "score.py", f"{PACKS[part].folder}/{names}.{PACKS[part].split}.json"
+    if not (files := sorted(data.glob(pattern))):
+        raise FileNotFoundError(f"{data} holds no {pattern}.")
     warm_up()  # The peer too is loaded before its clock starts.
-    sam.embed(np.zeros((8, 8, 3), np.uint8))
     dinov2.Identity.current()
+    sam.embed(np.zeros((8, 8, 3), np.uint8))
     with tempfile.TemporaryDirectory() as scratch:
-        if part == "lab":
-            return [_lab(data / "lab", [label] if label else LAB, tools, Path(scratch))]
-        pack = PACKS[part]
-        files = sorted((data / pack.folder).glob(f"{label or '*'}.{pack.split}.json"))
-        if not files:
-            raise FileNotFoundError(f"{data / pack.folder} holds no {label or 'CLASS'}.{pack.split}.json.")
-        found = {file.name.partition(".")[0]: _side_by_side(file, tools, Path(scratch)) for file in files}
-    shared = set.intersection(*map(set, found.values()))
-    found["Mean"] = {key: mean(figures[key] for figures in found.values()) for key in shared}
-    return [_accuracy(part, found), _speed(part, found)]
+        bench = _Bench(tools or data.parent / "tools", scorer, Path(scratch))
+        found = {
+            Path(file.stem).stem if part != "lab" else file.parent.name: bench.measure(file, most) for file in files
+        }
+        if names == "*":
+            shared = set.intersection(*map(set, found.values()))
+            found["Mean"] = {key: mean(figures[key] for figures in found.values()) for key in shared}
+        tables = [_accuracy(f"{title} with pretrained networks", part, found, most)]
+        return [*tables, bench.beside_sam(found)] if part == "outlines" else tables
 
 
-def _side_by_side(training: Path, tools: Path, scratch: Path) -> Figures:
-    """One class's figures, each under the name of its way and its measure."""
-    test = training.with_name(f"{training.name.partition('.')[0]}.test.json")
-    sample, figures = _sampled(test, scratch / "sample.json"), {}
+class _Bench:
+    def __init__(self, tools: Path, scorer: str, scratch: Path) -> None:
+        self._tools, self._scorer, self._scratch = tools, scorer, scratch
+        # A few photos of every class so far, and each way's detections in them.
+        self._few: dict[str, Rows] = {"images": [], "annotations": []}
+        self._found: dict[str, Rows] = {way: [] for way in WAYS}
 
-    def score(way: str, truth: Path, results: Path) -> None:
-        measures = script_figures(sys.executable, tools / "score.py", truth, results)
-        figures.update({f"{way} {key}": value for key, value in measures.items()})
+    def measure(self, training: Path, most: int) -> Figures:
+        """One class's figures, each under the name of its way and its measure."""
+        test = training.with_name(".".join([*training.name.split(".")[:-2], "test.json"]))
+        coco = json.loads(test.read_text(encoding="utf-8"))
+        coco["images"] = [one | {"file_name": str(test.parent / one["file_name"])} for one in coco["images"]]
+        photos, figures = load_dataset(test).photos, {}
+        photos = tuple(photos[row] for row in spread(len(photos), most))
+        truth = self._written("truth", _only(coco, {photo.image_id for photo in photos}))
+        few = _only(coco, {photos[row].image_id for row in spread(len(photos), _FOR_SAM)})
+        self._few["images"] += [one | {"id": f"{test}{one['id']}"} for one in few["images"]]
+        self._few["annotations"] += [one | {"image_id": f"{test}{one['image_id']}"} for one in few["annotations"]]
+        names = {Path(one["file_name"]).name for one in few["images"]}
+        for way, settings in WAYS.items():
+            model, figures[f"{way} train"] = timed(partial(train, load_dataset(training), settings))
+            found, seconds = timed(partial(detect_photos, model, photos, keep_weak=True))
+            rows = json.loads(results_json(photos, found, model.labels))
+            figures |= {f"{way} {key}": value for key, value in self._score(truth, self._written(way, rows)).items()}
+            figures[f"{way} ms"] = 1000 * seconds / len(photos)
+            self._found[way] += [row for row in rows if Path(row["file_name"]).name in names]
+        print(f"{training.name}: {figures}", file=sys.stderr)
+        return figures
 
-    for way, settings in WAYS.items():
-        model, figures[f"{way} train"] = _trained(training, settings)
-        photos, results = load_dataset(test).photos, scratch / f"{way}.json"
-        found = detect_photos(model, photos, keep_weak=True)
-        results.write_text(results_json(photos, found), encoding="utf-8")
-        score(way, test, results)
-        rows = spread(len(photos), SAMPLE)
-        few = [photos[row] for row in rows]
-        results.write_text(results_json(few, [found[row] for row in rows]), encoding="utf-8")
-        score(f"{way} sample", sample, results)
-        figures[f"{way} ms"] = 1000 * timed(partial(detect_photos, model, few))[1] / len(few)
-    results = scratch / "sam.json"
-    peer = script_figures(sys.executable, tools / "peer_sam.py", sample, scratch / "Default.json", results)
-    figures["SAM ms"] = peer["ms"]
-    score("SAM sample", sample, results)
-    print(f"{training.name}: {figures}", file=sys.stderr)
-    return figures
-
-
-def _trained(training: Path, settings: Settings) -> tuple[Model, float]:
-    return timed(lambda: train(load_dataset(training), settings))
-
-
-def _sampled(test: Path, out: Path) -> Path:
-    """A COCO file of an even sample of the test photos, in the order in which they load."""
-    coco, photos = json.loads(test.read_text(encoding="utf-8")), load_dataset(test).photos
-    ids = {photos[row].image_id for row in spread(len(photos), SAMPLE)}
-    images = [one | {"file_name": str(test.parent / one["file_name"])} for one in coco["images"] if one["id"] in ids]
-    annotations = [one for one in coco["annotations"] if one["image_id"] in ids]
-    out.write_text(json.dumps(coco | {"images": images, "annotations": annotations}), encoding="utf-8")
-    return out
-
-
-def _accuracy(part: str, found: dict[str, Figures]) -> Table:
-    columns = {f"{way} ap": f"{way} AP" for way in WAYS}
-    method = "The classes, photos and measures are those of the detection benchmark."
-    if "Neural outline_f" in found["Mean"]:
-        columns |= {f"{way} outline_f": f"{way} outline F" for way in WAYS}
-        columns |= {f"{way} sample outline_f": f"{way}, on the sample" for way in (*WAYS, "SAM")}
-        method += (
-            f" The last three columns are outline F on an even sample of {SAMPLE} test photos a class, in which "
-            "SAM 2.1 outlines the default model's boxes."
+    def beside_sam(self, found: dict[str, Figures]) -> Table:
+        truth, native = self._written("truth", self._few), has_bfloat16(load(SAM, "Sam2Model"))
+        results = {way: self._written(way, rows) for way, rows in self._found.items()} | {"SAM": self._scratch / "SAM"}
+        peer = [*(() if native else ("-c", _IN_FLOAT32)), self._tools / "peer_sam.py"]
+        times = {way: mean(figures[f"{way} ms"] for figures in found.values()) for way in WAYS}
+        times["SAM"] = script_figures(sys.executable, *peer, truth, results["Default"], results["SAM"])["ms"]
+        rows: list[Sequence[Cell]] = [
+            [way, self._score(truth, results[way])["outline_f"], ms, ms / times["SAM"]] for way, ms in times.items()
+        ]
+        method = (
+            f"SAM 2.1 outlines the default model's boxes in {_FOR_SAM} test photos a class, and outline F is for those "
+            f"{len(self._few['images'])} photos alone, so it is rough. Shapewright's times are those of the table "
+            "above, and include finding the objects."
         )
+        if not native:
+            method += " This processor lacks bfloat16, so `peer_sam.py` runs in float32, which is quicker here."
+        columns = ["Way", "Outline F", "A photo, ms", "Ratio to SAM"]
+        return Table("Beside SAM", method, columns, [*rows, ["Target, neural", None, None, TIME_TARGET]])
+
+    def _score(self, truth: Path, results: Path) -> Figures:
+        return script_figures(sys.executable, self._tools / self._scorer, truth, results)
+
+    def _written(self, name: str, value: object) -> Path:
+        path = self._scratch / f"{name}.json"
+        path.write_text(json.dumps(value), encoding="utf-8")
+        return path
+
+
+def _only(coco: dict[str, Rows], ids: set[int | None]) -> dict[str, Rows]:
+    images = [one for one in coco["images"] if one["id"] in ids]
+    return coco | {"images": images, "annotations": [one for one in coco["annotations"] if one["image_id"] in ids]}
+
+
+def _accuracy(title: str, part: str, found: dict[str, Figures], most: int) -> Table:
+    measures = (HEADINGS | {"train": "train, s", "ms": "photo, ms"}).items()
+    columns = {f"{way} {key}": f"{way} {heading}" for key, heading in measures for way in WAYS}
+    columns = {key: heading for key, heading in columns.items() if all(key in figures for figures in found.values())}
     rows: list[Sequence[Cell]] = [[name, *map(figures.get, columns)] for name, figures in found.items()]
-    rows.append(["Target", *(TARGETS[part] if key == f"Neural {PACKS[part].measure}" else None for key in columns)])
-    return Table(f"{PACKS[part].title} with pretrained networks", method, ["Class", *columns.values()], rows)
-
-
-def _speed(part: str, found: dict[str, Figures]) -> Table:
-    columns = {f"{way} train": f"{way} train, s" for way in WAYS} | {
-        f"{way} ms": f"{way}, ms" for way in (*WAYS, "SAM")
-    }
-    rows: list[Sequence[Cell]] = [[name, *map(figures.get, columns)] for name, figures in found.items()]
-    rows.append(
-        ["Ratio to SAM", None, None, *(found["Mean"][f"{way} ms"] / found["Mean"]["SAM ms"] for way in WAYS), None]
-    )
-    rows.append(["Target ratio", None, None, None, TIME_TARGET, None])
-    method = (
-        f"Wall time for a photo, decoding included, on an even sample of {SAMPLE} test photos a class. Shapewright "
-        "finds and outlines; `peer_sam.py` only outlines the boxes that it is given. Loading the networks is left out."
-    )
-    return Table(f"{PACKS[part].title} with pretrained networks: speed", method, ["Class", *columns.values()], rows)
-
-
-def _lab(folder: Path, names: Sequence[str], tools: Path, scratch: Path) -> Table:
-    rows, results = [], scratch / "results.json"
-    for name in names:
-        test, ways = folder / name / "test.json", []
-        for settings in WAYS.values():
-            (model, seconds), photos = _trained(test.with_name("train.json"), settings), load_dataset(test).photos
-            found = detect_photos(model, photos, keep_weak=True)
-            results.write_text(results_json(photos, found, model.labels), encoding="utf-8")
-            figures = script_figures(sys.executable, tools / "score_masks.py", test, results)
-            ways.append((figures["mask_ap"], figures["mask_ap75"], seconds))
-        rows.append([name, *(cell for pair in zip(*ways, strict=True) for cell in pair)])
-    columns = [f"{way} {measure}" for measure in ("mask AP", "AP at 0.75", "train, s") for way in WAYS]
-    method = "Each pack trains on the boxes of `train.json`, and `score_masks.py` scores `test.json`."
-    return Table("Lab images with pretrained networks", method, ["Pack", *columns], rows)
+    if "Mean" in found and part in TARGETS:
+        rows.append(["Target", *(TARGETS[part] if key == f"Neural {PACKS[part].measure}" else None for key in columns)])
+    method = "Training is on boxes alone. Times are wall times, with decoding and weak detections, without loading."
+    if most < sys.maxsize:
+        method += (
+            f" This is a sample: the classes shown, each on at most {most} evenly spaced test photos. "
+            "`--label '*'` measures the whole pack."
+        )
+    return Table(title, method, ["Class", *columns.values()], rows)
