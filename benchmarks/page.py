@@ -14,10 +14,11 @@ from .report import Table
 
 def hardware() -> str:
     listing = Path("/proc/cpuinfo")
-    models = re.findall(r"model name\s*: (.+)", listing.read_text()) if listing.exists() else []
+    text = listing.read_text() if listing.exists() else ""
+    models, vectors = re.findall(r"model name\s*: (.+)", text), " (AVX-512)" if "avx512f" in text else ""
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
     return (
-        f"{CORES} cores of {models[0] if models else platform.machine()} with {memory:.0f} GB, "
+        f"{CORES} cores of {models[0] if models else platform.machine()}{vectors} with {memory:.0f} GB, "
         f"{platform.system()}, Python {platform.python_version()}"
     )
 

@@ -76,13 +76,10 @@ class Describer:
 def learn_describer(
     names: Sequence[str], batch: Batch, words: int, rng: np.random.Generator, progress: Progress = quiet
 ) -> Describer:
-    fits, seed = {name: fit for name in names if (fit := FEATURES[name].fit)}, int(rng.integers(1 << 32))
-
-    def learn(name: str) -> Learnt:
-        # Each feature has its own random stream, so that switching one off changes no other.
-        return fits[name](batch, words, np.random.default_rng([seed, *name.encode()]))
-
-    learnt = thread_map(learn, fits, progress, "Learning vocabularies")
+    known = {name: feature.fit for name, feature in FEATURES.items() if feature.fit}
+    # Each feature has its own random stream, so that switching one off changes no other.
+    streams, fits = dict(zip(known, rng.spawn(len(known)), strict=True)), [name for name in names if name in known]
+    learnt = thread_map(lambda name: known[name](batch, words, streams[name]), fits, progress, "Learning vocabularies")
     return Describer(tuple(names), batch.size, dict(zip(fits, learnt, strict=True)))
 
 
