@@ -15,6 +15,7 @@ from core.pipeline.model import load_model, save_model
 from core.workspace.records import VERSION, DataEntry, Run
 from core.workspace.results import settings_of
 from core.workspace.store import Workspace
+from tests.workspace.make_model_fixtures import unseen_photo
 
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
@@ -72,3 +73,13 @@ def test_a_classifier_of_format_1_gives_the_probabilities_that_its_release_gave(
     )
     expected = json.loads((fixtures / "released" / "answers.json").read_text())["habitats"]
     assert found.probabilities == pytest.approx(np.array(expected), abs=0.005)
+
+
+@pytest.mark.parametrize("name", ["swan", "worm"])
+def test_a_model_of_format_2_finds_what_its_release_found(name):
+    """This guards the code that these models rely on, such as the pixel features and the search in crowds."""
+    folder = Path(__file__).parent / "fixtures" / "model-2"
+    (found,) = detect_photos(load_model(folder / f"{name}.model"), [unseen_photo(name)], keep_weak=True)
+    for score, outline in json.loads((folder / "answers.json").read_text())[name]:
+        gaps = [np.abs(own[0][::10] - outline).mean() for own in found.outlines]
+        assert min(gaps) < 1.5 and found.scores[np.argmin(gaps)] == pytest.approx(score, abs=0.03)
