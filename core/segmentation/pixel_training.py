@@ -33,7 +33,7 @@ def fit_pixel_network(
     counts = (_SAMPLES * weights / weights.sum()).astype(int)
     tasks = zip(images, labels, counts, rng.spawn(len(images)), strict=True)
     features, targets = map(np.concatenate, zip(*thread_map(lambda task: _samples(*task), tasks), strict=True))
-    features += 0.1 * features.std(axis=0) * rng.standard_normal(features.shape, np.float32)
+    features += 0.2 * features.std(axis=0) * rng.standard_normal(features.shape, np.float32)
     return fit_perceptron(features, targets, steps, rng)
 
 
