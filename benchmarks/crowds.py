@@ -65,7 +65,7 @@ def _beside_peers(lab: Path, tools: Path, peer_python: str) -> list[Table]:
     accuracy: list[list[Cell]] = []
     speed: list[list[Cell]] = []
     with tempfile.TemporaryDirectory() as scratch:
-        results = Path(scratch) / "results.json"
+        results, launcher = Path(scratch) / "results.json", Path(__file__).with_name("peer_torch.py")
         for name, (wanted_ap, wanted_error) in PACKS.items():
             pack, photos = lab / name, load_dataset(lab / name / "test.json").photos
             scoring = sys.executable, tools / "score_masks.py", pack / "test.json", results
@@ -74,8 +74,8 @@ def _beside_peers(lab: Path, tools: Path, peer_python: str) -> list[Table]:
             results.write_text(results_json(photos, found), encoding="utf-8")
             ours, ms = script_figures(*scoring), 1000 * detect_s / len(photos)
             unet, watershed = (
-                script_figures(peer_python, tools / f"peer_{peer}.py", pack, results) | script_figures(*scoring)
-                if name in CROWDS else {} for peer in ("unet", "watershed")
+                script_figures(peer_python, launcher, tools / f"peer_{peer}.py", pack, results)
+                | script_figures(*scoring) if name in CROWDS else {} for peer in ("unet", "watershed")
             )  # fmt: skip
             accuracy.append([
                 name, ours["mask_ap"], wanted_ap, unet.get("mask_ap"), watershed.get("mask_ap"), ours["mask_ap75"],
@@ -98,7 +98,8 @@ def _beside_peers(lab: Path, tools: Path, peer_python: str) -> list[Table]:
         Table(
             "Lab images: speed",
             "Wall time of the same run, decoding included and start-up left out. Both sides use every core. The "
-            "targets are ratios of 0.25 for training and 0.5 for a photo.",
+            "targets are ratios of 0.25 for training and 0.5 for a photo. On a processor without bfloat16, the U-Net "
+            "runs in float32.",
             ["Pack", "Train, s", "U-Net train, s", "Train ratio", "A photo, ms", "U-Net, ms", "Photo ratio"], speed,
         ),
     ]  # fmt: skip

@@ -18,8 +18,6 @@ from core.base.arrays import spread
 from core.formats.load import load_dataset
 from core.formats.results import results_json
 from core.neural import dinov2, sam
-from core.neural.networks import has_bfloat16, load
-from core.neural.weights import SAM
 from core.pipeline.detect import detect_photos
 from core.pipeline.settings import Settings
 from core.pipeline.train import train
@@ -40,11 +38,6 @@ TIME_TARGET = 0.15  # as a share of SAM's
 WAYS = {"Default": Settings(), "Neural": Settings(neural=True)}
 HEADINGS = {"ap": "AP", "outline_f": "outline F", "mask_ap": "mask AP", "mask_ap75": "mask AP at 0.75"}
 _FOR_SAM = 4  # test photos of each class
-# The peer asks for bfloat16. Where that is emulated it takes several times as long, which would flatter us.
-_IN_FLOAT32 = (
-    "import functools, runpy, sys, torch; torch.autocast = functools.partial(torch.autocast, enabled=False); "
-    "del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"
-)
 
 Rows = list[dict[str, Any]]  # of a results file
 
@@ -102,9 +95,9 @@ class _Bench:
         return figures
 
     def beside_sam(self, found: dict[str, Figures]) -> Table:
-        truth, native = self._written("truth", self._few), has_bfloat16(load(SAM, "Sam2Model"))
+        truth = self._written("truth", self._few)
         results = {way: self._written(way, rows) for way, rows in self._found.items()} | {"SAM": self._scratch / "SAM"}
-        peer = [*(() if native else ("-c", _IN_FLOAT32)), self._tools / "peer_sam.py"]
+        peer = Path(__file__).with_name("peer_torch.py"), self._tools / "peer_sam.py"
         times = {way: mean(figures[f"{way} ms"] for figures in found.values()) for way in WAYS}
         times["SAM"] = script_figures(sys.executable, *peer, truth, results["Default"], results["SAM"])["ms"]
         rows: list[Sequence[Cell]] = [
@@ -113,10 +106,8 @@ class _Bench:
         method = (
             f"SAM 2.1 outlines the default model's boxes in {_FOR_SAM} test photos a class, and outline F is for those "
             f"{len(self._few['images'])} photos alone, so it is rough. Shapewright's times are those of the table "
-            "above, and include finding the objects."
+            "above, and include finding the objects. On a processor without bfloat16, SAM runs in float32."
         )
-        if not native:
-            method += " This processor lacks bfloat16, so `peer_sam.py` runs in float32, which is quicker here."
         columns = ["Way", "Outline F", "A photo, ms", "Ratio to SAM"]
         return Table("Beside SAM", method, columns, [*rows, ["Target, neural", None, None, TIME_TARGET]])
 
