@@ -7,7 +7,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import ShapewrightError
 from ..base.graph import stage
-from ..geometry.boxes import areas, log_aspects, sizes
+from ..geometry.boxes import areas, grown, log_aspects, sizes
 from ..learning.training_set import TrainingSet
 from ..segmentation.pixel_bootstrap import rough_evidence, window
 from ..segmentation.pixel_classifier import PixelEvidence
@@ -21,6 +21,7 @@ _BUDGET = 700_000  # pixels
 _DIAGONAL = 128  # of a usual box in the trial, at most
 _THICKNESS = 7.5  # thin objects keep at least this many working pixels across, where the photo has them
 _ROUND = 0.08  # outlines with smaller moments than this have no direction to speak of
+_SIGNIFICANT = 4  # standard errors
 _SMALL = 32  # pixels along a usual box
 _AFFORDABLE_SIDE = 400  # a photo is never made smaller than this
 
@@ -33,6 +34,7 @@ class PixelTrial:
     alignment: float  # 1 if the objects all lie one way, and about 0.7 if they lie at any angle
     aspect_spread: float  # of the logarithms of all boxes' aspects, which is large when long objects turn
     small: bool  # the objects have too few pixels for HOG to see much of them
+    stand_out: bool = False  # the boxes differ in colour from their surroundings, mostly in one way
 
 
 @stage("Trying pixels", cost=4)
@@ -52,7 +54,7 @@ def try_pixels(training: TrainingSet, rng: np.random.Generator) -> PixelTrial:
         raise ShapewrightError(
             f"The boxes of {training.label!r} are blank, so there is nothing to learn. Check the photos."
         )
-    evidence = rough_evidence(images, rng)
+    trial, evidence = replace(trial, stand_out=_stand_out(images)), rough_evidence(images, rng)
     found = [region_outlines(maps, image.boxes) for maps, image in zip(evidence, images, strict=True)]
     outlined = sum(map(len, found)) / boxed
     rings = teaching_rings([image.given.added(item) for image, item in zip(images, found, strict=True)], 60)[0]
@@ -66,6 +68,16 @@ def try_pixels(training: TrainingSet, rng: np.random.Generator) -> PixelTrial:
     scale = replace(scale, factor=1.0 if 0.8 < factor < 1.2 else float(factor))
     crowding = labelled + unboxed / len(images)
     return replace(trial, scale=scale, outlined=outlined, crowding=crowding, alignment=_alignment(rings))
+
+
+def _stand_out(images: list[TrainingTile]) -> bool:
+    """A t-test, in each colour, of the boxes' means against those of boxes twice as large."""
+    gaps = np.array([
+        image.pixels[window(box)].mean(axis=(0, 1)) - image.pixels[window(wider)].mean(axis=(0, 1))
+        for image in images
+        for box, wider in zip(image.boxes, grown(image.boxes, 2), strict=True)
+    ])  # fmt: skip
+    return bool((abs(gaps.mean(axis=0)) * (len(gaps) - 1) ** 0.5 > _SIGNIFICANT * gaps.std(axis=0)).any())
 
 
 def _lookalikes(evidence: PixelEvidence, image: TrainingTile, rings: Array) -> int:

@@ -10,7 +10,7 @@ from ..detection.detector import Detector
 from ..detection.proposer import ProposalSettings
 from ..detection.scoring import Scoring
 
-_LEARNABLE = 0.3  # the share of boxes that the trial must outline, for packed objects
+_LEARNABLE = 0.3  # the share of boxes that the trial must outline, for crowded objects
 _LEARNABLE_ALONE = 0.7  # and for a few turned ones
 _PLAIN = 0.8  # with this share, the outlines can be trusted to say whether the objects turn
 _CROWDED = 4  # objects a photo
@@ -54,11 +54,13 @@ def make_plan(pixel_trial: PixelTrial | None, settings: ProposalSettings) -> Str
     crowded, plain = pixel_trial.crowding >= _CROWDED, pixel_trial.outlined >= _PLAIN
     turned = pixel_trial.aspect_spread > _ASPECT_SPREAD or plain and pixel_trial.alignment < _ALIGNED
     # The trial is crude, and among touching objects it may outline none that the full training would.
-    first = crowded or turned and pixel_trial.outlined >= _LEARNABLE_ALONE
+    learnable = pixel_trial.outlined >= _LEARNABLE or pixel_trial.stand_out
+    first = learnable if crowded else turned and pixel_trial.outlined >= _LEARNABLE_ALONE
     kind = " and ".join(["are crowded"] * crowded + ["lie at many angles"] * turned) or "are few and lie one way"
     pixels = "" if first == (crowded or turned) else ", but pixels outline too few of them"
     reason = f"The objects {kind}{pixels}, so {'pixels' if first else 'templates'} are tried first."
-    if pixel_trial.crowding >= _PACKED and (pixel_trial.outlined >= _LEARNABLE or pixel_trial.small):
+    packed = pixel_trial.crowding >= _PACKED and pixel_trial.outlined >= _LEARNABLE
+    if first and (packed or crowded and pixel_trial.small):
         return Strategy(True, reason, _GOOD_IN_A_PACK, -_CLEARLY_BETTER)
     # The pixel classifier has seen the training photos, so its figure flatters it.
     return Strategy(first, reason, _GOOD_ENOUGH if first else 0, _FLATTERY)
